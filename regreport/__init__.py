@@ -1,0 +1,26 @@
+"""Turn a regression model's predictions into a report that says what is wrong, where and by how much."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from regreport.errors import InputError
+
+if TYPE_CHECKING:
+    from regreport.report import Report, evaluate
+    from regreport.verification import Verification, verify
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Report", "Verification", "__version__", "evaluate", "verify"]
+
+_HOMES = {"Report": "report", "evaluate": "report", "Verification": "verification", "verify": "verification"}
+
+
+def __getattr__(name: str) -> object:
+    # The numeric libraries take a second to import, which `regreport --help` should not pay.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'regreport' has no attribute {name!r}")
+    return getattr(import_module(f"regreport.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

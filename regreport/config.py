@@ -1,0 +1,177 @@
+"""Options, from review.toml or from the caller, turned into checked Settings."""
+
+import datetime
+import numbers
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import msgspec
+
+from regreport.errors import InputError, suggestion
+from regreport.settings import Kind, Response, Settings, Thresholds
+
+FORMAT_VERSION = 1
+PATH_KEYS = ("data", "output", "figures", "templates")
+
+
+@dataclass(frozen=True)
+class Review:
+    """The content of a review.toml, its paths resolved against the file's own folder."""
+
+    options: dict[str, Any]
+    path: Path | None = None
+    data: Path | None = None
+    output: tuple[Path, ...] = ()
+    figures: Path | None = None
+    templates: Path | None = None
+
+
+def read_review(path: str | os.PathLike[str] | None) -> Review:
+    if path is None:
+        return Review({})
+    file = Path(path)
+    try:
+        options = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        if (version := options.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise InputError(f"format_version is {version!r}, but this regreport reads {FORMAT_VERSION}. Upgrade it.")
+        _refuse_unknown(options, [*_names(Settings), *PATH_KEYS], "setting")
+        paths = {key: _paths(file.parent, key, options.pop(key)) for key in PATH_KEYS if key in options}
+        _convert(options)  # so that a mistake is blamed on the file
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file.name} is not UTF-8 text, which TOML must be. Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{file.name}: {error}") from error
+    output = paths.pop("output", ())
+    return Review(options, file, output=output, **{key: found[0] for key, found in paths.items()})
+
+
+def make_settings(options: Mapping[str, Any], review: Review) -> Settings:
+    """The caller's options replace the file's, key by key; thresholds merge by name."""
+    given = {key: value for key, value in options.items() if value is not None}
+    _refuse_unknown(options, _names(Settings), "setting")
+    if isinstance(given.get("thresholds"), Mapping):
+        given["thresholds"] = {**review.options.get("thresholds", {}), **given["thresholds"]}
+    settings = _convert({**review.options, **given})
+    if settings.holdout and not settings.split:
+        raise InputError("--holdout names a sample in the --split column. Give --split too.")
+    return replace(settings, date=settings.date or _default_date())
+
+
+def _paths(folder: Path, key: str, value: object) -> tuple[Path, ...]:
+    values = value if key == "output" and isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in values):
+        raise InputError(f"{key} must be a path in quotes.")
+    return tuple(folder / str(item) for item in values)
+
+
+def _names(kind: type) -> list[str]:
+    return [item.name for item in fields(kind)]
+
+
+def _refuse_unknown(given: Iterable[str], known: list[str], what: str) -> None:
+    for key in given:
+        if key not in known:
+            raise InputError(f"Unknown {what} {key!r}.{suggestion(str(key), known) or ' Known: ' + ', '.join(known)}")
+
+
+def _convert(options: Mapping[str, Any]) -> Settings:
+    types = {item.name: item.type for item in fields(Settings)}
+    plain = {key: _as_typed(_builtin(value), types[key]) for key, value in options.items()}
+    if "quantiles" in plain:
+        plain["quantiles"] = _quantiles(plain["quantiles"])
+    if isinstance(plain.get("thresholds"), Mapping):
+        _refuse_unknown(plain["thresholds"], _names(Thresholds), "threshold")
+    for response in plain.get("responses", []):
+        if isinstance(response, Mapping):
+            _refuse_unknown(response, _names(Response), "key in a response:")
+    try:
+        settings = msgspec.convert(plain, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        reason, _, where = str(error).partition(" - at `$.")
+        name = where.rstrip("`")
+        choices = [repr(choice) for kind in get_args(types.get(name.split("[")[0])) for choice in get_args(kind)]
+        hint = f" Choose from {', '.join(choices)}." if "enum" in reason and choices else ""
+        raise InputError(f"The setting {name} is not valid: {reason.replace('enum ', '')}.{hint}") from error
+    _check_ranges(settings)
+    return settings
+
+
+def _builtin(value: Any) -> Any:
+    """NumPy numbers, dates, tuples and pandas indexes as the plain values they stand for."""
+    if isinstance(value, bool | None):
+        return value
+    if isinstance(value, str | datetime.date):
+        return str(value)
+    if isinstance(value, numbers.Real):
+        return int(value) if isinstance(value, numbers.Integral) else float(value)
+    if isinstance(value, Mapping):
+        return {str(key): _builtin(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    return [_builtin(item) for item in value] if isinstance(value, Iterable) else value
+
+
+def _as_typed(value: Any, kind: Any) -> Any:
+    """Allow one item where a list is meant, and a number where a name is (version 2, holdout 2024)."""
+    if get_origin(kind) is list:
+        return [_as_typed(item, get_args(kind)[0]) for item in (value if isinstance(value, list) else [value])]
+    return str(value) if kind in (str, str | None) and isinstance(value, int | float) else value
+
+
+def _quantiles(given: object) -> dict[str, dict[str, str]]:
+    if not isinstance(given, dict):
+        raise InputError('quantiles maps levels to columns, as in {0.1: "q10", 0.9: "q90"}.')
+    nested = all(isinstance(levels, dict) for levels in given.values())
+    if nested and list(given) == ["0"]:
+        raise InputError('Put the quantile levels in quotes, as in "0.9" = "q90"; TOML splits a bare key at its point.')
+    return {model: _levels(levels) for model, levels in (given if nested else {"": given}).items() if levels}
+
+
+def _levels(columns: dict[str, str]) -> dict[str, str]:
+    levels: dict[float, str] = {}
+    for text, column in columns.items():
+        try:
+            level = round(float(text), 10)
+        except ValueError:
+            level = -1
+        if not 0 < level < 1:
+            raise InputError(f"The quantile level {text!r} must be a number between 0 and 1, such as 0.9.")
+        if level in levels:
+            raise InputError(f"The quantile level {level} is given twice.")
+        levels[level] = column
+    return {repr(level): levels[level] for level in sorted(levels)}
+
+
+def _check_ranges(settings: Settings) -> None:
+    counts = settings.n_features.values() if isinstance(settings.n_features, dict) else [settings.n_features or 0]
+    if not all(0 <= count < 2**63 for count in counts):
+        raise InputError("--n-features is a count of features: a whole number, 0 or more.")
+    if not (settings.tweedie_power == 0 or 1 <= settings.tweedie_power <= 10):
+        raise InputError("--tweedie-power must be 0, or from 1 to 10.")
+    for name, value in vars(settings.thresholds).items():
+        low, high = (1, 1000) if name.endswith("_ratio") else (0, 1000) if name == "segment_gap" else (0, 1)
+        if not low < value < high:
+            raise InputError(f"The threshold {name} must lie between {low} and {high}, not at {value}.")
+    _refuse_unknown(settings.fail_on, ["any", *get_args(Kind)], "kind of check for --fail-on:")
+    if settings.date is not None:
+        try:
+            valid = datetime.date.fromisoformat(settings.date).isoformat() == settings.date
+        except ValueError:
+            valid = False
+        if not valid:
+            raise InputError(f"The date {settings.date!r} must be written YYYY-MM-DD.")
+
+
+def _default_date() -> str:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        moment = datetime.datetime.fromtimestamp(int(epoch), datetime.UTC) if epoch else None
+    except (ValueError, OverflowError, OSError) as error:
+        raise InputError(f"SOURCE_DATE_EPOCH must be whole seconds since 1970, not {epoch!r}.") from error
+    return (moment or datetime.datetime.now(datetime.UTC)).date().isoformat()

@@ -1,0 +1,351 @@
+"""The one result behind the HTML, the JSON, the terminal and the exit code.
+
+These classes are the stored format. Once released, a field keeps its name and meaning, and a new field has a default.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import msgspec
+
+from regreport.settings import Kind, Settings
+
+SCHEMA_VERSION = 1
+Status = Literal["problem", "minor", "pass", "inconclusive", "skipped"]
+Outcome = Literal["met", "failed", "not assessable"]
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """A value with its 95% interval. An undefined value is null, and the note says why."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class ClassicalTest:
+    """A textbook test, unweighted. It decides no status."""
+
+    statistic: float | None
+    df: int | None
+    p_value: float | None
+    note: str | None = None
+    df_residual: int | None = None
+
+
+@dataclass(frozen=True)
+class CheckRef:
+    kind: Kind
+    on: str | None
+
+    def __str__(self) -> str:
+        return f"{self.kind} on {self.on}" if self.on else self.kind
+
+
+@dataclass(frozen=True)
+class Check:
+    """One diagnostic. `p_value` is its own; `p_adjusted` allows for all of the model's checks."""
+
+    kind: Kind
+    on: str | None
+    status: Status
+    summary: str
+    p_value: float | None = None
+    p_adjusted: float | None = None
+    effect: float | None = None
+    title: str | None = None
+    advice: str | None = None
+    gain: float | None = None
+    echo_of: CheckRef | None = None
+
+    @property
+    def ref(self) -> CheckRef:
+        return CheckRef(self.kind, self.on)
+
+    @property
+    def is_finding(self) -> bool:
+        return self.status == "problem" and self.echo_of is None
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A way in which a metric misleads on this data."""
+
+    metric: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """One level of a segment, or one sample of a split. `judged` is false where there is too little to go on."""
+
+    label: str
+    rows: int
+    metrics: dict[str, Metric]
+    judged: bool = True
+    flagged: bool = False
+
+
+@dataclass(frozen=True)
+class LevelPoint:
+    size: float
+    residual: float
+    label: str | None
+
+
+@dataclass(frozen=True)
+class ControlChart:
+    """Mean residuals by level. A limit is centre ± z·√(variance / size + overdispersion)."""
+
+    levels: int
+    judged: int
+    centre: float
+    variance: float
+    overdispersion: float
+    points: list[LevelPoint]
+
+
+@dataclass(frozen=True)
+class Band:
+    """The rows in one range of a column."""
+
+    label: str
+    centre: float
+    rows: int
+    residual: Metric
+    mae: float
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: list[float]
+    y: list[float]
+    low: list[float]
+    high: list[float]
+
+
+@dataclass(frozen=True)
+class Fan:
+    """Quantiles of the residual by band: `tail`, 25%, 50%, 75% and 1 − `tail`."""
+
+    tail: float
+    x: list[float]
+    quantiles: list[list[float]]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The residuals along one numeric column. Dates are days since 1970."""
+
+    on: str
+    role: Literal["prediction", "feature", "time"]
+    dates: bool
+    bands: list[Band]
+    curve: Curve | None
+    fan: Fan | None
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A histogram of the residuals, and their quantiles against those of a normal distribution."""
+
+    edges: list[float]
+    shares: list[float]
+    outside: float
+    normal_scores: list[float]
+    quantiles: list[float]
+    centre: float
+    spread: float
+    summary: str
+
+
+@dataclass(frozen=True)
+class Miss:
+    """`row` counts data rows from 1."""
+
+    row: int
+    id: str | None
+    actual: float
+    predicted: float
+    residual: float
+    gross: bool
+
+
+@dataclass(frozen=True)
+class QuantileScore:
+    level: float
+    pinball: float
+    coverage: float
+    coverage_low: float | None
+    coverage_high: float | None
+
+
+@dataclass(frozen=True)
+class IntervalScore:
+    level: float
+    width: float
+    coverage: float
+    coverage_low: float | None
+    coverage_high: float | None
+
+
+@dataclass(frozen=True)
+class Range:
+    """Where 90% of the residuals of one half of a band fell, and the share of the other half that it covered."""
+
+    label: str
+    near: float
+    low: float
+    high: float
+    fitted_rows: int
+    checked_rows: int
+    coverage: Metric
+
+
+@dataclass(frozen=True)
+class RatioBand:
+    """One band of a ratio, lift or double-lift table. `predicted` holds mean predictions by model."""
+
+    label: str
+    rows: int
+    actual: float
+    predicted: dict[str, float]
+    ratio: Metric
+
+
+@dataclass(frozen=True)
+class Model:
+    point: Literal["mean", "median", "none"]
+    verdict: str
+    metrics: dict[str, Metric]
+    checks: list[Check]
+    tally: dict[str, int]
+    findings: int
+    tests: dict[str, ClassicalTest] = field(default_factory=dict)
+    cautions: list[Caution] = field(default_factory=list)
+    segments: dict[str, list[Level]] = field(default_factory=dict)
+    level_counts: dict[str, int] = field(default_factory=dict)
+    control_charts: dict[str, ControlChart] = field(default_factory=dict)
+    samples: list[Level] = field(default_factory=list)
+    quantiles: list[QuantileScore] = field(default_factory=list)
+    intervals: list[IntervalScore] = field(default_factory=list)
+    ranges: list[Range] = field(default_factory=list)
+    value_bands: list[RatioBand] = field(default_factory=list)
+    lift: list[RatioBand] = field(default_factory=list)
+    profiles: list[Profile] = field(default_factory=list)
+    distribution: Distribution | None = None
+    largest_misses: list[Miss] = field(default_factory=list)
+    gross_rows: int = 0
+    without_gross: dict[str, Metric] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Model a minus model b. The interval and `p_value` are corrected over all the comparisons."""
+
+    a: str
+    b: str
+    metric: str
+    difference: float
+    low: float | None
+    high: float | None
+    p_value: float | None
+    p_unadjusted: float | None
+    better: str | None
+
+
+@dataclass(frozen=True)
+class Win:
+    """Each model's MAE in one level of a segment or, where `on` is null, in one range of the predictions."""
+
+    on: str | None
+    label: str
+    rows: int
+    mae: dict[str, float]
+    better: str | None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    summary: str
+    disagreements: list[str]
+    wins: list[Win]
+    double_lift: list[RatioBand]
+
+
+@dataclass(frozen=True)
+class Requirement:
+    rule: str
+    model: str
+    status: Outcome
+    detail: str
+
+
+@dataclass(frozen=True)
+class Rows:
+    read: int
+    used: int
+    excluded: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What was examined, and what was not."""
+
+    sample: str | None
+    not_examined: dict[str, str]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """`data_sha256` is the file's hash, or for a frame the same as `values_sha256`."""
+
+    data_sha256: str
+    values_sha256: str
+    file: str | None
+    reading: list[str]
+    single_precision: list[str]
+    date: str
+    settings: Settings
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`abridged_to` is set only in a page too large for every level and check: the most it keeps of each list."""
+
+    schema_version: int
+    verdict: str
+    rows: Rows
+    scope: Scope
+    mean_baseline: dict[str, Metric]
+    models: dict[str, Model]
+    comparisons: list[Comparison]
+    ranking: Ranking | None
+    requirements: list[Requirement]
+    provenance: Provenance
+    abridged_to: int | None = None
+
+    @property
+    def passed(self) -> bool:
+        return all(requirement.status == "met" for requirement in self.requirements)
+
+
+def to_json(result: object) -> bytes:
+    return msgspec.json.encode(result, enc_hook=lambda numpy_scalar: numpy_scalar.item())
+
+
+def from_json(text: bytes | str) -> Result:
+    return msgspec.json.decode(text, type=Result)
+
+
+def to_dict(result: object) -> dict[str, Any]:
+    return msgspec.json.decode(to_json(result), type=dict[str, Any])
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Result)}

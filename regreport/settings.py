@@ -1,0 +1,114 @@
+"""Every setting, defined once for the command, review.toml and the library."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Kind = Literal[
+    "bias", "slope", "curvature", "funnel", "segment", "pocket", "drift",
+    "autocorrelation", "outliers", "overfit", "baseline", "coverage", "crossing",
+]  # fmt: skip
+
+
+def option(group: str, flag: str, value: str | None, text: str, *, repeated: bool = False) -> dict[str, Any]:
+    """How a setting appears on the command line; no `value` makes it a switch."""
+    return {"group": group, "flag": flag, "value": value, "help": text, "repeated": repeated}
+
+
+def single(group: str, flag: str, value: str, text: str) -> Any:
+    return field(default=None, metadata=option(group, flag, value, text))
+
+
+def several(group: str, flag: str, value: str, text: str, empty: type = list) -> Any:
+    return field(default_factory=empty, metadata=option(group, flag, value, f"{text} Repeatable.", repeated=True))
+
+
+def switch(group: str, flag: str, text: str) -> Any:
+    return field(default=False, metadata=option(group, flag, None, text))
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """How real and how large a fault must be to count as a problem."""
+
+    alpha: float = 0.025  # chance of any false finding among one model's checks
+    pattern_share: float = 0.02  # of the squared error, for a pattern in the mean
+    bias_share: float = 0.05  # of the mean actual, where no actual is negative
+    spread_ratio: float = 1.5  # widest to narrowest
+    segment_gap: float = 0.25  # of the local spread
+    autocorrelation: float = 0.2
+    outlier_share: float = 0.1  # of the squared error
+    overfit_ratio: float = 1.25  # held-out MAE to training MAE
+    coverage_gap: float = 0.05
+    crossing_share: float = 0.01  # of the rows
+
+
+@dataclass(frozen=True)
+class Response:
+    """A reviewer's answer, printed beside the finding that it names."""
+
+    kind: Kind
+    text: str
+    on: str | None = None
+    model: str | None = None
+
+
+COLUMNS, EXAMINE, MODELS, GATE, READING, DOCUMENT = (
+    "Columns", "What to examine", "Models and metrics", "Requirements", "Reading the file", "The document",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a report's content. It holds no path, because reports record it."""
+
+    actual: str | None = single(COLUMNS, "--actual", "COL", "The actual values. Found if conventionally named.")
+    predicted: list[str] = several(COLUMNS, "--predicted", "COL", "A model's predictions.")
+    weight: str | None = single(COLUMNS, "--weight", "COL", "Case weights or exposure.")
+    cluster: str | None = single(COLUMNS, "--cluster", "COL", "What repeats across rows: customer, parcel, series.")
+    id: str | None = single(COLUMNS, "--id", "COL", "Names the rows among the largest misses.")
+
+    features: list[str] = several(EXAMINE, "--feature", "COL", "A column to check the errors against.")
+    segments: list[str] = several(EXAMINE, "--segment", "COL", "A column of groups.")
+    all_features: bool = switch(EXAMINE, "--all-features", "Examine every other column that can be a feature.")
+    ignore: list[str] = several(EXAMINE, "--ignore", "COL", "A column that --all-features leaves out.")
+    time: str | None = single(EXAMINE, "--time", "COL", "Dates, years or periods, for drift and autocorrelation.")
+
+    n_features: int | dict[str, int] | None = field(
+        default=None,
+        metadata=option(MODELS, "--n-features", "[MODEL=]P", "Feature count, for adjusted R².", repeated=True),
+    )
+    # By model, then by level; the model "" is the only or unnamed one.
+    quantiles: dict[str, dict[str, str]] = several(
+        MODELS, "--quantile", "[MODEL:]LEVEL=COL", "A quantile forecast, such as 0.9=q90.", dict
+    )
+    split: str | None = single(MODELS, "--split", "COL", "Says which sample (train, test) each row is in.")
+    holdout: str | None = single(MODELS, "--holdout", "LABEL", "The held-out sample in the --split column.")
+    metric_sets: list[Literal["valuation", "insurance"]] = several(
+        MODELS, "--metric-set", "SET", "Add the valuation or the insurance metrics."
+    )
+    tweedie_power: float = field(
+        default=1.5, metadata=option(MODELS, "--tweedie-power", "P", "Power of the Tweedie deviance (1.5).")
+    )
+
+    require: list[str] = several(GATE, "--require", "RULE", 'Such as "rmse <= 25000". Exit 1 unless met.')
+    fail_on: list[str] = several(GATE, "--fail-on", "KIND|any", "Exit 1 if such a check finds a problem.")
+    thresholds: Thresholds = several(GATE, "--threshold", "NAME=VALUE", "Change what counts as a problem.", Thresholds)
+
+    sheet: str | None = single(READING, "--sheet", "NAME", "The sheet of a workbook.")
+    encoding: str | None = single(READING, "--encoding", "NAME", "If not UTF-8, UTF-16 or Windows-1252.")
+    decimal: Literal["point", "comma"] | None = single(READING, "--decimal", "point|comma", "The decimal mark.")
+    date_order: Literal["dmy", "mdy"] | None = single(READING, "--date-order", "dmy|mdy", "Day or month first.")
+
+    title: str | None = single(DOCUMENT, "--title", "TEXT", "The report's title.")
+    unit: str | None = single(DOCUMENT, "--unit", "TEXT", "The target's unit, such as $ or kg.")
+    date: str | None = single(DOCUMENT, "--date", "YYYY-MM-DD", "Default: SOURCE_DATE_EPOCH, else today in UTC.")
+    aggregate_only: bool = switch(DOCUMENT, "--aggregate-only", "Leave every row-level value out of all outputs.")
+
+    model_name: str | None = None
+    model_version: str | None = None
+    purpose: str | None = None
+    data_description: str | None = None
+    author: str | None = None
+    reviewer: str | None = None
+    limitations: list[str] = field(default_factory=list)
+    responses: list[Response] = field(default_factory=list)
