@@ -1,0 +1,1 @@
+"""File or frame -> table -> checked Predictions, with every excluded row counted."""

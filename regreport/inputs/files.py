@@ -1,0 +1,105 @@
+"""From a path, or standard input, to the reader for its format."""
+
+import bz2
+import gzip
+import hashlib
+import io
+import lzma
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from regreport.errors import InputError, suggestion
+from regreport.inputs.delimited import read_delimited
+from regreport.inputs.names import show
+from regreport.inputs.records import read_records
+from regreport.inputs.table import Table
+from regreport.inputs.workbook import read_workbook
+from regreport.limits import MAX_TEXT_BYTES
+from regreport.settings import Settings
+
+STANDARD_INPUT = "-"
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+RECORDS = {".json", ".jsonl", ".ndjson"}
+PARQUET = {".parquet", ".pq", ".parq"}
+DECOMPRESSORS: dict[str, Callable[[io.BytesIO], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda stream: pa.CompressedInputStream(stream, "zstd"),
+}
+
+
+def read_file(path: Path, settings: Settings) -> tuple[Table, str]:
+    """The table, and the SHA-256 of the bytes as they are stored."""
+    if str(path) == STANDARD_INPUT:
+        data = _read_limited(sys.stdin.buffer, "standard input")
+        ending = ".json" if re.match(rb'\s*(\[\s*)?\{\s*"', data) else ""
+        return _parse(data, "standard input", ending, settings), hashlib.sha256(data).hexdigest()
+    if not path.exists():
+        neighbours = [other.name for other in path.parent.glob("*")]
+        raise InputError(f"There is no file {path}.{suggestion(path.name, neighbours)}")
+    try:
+        if path.is_dir() or PARQUET.intersection(suffix.lower() for suffix in path.suffixes[-2:]):
+            from regreport.inputs.parquet import read_parquet  # slow to import
+
+            _refuse_sheet(settings, path.name)
+            return read_parquet(path)
+        _check_size(path.stat().st_size, path.name)
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    digest, ending = hashlib.sha256(data).hexdigest(), path.suffix.lower()
+    if ending not in {*DECOMPRESSORS, ".zip"}:
+        return _parse(data, path.name, ending, settings), digest
+    data, inner = _decompress(data, path)
+    table = _parse(data, path.name, Path(inner).suffix.lower(), settings)
+    return replace(table, reading=[f"Decompressed ({ending}).", *table.reading]), digest
+
+
+def _parse(data: bytes, source: str, ending: str, settings: Settings) -> Table:
+    if ending in WORKBOOKS:
+        return read_workbook(data, source, settings)
+    _refuse_sheet(settings, source)
+    return (read_records if ending in RECORDS else read_delimited)(data, source, settings)
+
+
+def _refuse_sheet(settings: Settings, source: str) -> None:
+    if settings.sheet is not None:
+        raise InputError(f"--sheet is for workbooks, and {source} is not one.")
+
+
+def _decompress(data: bytes, path: Path) -> tuple[bytes, str]:
+    """The content and its own file name."""
+    try:
+        if path.suffix.lower() != ".zip":
+            with DECOMPRESSORS[path.suffix.lower()](io.BytesIO(data)) as stream:
+                return _read_limited(stream, path.name), path.stem
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+            if len(members) != 1:
+                raise InputError(f"{path.name} must hold one file, but holds {len(members)}: {show(members)}.")
+            _check_size(archive.getinfo(members[0]).file_size, path.name)
+            return archive.read(members[0]), members[0]
+    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path.name} cannot be decompressed; it may be damaged or cut short ({error}).") from error
+
+
+def _read_limited(stream: Any, source: str) -> bytes:
+    content = io.BytesIO()
+    while chunk := stream.read(1 << 24):
+        content.write(chunk)
+        _check_size(content.tell(), source)
+    return content.getvalue()
+
+
+def _check_size(size: int, source: str) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(f"{source} holds more than the limit of {MAX_TEXT_BYTES:,} bytes of text. Save it as Parquet.")

@@ -1,0 +1,70 @@
+"""Columns of categories. Labels stay as typed, apart from padding and Unicode form."""
+
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regreport.inputs import cells
+from regreport.limits import MIN_GROUP_ROWS
+from regreport.predictions import MISSING_LABEL, Ints, Labels
+
+_DIGITS = re.compile(r"(\d{1,30})")
+_WHOLE = re.compile(r"-?\d+\.0")
+
+
+def parse(column: Any, *, ordered: bool = True) -> Labels:
+    """Levels in natural order or, for identifiers, whose order nobody reads, in order of appearance."""
+    raw, positions = cells.distinct(_as_text(cells.plain(column)))
+    texts = [unicodedata.normalize("NFC", text or "").strip().strip("\u200b\ufeff") for text in raw]
+    # Writers turn whole numbers into 3.0 once a column has a gap, and each spells booleans its own way.
+    if all(_WHOLE.fullmatch(text) for text in texts if text):
+        texts = [text.removesuffix(".0") for text in texts]
+    elif {text.lower() for text in texts} <= {"true", "false", ""}:
+        texts = [text.capitalize() for text in texts]
+    names = list(dict.fromkeys(text or MISSING_LABEL for text in texts))
+    if ordered:
+        names.sort(key=_natural)
+    code_of = {name: code for code, name in enumerate(names)}
+    return Labels(np.array([code_of[text or MISSING_LABEL] for text in texts], dtype=np.int32)[positions], names)
+
+
+def _as_text(column: Any) -> Any:
+    if pa.types.is_floating(column.type):
+        values, positions = cells.distinct(column.cast(pa.float64()))
+        return pa.array([None if v is None or v != v else repr(v) for v in values], pa.string()).take(positions)
+    if pa.types.is_timestamp(column.type):
+        return pc.replace_substring_regex(cells.as_text(column), r"( 00:00:00(\.0+)?|\.0+)$", "")
+    return cells.as_text(column)
+
+
+def _natural(name: str) -> tuple[bool, list[Any], str]:
+    """Band 2 before band 10, and the missing level last."""
+    parts = _DIGITS.split(name.casefold())
+    return name == MISSING_LABEL, [int(part) if i % 2 else part for i, part in enumerate(parts)], name
+
+
+def cluster_codes(labels: Labels) -> Ints:
+    """A row without a cluster is a cluster of its own."""
+    codes = labels.codes.astype(np.int64)
+    if MISSING_LABEL in labels.names:
+        missing = codes == labels.names.index(MISSING_LABEL)
+        codes[missing] = len(labels.names) + np.arange(missing.sum())
+    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+
+
+def pool_small(labels: Labels) -> Labels:
+    """Merge the smallest levels, nameless, until no level is small enough to expose a row."""
+    rows = np.bincount(labels.codes, minlength=len(labels.names))
+    order = np.argsort(rows, kind="stable")
+    small = int((rows < MIN_GROUP_ROWS).sum())
+    if not small:
+        return labels
+    pooled = order[: small + (rows[order[:small]].sum() < MIN_GROUP_ROWS)]
+    kept = np.setdiff1d(order, pooled)
+    code_of = np.full(len(rows), len(kept), dtype=np.int32)
+    code_of[kept] = np.arange(len(kept))
+    return Labels(code_of[labels.codes], [*(labels.names[i] for i in kept), "(small levels, pooled)"], len(kept))

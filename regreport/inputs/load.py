@@ -1,0 +1,210 @@
+"""From a table to the rows that are scored, with every other row counted."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from regreport.config import Review, make_settings
+from regreport.errors import InputError
+from regreport.inputs import frames, labels, roles
+from regreport.inputs.columns import Columns, parse_columns, scored_columns
+from regreport.inputs.files import STANDARD_INPUT, read_file
+from regreport.inputs.samples import choose_samples
+from regreport.inputs.table import Table
+from regreport.inputs.totals import ends_in_total
+from regreport.limits import MAX_LEVELS, MIN_GROUP_ROWS
+from regreport.predictions import MISSING_LABEL, Bools, Floats, Forecast, Predictions, Split
+from regreport.results import Rows
+from regreport.settings import Settings
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table, where it came from, and the settings to read it with."""
+
+    table: Table
+    settings: Settings
+    path: Path | None = None
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Loaded:
+    data: Predictions
+    split: Split | None
+    settings: Settings
+    rows: Rows
+    reading: list[str]
+    not_examined: dict[str, str]
+    single_precision: list[str]
+    path: Path | None
+    file: str | None
+    file_sha256: str | None
+
+
+def open_source(data: object, options: Mapping[str, Any], review: Review) -> Source:
+    if not isinstance(data, str | os.PathLike):
+        table, named = frames.read_frame(data, options)
+        return Source(table, make_settings(named, review))
+    for role in (*frames.SINGLE_ROLES, *frames.PLURAL_ROLES):
+        if frames.holds_values(options.get(role)):
+            raise InputError(f"With a file, {role} must name its columns. To give arrays, leave the file out.")
+    return open_recorded(data, make_settings(options, review))
+
+
+def open_recorded(data: object, settings: Settings) -> Source:
+    """Open a file or a frame under settings that are already complete."""
+    if not isinstance(data, str | os.PathLike):
+        return Source(frames.read_frame(data, {"time": settings.time, "id": settings.id})[0], settings)
+    table, digest = read_file(Path(data), settings)
+    return Source(table, settings, Path(data), digest)
+
+
+def load(source: Source, single_precision: Sequence[str] = ()) -> Loaded:
+    """`single_precision` names columns that were 32-bit when a report was made, and that text may have shortened."""
+    settings, table = roles.resolve(source.table, source.settings)
+    if not table.rows:
+        raise InputError(f"{table.source} has column names but no rows.")
+    models = roles.model_columns(settings)
+    scored = scored_columns(settings, models)
+    read = table.rows
+    table = replace(table, column=lru_cache(maxsize=2)(table.column))
+    if ends_in_total(table, {name: table.column(name) for name in scored[:2]}, settings.decimal):
+        whole = table
+        table = replace(table, rows=read - 1, column=lambda name: whole.column(name).slice(0, read - 1))
+    columns = parse_columns(table, settings, models)
+    for name in set(single_precision) & columns.numbers.keys():
+        columns.numbers[name] = columns.numbers[name].astype(np.float32).astype(np.float64)
+    usable, excluded = _usable_rows(table, columns, scored)
+    if table.rows < read:
+        excluded["a total row at the end"] = 1
+    split = None
+    if settings.split:
+        split, shown = _split(table, columns, models, usable)
+        if others := int(usable.sum() - shown.sum()):
+            excluded["not in the held-out sample"] = others
+        usable = shown
+    data = _take(columns, models, usable, examined=True)
+    _check_size(data, table.source, settings)
+    empty = [f"Empty rows skipped: {table.empty_rows:,}."] if table.empty_rows else []
+    is_file = source.path is not None and str(source.path) != STANDARD_INPUT
+    pa.default_memory_pool().release_unused()
+    return Loaded(
+        data,
+        split,
+        columns.settings,
+        Rows(read, len(data), excluded),
+        [*table.reading, *empty, *columns.reading],
+        columns.not_examined,
+        [name for name in columns.single_precision if name in columns.numbers],
+        path=source.path if is_file else None,
+        file=None if source.path is None else source.path.absolute().name if is_file else "standard input",
+        file_sha256=source.sha256,
+    )
+
+
+def _usable_rows(table: Table, columns: Columns, scored: list[str]) -> tuple[Bools, dict[str, int]]:
+    """Each excluded row is counted once, under the first reason that applies."""
+    settings = columns.settings
+    faults: list[tuple[str, str, Bools]] = []
+    for name in scored:
+        what = "actual" if name == settings.actual else "prediction"
+        values = columns.numbers[name]
+        if not np.isfinite(values).all():
+            faults += [(f"missing {what}", name, np.isnan(values)), (f"infinite {what}", name, np.isinf(values))]
+    if settings.weight:
+        weight = columns.numbers[settings.weight]
+        if (invalid := (weight < 0) | np.isinf(weight)).any():
+            raise table.error(
+                settings.weight, int(invalid.argmax()), "cannot be a weight, which is finite and 0 or more."
+            )
+        if not (weight > 0).any():
+            raise InputError(f"{table.source}, column {settings.weight!r}: every weight is 0 or missing.")
+        faults += [("missing weight", settings.weight, np.isnan(weight)), ("zero weight", settings.weight, weight == 0)]
+    if settings.split and MISSING_LABEL in (samples := columns.labels[settings.split]).names:
+        faults.append(("missing sample label", settings.split, samples.codes == samples.names.index(MISSING_LABEL)))
+    usable = np.ones(table.rows, dtype=bool)
+    excluded: dict[str, int] = {}
+    for reason, _, rows in faults:
+        if count := int((rows & usable).sum()):
+            excluded[reason] = excluded.get(reason, 0) + count
+            usable &= ~rows
+    # A zero weight is a choice; the other reasons are accidents.
+    lost = table.rows - int(usable.sum()) - excluded.get("zero weight", 0)
+    if lost > table.rows / 2 or not usable.any():
+        _, name, rows = max(faults, key=lambda fault: int(fault[2].sum()))
+        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in excluded.items())
+        raise InputError(
+            f"{table.source}: most rows are unusable, {table.rows - usable.sum():,} of {table.rows:,} ({reasons}). "
+            f"Check the column {name!r}, from {table.locate(int(rows.argmax()))}, or remove those rows."
+        )
+    return usable, excluded
+
+
+def _split(table: Table, columns: Columns, models: list[roles.ModelColumns], usable: Bools) -> tuple[Split, Bools]:
+    """All samples, and the rows of the held-out one."""
+    everything = columns.labels[str(columns.settings.split)]
+    holdout, training = choose_samples(everything.names, columns.settings, table.source)
+    samples = everything.take(usable)
+    if holdout not in samples.names:
+        raise InputError(f"{table.source}: the held-out sample {holdout!r} has no usable rows.")
+    trained_on = samples.names.index(training) if training in samples.names else None
+    split = Split(_take(columns, models, usable, examined=False), samples, samples.names.index(holdout), trained_on)
+    return split, usable & (everything.codes == everything.names.index(holdout))
+
+
+def _take(columns: Columns, models: list[roles.ModelColumns], chosen: Bools, *, examined: bool) -> Predictions:
+    settings = columns.settings
+    rows: Bools | slice = slice(None) if chosen.all() else chosen  # a slice copies nothing
+    actual = columns.numbers[str(settings.actual)][rows]
+    given = columns.numbers[settings.weight][rows] if settings.weight else None
+    weight = np.ones(len(actual)) if given is None else np.maximum(given / given.max(), 1e-30)
+    data = Predictions(
+        actual,
+        [_forecast(model, columns.numbers, rows) for model in models],
+        weight / weight.mean(),
+        np.flatnonzero(chosen) + 1,
+        time=replace(columns.time, values=columns.time.values[rows]) if columns.time else None,
+        clusters=labels.cluster_codes(columns.labels[settings.cluster].take(rows)) if settings.cluster else None,
+        given_weight=given,
+    )
+    if not examined:
+        return data
+    segments = {name: columns.labels[name].take(rows) for name in settings.segments}
+    return replace(
+        data,
+        features={name: _finite(columns.numbers[name][rows]) for name in settings.features},
+        segments={name: labels.pool_small(s) for name, s in segments.items()} if settings.aggregate_only else segments,
+        ids=columns.labels[settings.id].take(rows) if settings.id and not settings.aggregate_only else None,
+    )
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+
+
+def _forecast(model: roles.ModelColumns, numbers: dict[str, Floats], rows: Bools | slice) -> Forecast:
+    quantiles = {level: numbers[name][rows] for level, name in model.quantiles.items()}
+    levels = sorted(level for level, name in model.quantiles.items() if name == model.point)
+    if model.point is None or levels not in ([], [0.5]):
+        ordered = list(quantiles.values())
+        middle = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+        return Forecast(model.name, "none", middle, quantiles)
+    return Forecast(model.name, "median" if levels else "mean", numbers[model.point][rows], quantiles)
+
+
+def _check_size(data: Predictions, source: str, settings: Settings) -> None:
+    if settings.aggregate_only and len(data) < MIN_GROUP_ROWS:
+        raise InputError(f"{source}: --aggregate-only needs at least {MIN_GROUP_ROWS} usable rows, not {len(data)}.")
+    for name, segment in data.segments.items():
+        if len(segment.names) > MAX_LEVELS:
+            raise InputError(
+                f"{source}, column {name!r}: {len(segment.names):,} levels; the limit for a segment is "
+                f"{MAX_LEVELS:,}. If it names customers or the like, give it as --cluster."
+            )

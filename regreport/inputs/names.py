@@ -1,0 +1,64 @@
+"""Finding columns by name, however the header spells them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from regreport import words
+from regreport.errors import InputError, suggestion
+from regreport.settings import Settings
+
+ACTUAL_NAMES = ("actual", "actuals", "y_true", "observed", "obs", "target", "truth", "ground_truth", "y_test")
+PREDICTED_NAMES = ("predicted", "prediction", "predictions", "y_pred", "pred", "y_hat", "forecast", "fitted", ".pred")
+
+
+def tidy(name: object) -> str:
+    return " ".join(unicodedata.normalize("NFC", str(name)).encode(errors="replace").decode().split())
+
+
+def fold(name: str) -> str:
+    """
+    >>> fold(" Sale Price ") == fold("sale_price") == fold("SalePrice")
+    True
+    """
+    return re.sub(r"[\s_\ufeff\u200b]|(?<=\w)-(?=[^\W\d])", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def matches(wanted: str, names: Sequence[str]) -> list[str]:
+    if tidy(wanted) and tidy(wanted) in names:
+        return [tidy(wanted)]
+    folded = fold(wanted)
+    return [name for name in names if name and fold(name) == folded]
+
+
+def find(wanted: str, names: Sequence[str], source: str, flag: str) -> str:
+    found = matches(wanted, names)
+    if len(found) > 1:
+        raise InputError(f"{source}: {flag} {wanted!r} could be {show(found)}. Give the exact name.")
+    if not found:
+        raise InputError(
+            f"{source} has no column {wanted!r} ({flag}).{suggestion(wanted, names)} Its columns are {show(names)}."
+        )
+    return found[0]
+
+
+def conventional(usual: Sequence[str], names: Sequence[str]) -> list[str]:
+    folded = set(map(fold, usual))
+    return [name for name in names if fold(name) in folded]
+
+
+def header_score(cells: Sequence[str], settings: Settings) -> int:
+    """How many of the two essentials, the actuals and a forecast, these cells name."""
+    forecasts = [*settings.predicted, *(name for levels in settings.quantiles.values() for name in levels.values())]
+    wanted = ([settings.actual] if settings.actual else ACTUAL_NAMES, forecasts or PREDICTED_NAMES)
+    return sum(bool(conventional(group, cells)) for group in wanted)
+
+
+def header_rank(cells: Sequence[str], settings: Settings) -> tuple[int, int]:
+    """Higher is likelier to be the header. Short of both essentials, the fullest line gives the most useful error."""
+    score = header_score(cells, settings)
+    return (1, 0) if score == 2 else (0, sum(map(bool, cells)) + score)
+
+
+def show(names: Sequence[str]) -> str:
+    return words.listing([repr(words.shorten(name, 60)) for name in names if name], most=40) or "unnamed"

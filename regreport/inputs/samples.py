@@ -1,0 +1,33 @@
+"""Which sample of a split is held out, and which the model was trained on."""
+
+from regreport.errors import InputError, suggestion
+from regreport.inputs.names import fold, matches, show
+from regreport.limits import MAX_SAMPLES
+from regreport.predictions import MISSING_LABEL
+from regreport.settings import Settings
+
+_TRAINING = {"train", "training"}
+_HELD_OUT = {"test", "testing", "holdout", "heldout"}
+_VALIDATION = {"valid", "validation", "val"}
+
+
+def choose_samples(labels: list[str], settings: Settings, source: str) -> tuple[str, str | None]:
+    """The held-out label, and the training label if it can be told."""
+    labels = [label for label in labels if label != MISSING_LABEL]
+    where = f"{source}, column {settings.split!r}"
+    if len(labels) > MAX_SAMPLES:
+        raise InputError(f"{where}: {len(labels):,} samples; the limit is {MAX_SAMPLES}. Is it a --segment?")
+    if settings.holdout is not None:
+        found = matches(settings.holdout, labels)
+        if len(found) != 1:
+            hint = suggestion(settings.holdout, labels)
+            raise InputError(f"{where}: no single sample is {settings.holdout!r}.{hint} It has {show(labels)}.")
+    else:
+        found = [label for label in labels if fold(label) not in _TRAINING | _VALIDATION]
+        if len(found) != 1 or fold(found[0]) not in _HELD_OUT:
+            raise InputError(f"{where}: which of {show(labels)} is held out? Name it with --holdout LABEL.")
+    others = [label for label in labels if label != found[0]]
+    training = [label for label in others if fold(label) in _TRAINING]
+    if not training and len(others) == 1 and fold(others[0]) not in _HELD_OUT | _VALIDATION:
+        training = others
+    return found[0], training[0] if len(training) == 1 else None
