@@ -1,0 +1,53 @@
+"""Where each model does best: by range of the predictions and by segment."""
+
+import numpy as np
+
+from regreport.limits import MIN_LEVEL_ROWS
+from regreport.metrics.comparison import ALPHA
+from regreport.predictions import Floats, Predictions
+from regreport.results import Win
+from regreport.stats.binning import bin_column
+from regreport.stats.groups import Groups
+
+MOST_LEVELS = 12
+MOST_SEGMENTS = 6
+
+
+def find_wins(data: Predictions, everyone: Groups, *, blurred: bool) -> list[Win]:
+    """Ranges are of the models' mean prediction, which favours none of them."""
+    forecasts = [forecast for forecast in data.forecasts if forecast.point != "none"]
+    if len(forecasts) < 2:
+        return []
+    errors = {forecast.name: np.abs(data.actual - forecast.centre) for forecast in forecasts}
+    consensus = sum((forecast.centre for forecast in forecasts), np.zeros(len(data))) / len(forecasts)
+    column = bin_column("", "prediction", consensus, data.weight, blurred=blurred)
+    bands = column.bands(5, least=MIN_LEVEL_ROWS)
+    splits: list[tuple[str | None, list[str], Groups]] = []
+    if bands.count > 1:
+        splits.append((None, bands.labels, everyone.by(bands.of_bin[column.codes], bands.count)))
+    for name, segment in sorted(data.segments.items(), key=lambda item: len(item[1].names))[:MOST_SEGMENTS]:
+        splits.append((name, segment.names, everyone.by(segment.codes, len(segment.names))))
+    shown = [
+        [i for i in np.sort(np.argsort(-groups.rows, kind="stable")[:MOST_LEVELS]) if groups.rows[i] >= MIN_LEVEL_ROWS]
+        for _, _, groups in splits
+    ]
+    # The leader of a cell must beat every rival, and any of the models could have been the leader.
+    alpha = ALPHA / max(1, sum(map(len, shown))) / (len(forecasts) / 2)
+    wins = []
+    for (on, labels, groups), cells in zip(splits, shown, strict=True):
+        maes = {name: groups.mean(error) for name, error in errors.items()}
+        better = _clear_leaders(groups, errors, maes, alpha)
+        wins += [Win(on, labels[i], groups.rows[i], {n: mae[i] for n, mae in maes.items()}, better[i]) for i in cells]
+    return wins
+
+
+def _clear_leaders(
+    groups: Groups, errors: dict[str, Floats], maes: dict[str, Floats], alpha: float
+) -> list[str | None]:
+    names = list(errors)
+    leaders = np.argmin(list(maes.values()), axis=0)
+    best = np.zeros(len(groups.weight))
+    for i, name in enumerate(names):
+        best += errors[name] * groups.per_row((leaders == i).astype(np.float64))
+    beaten = np.sum([groups.average(error - best).p_value() < alpha for error in errors.values()], axis=0)
+    return [names[leader] if count == len(names) - 1 else None for leader, count in zip(leaders, beaten, strict=True)]

@@ -1,0 +1,1 @@
+"""The inference that metrics and diagnostics share."""
