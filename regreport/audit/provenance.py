@@ -1,0 +1,60 @@
+"""What a report was made from. Nothing here names a path, a user or a host."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import numpy as np
+
+from regreport import __version__
+from regreport.inputs.load import Loaded
+from regreport.predictions import Floats, Ints, Labels, Predictions
+from regreport.results import Provenance
+from regreport.stats import parallel
+
+LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "statsmodels", "matplotlib", "jinja2")
+
+
+def current_versions() -> dict[str, str]:
+    return {"regreport": __version__, **{name: version(name) for name in LIBRARIES}}
+
+
+def record(loaded: Loaded) -> Provenance:
+    values = values_sha256(loaded)
+    return Provenance(
+        loaded.file_sha256 or values,
+        values,
+        loaded.file,
+        loaded.reading,
+        loaded.single_precision,
+        str(loaded.settings.date),
+        loaded.settings,
+        current_versions(),
+    )
+
+
+def values_sha256(loaded: Loaded) -> str:
+    """A hash of the values used, in row order, whatever file or frame they came in."""
+    columns = list(_columns(loaded.data))
+    if loaded.split:
+        columns += [*_columns(loaded.split.data), loaded.split.samples]
+    digests = parallel.each(_digest, columns, len(loaded.data))
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+def _columns(data: Predictions) -> Iterator[Floats | Ints | Labels]:
+    yield from (data.row_numbers, data.actual, data.given_weight if data.given_weight is not None else np.empty(0))
+    for forecast in data.forecasts:
+        yield from (forecast.centre, *forecast.quantiles.values())
+    yield from (*data.features.values(), *data.segments.values())
+    yield from (column for column in (data.time and data.time.values, data.clusters, data.ids) if column is not None)
+
+
+def _digest(column: Floats | Ints | Labels) -> bytes:
+    if isinstance(column, Labels):
+        return hashlib.sha256(json.dumps(column.names).encode() + _digest(column.codes)).digest()
+    # One spelling each for zero and NaN, and one byte order.
+    values = (column + 0.0).astype("<f8", copy=False)
+    values[np.isnan(values)] = np.nan
+    return hashlib.sha256(values.data).digest()

@@ -1,0 +1,1 @@
+"""Checks of the residuals. `suite.diagnose` is the list of them."""

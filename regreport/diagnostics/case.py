@@ -1,0 +1,265 @@
+"""What the checks work from: the columns, binned once for all models, and one model's prepared residuals."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from regreport import words
+from regreport.diagnostics.evidence import Family
+from regreport.diagnostics.gross import find_gross
+from regreport.diagnostics.local_spread import informative_rows, local_spread
+from regreport.diagnostics.signal import Signal, Sums
+from regreport.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
+from regreport.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions
+from regreport.results import Band, Metric
+from regreport.settings import Settings, Thresholds
+from regreport.stats import parallel
+from regreport.stats.binning import Binned, bin_column
+from regreport.stats.dependence import Dependence
+from regreport.stats.groups import Groups
+from regreport.stats.persistence import MIN_PERIODS, Periods, allow_for_time
+from regreport.stats.splines import Spline
+
+FEW_SERIES = 8  # fewer series over time are taken as given, not as a sample of series
+MANY_SERIES = 30
+
+
+@dataclass(frozen=True)
+class Study:
+    data: Predictions
+    settings: Settings
+    features: list[Binned]
+    segments: dict[str, Labels]  # with "missing or not" for each feature that has many gaps
+    time: Binned | None
+    periods: Periods | None
+    everyone: Groups  # behind the intervals of the metrics
+
+    @staticmethod
+    def of(data: Predictions, settings: Settings) -> "Study":
+        blurred = settings.aggregate_only
+        features = parallel.each(
+            lambda item: bin_column(item[0], "feature", item[1], data.weight, blurred=blurred),
+            data.features.items(),
+            len(data),
+        )
+        gaps = {
+            column.name: Labels((column.codes == column.count).astype(np.uint8), ["present", "missing"])
+            for column in features
+            if MIN_LEVEL_ROWS <= column.missing <= len(data) - MIN_LEVEL_ROWS
+        }
+        time = data.time and bin_column(
+            data.time.name, "time", data.time.values, data.weight, dates=data.time.dates, blurred=blurred
+        )
+        periods = data.time and Periods.of(data.time)
+        return Study(data, settings, features, data.segments | gaps, time, periods, everyone_in(data, periods))
+
+
+def everyone_in(data: Predictions, periods: Periods | None) -> Groups:
+    residuals = (data.actual - forecast.centre for forecast in data.forecasts)
+    series = (values for residual in residuals for values in (residual, np.abs(residual)))
+    return Groups(data.weight, allow_for_time(periods, data.clusters, data.weight, series))
+
+
+@dataclass(frozen=True)
+class Case:
+    """One model. Gross errors keep their place in the arrays, with a weight of zero in `kept`."""
+
+    study: Study
+    forecast: Forecast
+    _bands: dict[tuple[str, str, int], list[Band]] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.forecast.name
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return self.study.settings.thresholds
+
+    @cached_property
+    def prediction(self) -> Binned:
+        study = self.study
+        return bin_column(
+            self.name, "prediction", self.forecast.centre, study.data.weight, blurred=study.settings.aggregate_only
+        )
+
+    @cached_property
+    def residual(self) -> Floats:
+        return self.study.data.actual - self.forecast.centre
+
+    @cached_property
+    def round_off(self) -> float:
+        """Differences this small come from arithmetic: in double precision, or in single if also tiny beside the data."""
+        actual = self.study.data.actual
+        largest = float(np.abs(actual).max())
+        single = (
+            (self.forecast.centre[:1000].astype(np.float32) == self.forecast.centre[:1000]).all()
+            if largest < 1e38
+            else False
+        )
+        return max(1e-14 * largest, min(2.4e-7 * largest, 1e-5 * float(actual.std())) if single else 0)
+
+    @cached_property
+    def perfect(self) -> bool:
+        return bool(np.abs(self.residual).max() <= self.round_off)
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no check of the residuals can run."""
+        if self.perfect:
+            return "A perfect fit leaves no errors to examine. Make sure that the actual did not leak into the model."
+        if len(self.residual) < MIN_CHECK_ROWS:
+            return f"Needs at least {MIN_CHECK_ROWS} rows."
+        return None
+
+    @cached_property
+    def flat(self) -> str | None:
+        """Why no pattern in the residuals can be looked for."""
+        if not self.obstacle and np.ptp(self.residual[~self.gross]) <= 2 * self.round_off:
+            return f"The error is the same in every row{' but the gross errors' if self.gross.any() else ''}."
+        return self.obstacle
+
+    def unusable(self, column: Binned) -> str | None:
+        """Why a pattern along this column cannot be looked for."""
+        if self.perfect:
+            return self.obstacle
+        if column.role == "prediction" and np.ptp(column.fence) <= self.round_off:
+            return "The prediction is constant, so nothing can vary along it."
+        if column.count < 2:
+            return f"{column.name} {'is constant' if column.count else 'is missing in every row'}."
+        if not self.flat and column.rows[:-1].sum() < MIN_CHECK_ROWS:
+            return f"{column.name} has a value in fewer than {MIN_CHECK_ROWS} rows."
+        return self.flat
+
+    @cached_property
+    def informative(self) -> Bools:
+        return informative_rows(self.study.data.actual)
+
+    @cached_property
+    def _spread(self) -> tuple[Floats, Bools]:
+        distance, scale = local_spread(self.prediction, self.residual, self.informative)
+        scale = np.maximum(scale, max(self.round_off, 1e-100))
+        if self.obstacle:
+            return scale, np.zeros(len(scale), dtype=bool)
+        study = self.study
+        partitions = [column.codes for column in self.columns] + [labels.codes for labels in study.segments.values()]
+        harmless = np.sqrt(self.thresholds.pattern_share * np.mean(scale * scale)) / 4
+        harmless = min(harmless, self.thresholds.bias_share * self._level(study.everyone) / 4)
+        return scale, find_gross(
+            distance / scale, self.residual, self.informative, study.everyone, partitions, harmless
+        )
+
+    @property
+    def scale(self) -> Floats:
+        """The local standard deviation of the residuals."""
+        return self._spread[0]
+
+    @property
+    def gross(self) -> Bools:
+        return self._spread[1]
+
+    @property
+    def columns(self) -> list[Binned]:
+        return [self.prediction, *self.study.features, *filter(None, [self.study.time])]
+
+    @cached_property
+    def kept(self) -> Groups:
+        return self.study.everyone.only(~self.gross) if self.gross.any() else self.study.everyone
+
+    @cached_property
+    def signal(self) -> Signal:
+        """The residuals for the tests of patterns. Blocks of time are sized on what a slow drift leaves."""
+        study = self.study
+        signal = Signal.of(self.residual, self.kept, self.scale)
+        if study.time is None or study.periods is None or self.unusable(study.time):
+            return signal
+        sums = Sums(signal, study.time.codes, study.time.count + 1)
+        basis = Spline.over(study.time, min(5, study.periods.count // 12 + 2)).basis()
+        steady = signal.values - sums.fit(basis)[sums.codes]
+        sizes = Sums(Signal.of(np.abs(steady), self.kept), sums.codes, study.time.count + 1)
+        series = [steady, sizes.signal.values - sizes.fit(basis)[sums.codes]]
+        clusters = self._clusters_if_at_least(FEW_SERIES)
+        return signal.under(allow_for_time(study.periods, clusters, self.kept.weight, series))
+
+    def _clusters_if_at_least(self, series: int) -> Ints | None:
+        clusters, periods = self.study.data.clusters, self.study.periods
+        long_panel = periods is not None and periods.count >= MIN_PERIODS
+        return None if clusters is None or (long_panel and clusters.max() + 1 < series) else clusters
+
+    def signal_along(self, name: str, signal: Signal) -> Signal:
+        """Along time, or between the series themselves, a few series cannot also serve as the independent units."""
+        settings, dependence = self.study.settings, signal.groups.dependence
+        if name not in (settings.time, settings.cluster) or dependence.clusters is None:
+            return signal
+        return signal.under(
+            Dependence(self._clusters_if_at_least(MANY_SERIES), dependence.blocks, dependence.inflation)
+        )
+
+    def _level(self, groups: Groups) -> float:
+        actual = self.study.data.actual
+        mean = float(groups.mean(actual)[0])
+        return mean if mean > 0 and np.mean(actual < 0) <= 0.01 else np.inf
+
+    @cached_property
+    def level(self) -> float:
+        """The mean actual, where a share of it means something; otherwise infinite."""
+        return self._level(self.kept)
+
+    @cached_property
+    def pattern_limit(self) -> float:
+        """The share of the residual variance at which a pattern in the mean matters."""
+        variance = self.signal.reference / self.kept.total[0]
+        return float(min(self.thresholds.pattern_share, (self.thresholds.bias_share * self.level) ** 2 / variance))
+
+    @cached_property
+    def family(self) -> Family:
+        study, settings = self.study, self.study.settings
+        columns, quantiles = len(study.features) + len(study.segments), bool(self.forecast.quantiles)
+        general = 5 + 3 * bool(study.time) + bool(settings.split) + (2 + bool(study.time)) * quantiles
+        by_column = 3 * len(study.features) + 2 * len(study.segments) + bool(columns) + columns * quantiles
+        return Family(self.thresholds.alpha, len(study.data), self.name, general, by_column, settings.time)
+
+    def bands(self, column: Binned, most: int = 10) -> list[Band]:
+        """The mean residual in ranges of a column, without the gross errors."""
+        key = (column.role, column.name, most)
+        if key not in self._bands:
+            present = int(column.rows[:-1].sum())
+            bands = column.bands(min(most, max(3, present // 25)))
+            groups = self.signal_along(column.name, self.signal).groups.by(bands.of_bin[column.codes], bands.count + 1)
+            means = groups.average(self.residual, skewed=True).interval().metrics()
+            centres, maes = groups.mean(np.nan_to_num(column.values)), groups.mean(np.abs(self.residual))
+            self._bands[key] = [
+                Band(label, centres[i], groups.rows[i], means[i], maes[i]) for i, label in enumerate(bands.labels)
+            ]
+        return self._bands[key]
+
+    def amount(self, value: float) -> str:
+        return words.amount(value, self.study.settings.unit)
+
+    def misses(self, residual: Metric) -> str:
+        """To follow "the model"."""
+        value, low, high = residual.value or 0.0, residual.low, residual.high
+        if low is None or high is None or not value:
+            return (
+                f"{'under' if value > 0 else 'over'}-predicts by {self.amount(abs(value))} on average"
+                if value
+                else "is right on average"
+            )
+        if low <= 0 <= high:
+            return f"shows no clear bias (mean residual {self.amount(value)})"
+        near, far = sorted(map(abs, (low, high)))
+        interval = f" (95% interval {self.amount(near)} to {self.amount(far)})" * (
+            self.amount(near) != self.amount(far)
+        )
+        return f"{'under' if value > 0 else 'over'}-predicts by {self.amount(abs(value))} on average{interval}"
+
+    @property
+    def aside(self) -> str:
+        """To end the text of a finding."""
+        count = int(self.gross.sum())
+        return f" These figures leave out {words.count(count, 'gross error')}." if count else ""
+
+
+def subject(column: Binned) -> str:
+    return "the prediction" if column.role == "prediction" else column.name

@@ -1,0 +1,73 @@
+"""Fitting a pattern in the mean: to take it out, and to estimate what that would gain."""
+
+import numpy as np
+
+from regreport.diagnostics.signal import Signal
+from regreport.limits import MIN_LEVEL_ROWS
+from regreport.predictions import Floats, Ints, Labels
+from regreport.stats.binning import Binned
+from regreport.stats.dependence import divide, sum_by
+from regreport.stats.folds import assign_folds
+from regreport.stats.splines import Spline, polynomial, solver
+
+FOLDS = 5
+
+
+def correction(signal: Signal, column: Binned | Labels) -> Floats:
+    """The pattern in each row: added to the prediction or, if that fits better, in proportion to the local spread."""
+    weight, values = signal.weight, signal.values
+    options = [_fit(column, values, weight)]
+    if signal.scale is not None and not (isinstance(column, Binned) and column.role == "prediction"):
+        scale = signal.scale / signal.scale.mean()
+        options.append(scale * _fit(column, values / scale, weight * scale * scale))
+    fitted = min(options, key=lambda fit: float(weight @ (values - fit) ** 2))
+    dominant = weight @ (values - fitted) ** 2 < signal.terms @ values / 2
+    if dominant and isinstance(column, Binned):
+        # What a coarse curve misses of a dominant pattern would pass for an uneven spread.
+        fitted = fitted + _fit(column, values - fitted, weight, min(40, max(4, len(values) // 10)))
+    return fitted
+
+
+def _fit(column: Binned | Labels, values: Floats, weight: Floats, knots: int | None = None) -> Floats:
+    codes, count = _codes(column)
+    totals, weights = sum_by(codes, weight * values, count), sum_by(codes, weight, count)
+    if isinstance(column, Labels):
+        return _level_means(totals, weights, np.bincount(codes, minlength=count))[codes]
+    spline = Spline.over(column, knots)
+    return spline.per_row(solver(spline.basis(), weights) @ totals)
+
+
+def _codes(column: Binned | Labels) -> tuple[Ints, int]:
+    return column.codes.astype(np.intp), len(column.names) if isinstance(column, Labels) else column.count + 1
+
+
+def _level_means(totals: Floats, weights: Floats, rows: Ints) -> Floats:
+    return divide(totals, weights) * (rows >= MIN_LEVEL_ROWS / 2)
+
+
+def rmse_gain(
+    signal: Signal, column: Binned | Labels | None, bias: float, *, with_bias: bool, straight: bool = False
+) -> float:
+    """The share by which RMSE falls when each fold is corrected by a fit to the other folds.
+
+    The signal is centred, so the correction leaves the overall bias alone unless `with_bias`.
+    """
+    codes, count = (np.zeros(len(signal.values), np.intp), 1) if column is None else _codes(column)
+    cells = assign_folds(len(codes), signal.groups.dependence, FOLDS).astype(np.intp) * count + codes
+    terms = signal.terms + bias * signal.weight if with_bias else signal.terms
+    totals, weights = (sum_by(cells, values, FOLDS * count).reshape(FOLDS, count) for values in (terms, signal.weight))
+    bases: list[Floats | None] = [None]
+    if isinstance(column, Binned):
+        bases = [polynomial(column, 1)] if straight else [polynomial(column, 2), Spline.over(column).basis()]
+    rows = np.bincount(codes, minlength=count)
+    saved = np.zeros(len(bases))
+    for total, weight in zip(totals, weights, strict=True):
+        other_totals, other_weights = totals.sum(axis=0) - total, weights.sum(axis=0) - weight
+        for i, basis in enumerate(bases):
+            if basis is None:
+                fitted = _level_means(other_totals, other_weights, rows)
+            else:
+                fitted = basis @ (solver(basis, other_weights) @ other_totals)
+            saved[i] += 2 * fitted @ total - (fitted * fitted) @ weight
+    squared_error = signal.terms @ signal.values + bias * bias * signal.weight.sum()
+    return float(1 - np.sqrt(max(0.0, 1 - saved.max() / squared_error)))

@@ -1,0 +1,133 @@
+"""`segment`: is the model off in some level of a column of groups?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport import words
+from regreport.diagnostics.case import Case
+from regreport.diagnostics.echoes import Pattern
+from regreport.diagnostics.evidence import ONE_SIDED_95, Evidence, fired, skipped, told
+from regreport.diagnostics.levels import NOTHING_TO_COMPARE, Contrasts, contrast_levels
+from regreport.diagnostics.signal import Signal
+from regreport.predictions import Bools, Floats, Labels
+from regreport.results import Check, ControlChart, LevelPoint
+from regreport.stats.dependence import divide
+from regreport.stats.quantiles import median
+
+MOST_POINTS = 400
+MOST_LABELS = 6
+LEVELS_FOR_OVERDISPERSION = 8
+OUTER_LIMIT = 3.09  # 99.8%
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A segment's contrasts, sized against the local spread."""
+
+    contrasts: Contrasts
+    evidence: Evidence
+    flagged: Bools  # real and large, against the other rows and against the typical level
+    real: Bools
+
+
+def measure_levels(case: Case, name: str, signal: Signal) -> Levels:
+    found = contrast_levels(case.signal_along(name, signal), case.study.segments[name])
+    groups, judged = found.groups, found.judged
+    if not judged.any():
+        return Levels(found, Evidence(1, 0, 0, np.inf), judged, judged)
+    shape = case.scale * case.scale
+    spread = np.sqrt(groups.mean(shape) * signal.reference / (signal.weight @ shape))
+    limit = case.thresholds.segment_gap * spread
+    if np.isfinite(case.level):
+        expected = np.maximum(groups.mean(case.study.data.actual), groups.mean(case.forecast.centre))
+        limit = np.where(expected > 0, np.minimum(limit, 2 * case.thresholds.bias_share * expected), limit)
+    real = found.p * case.family.penalty("segment", name) < case.thresholds.alpha
+    sizes, effects = divide(np.abs(found.gap), limit), divide(np.abs(found.gap), spread)
+    scatter = found.share**0.5  # the standard deviation between levels, in units of the spread
+    size = max(sizes[real].max(initial=0), scatter / case.thresholds.segment_gap)
+    effect = max(effects[real].max(initial=0), scatter)
+    bound = divide(np.abs(found.gap) + ONE_SIDED_95 * found.error, limit)[judged].max()
+    # One level that is far off makes all the others differ from "the rest".
+    typical = median(found.mean[judged], groups.total[judged])
+    flagged = real & (sizes >= 1) & (np.abs(found.mean - typical) >= limit / 2)
+    return Levels(found, Evidence(found.overall_p, effect, size, bound, found.share), flagged, real)
+
+
+def check_segment(case: Case, name: str) -> tuple[Pattern[Signal] | Check, Levels | None]:
+    if case.flat:
+        return skipped("segment", name, case.flat), None
+    levels = measure_levels(case, name, case.signal)
+    if not levels.contrasts.judged.any():
+        return skipped("segment", name, NOTHING_TO_COMPARE), levels
+    labels, gaps = case.study.segments[name], name not in case.study.data.segments
+    absent = f"gap between rows with and without {name}" if gaps else f"gap between the levels of {name}"
+    check = case.family.check("segment", name, levels.evidence, absent)
+    if fired(check):
+        check = _tell(case, name, labels, levels, check)
+    return Pattern(check, levels.evidence, labels, lambda signal: measure_levels(case, name, signal).evidence), levels
+
+
+def level_phrase(case: Case, name: str, level: int) -> str:
+    label = case.study.segments[name].names[level]
+    return f"{name} is {words.quoted(label) if name in case.study.data.segments else label}"
+
+
+def _tell(case: Case, name: str, labels: Labels, levels: Levels, check: Check) -> Check:
+    found = levels.contrasts
+    residual = found.groups.average(case.residual, skewed=True)
+    candidates = next(rows for rows in (levels.flagged, levels.real, found.judged) if rows.any())
+    # Of two levels that differ, the one to name is the one that the model gets wrong.
+    weight = np.abs(residual.value) if len(labels.names) == 2 else found.groups.total * found.gap**2
+    worst, *others = (
+        int(i)
+        for i in np.argsort(-weight, kind="stable")
+        if (found.judged if len(labels.names) == 2 else candidates)[i]
+    )
+    others = others if len(labels.names) > 2 and levels.flagged.any() else []
+    rest = case.kept.only(labels.codes != worst).mean(case.residual)[0]
+    text = (
+        f"Where {level_phrase(case, name, worst)} ({words.count(found.groups.rows[worst], 'row')}), the model "
+        f"{case.misses(residual.interval().metrics()[worst])}; in the other rows the mean residual is {case.amount(rest)}."
+    )
+    if others:
+        listed = [f"{words.quoted(labels.names[i])} ({case.amount(residual.value[i])})" for i in others]
+        text += f" Other levels that stand out, with their mean residuals: {words.listing(listed, 3)}."
+    if not levels.flagged.any() and len(labels.names) > 2:
+        text = f"The levels differ by more than chance, though none stands out far. {text}"
+    single = (levels.flagged.any() and not others) or len(labels.names) == 2
+    title = f"Errors differ where {level_phrase(case, name, worst)}" if single else f"Errors differ by {name}"
+    advice = f"Give the model {name}, or what sets these rows apart; or calibrate each level."
+    if name not in case.study.data.segments:
+        advice = f"Tell the model when {name} is missing, rather than filling it in silently."
+    return told(check, title, text + case.aside, advice)
+
+
+def control_chart(case: Case, labels: Labels, levels: Levels) -> ControlChart:
+    """Size is in effective rows: those that would give the level's standard error at the overall spread."""
+    found = levels.contrasts
+    judged = np.flatnonzero(found.judged & (found.mean_error > 0))
+    centre, variance = case.kept.mean(case.residual)[0], case.signal.reference / case.kept.total[0]
+    mean, errors = found.mean[judged], found.mean_error[judged]
+    extra = _overdispersion(mean, errors)
+    distance = np.abs(mean) / np.sqrt(errors**2 + extra)
+    order = np.argsort(-distance, kind="stable")
+    named = [i for i in order if distance[i] > OUTER_LIMIT or levels.flagged[judged[i]]][:MOST_LABELS]
+    drawn = np.union1d(order[: MOST_POINTS // 4], np.arange(len(judged))[:: 1 + len(judged) * 4 // (3 * MOST_POINTS)])
+    points = [
+        LevelPoint(variance / errors[i] ** 2, centre + mean[i], labels.names[judged[i]] if i in named else None)
+        for i in drawn
+    ]
+    return ControlChart(len(labels.names), len(judged), centre, variance, extra, points)
+
+
+def _overdispersion(mean: Floats, errors: Floats) -> float:
+    """Spiegelhalter's additive variance between levels, from z-scores winsorised at 10% so that outliers do not hide."""
+    count = len(mean)
+    if count < LEVELS_FOR_OVERDISPERSION:
+        return 0.0
+    z, precision = mean / errors, (errors.min() / errors) ** 2
+    excess = (np.clip(z, *np.quantile(z, [0.1, 0.9], method="nearest")) ** 2).sum() - (count - 1)
+    return max(
+        0.0, float(excess * errors.min() ** 2 / max(precision.sum() - (precision**2).sum() / precision.sum(), 1e-12))
+    )

@@ -1,0 +1,78 @@
+"""The list of checks, and their order of importance."""
+
+from dataclasses import dataclass, replace
+
+from regreport.diagnostics.autocorrelation import check_autocorrelation
+from regreport.diagnostics.baseline import check_baseline
+from regreport.diagnostics.case import Case
+from regreport.diagnostics.coverage import check_coverage, check_crossing, check_median_bias
+from regreport.diagnostics.echoes import echo
+from regreport.diagnostics.evidence import fired, skipped
+from regreport.diagnostics.mean import check_mean
+from regreport.diagnostics.outliers import check_outliers
+from regreport.diagnostics.segments import Levels
+from regreport.diagnostics.spread import check_spread
+from regreport.results import Check
+
+# Within a tier, checks keep the order that their family gave them. The checks of the mean share one.
+_TIERS = {"crossing": 0, "coverage": 2, "overfit": 3, "outliers": 4, "autocorrelation": 5, "funnel": 6}
+_MEAN_TIER = 1
+_STATUSES = ("problem", "minor", "inconclusive", "pass", "skipped")
+_FOR_A_MEDIAN = "The prediction is declared a median, so its mean residual need not be 0. See the coverage checks."
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    checks: list[Check]
+    levels: dict[str, Levels]
+    note: str | None = None
+
+
+def diagnose(case: Case, overfit: Check | None) -> Diagnosis:
+    study, forecast = case.study, case.forecast
+    checks = [overfit] if overfit else []
+    if forecast.quantiles:
+        checks += [*check_coverage(case), check_crossing(case)]
+    if forecast.point == "none":
+        return Diagnosis(_ranked(checks), {})
+    mean = check_mean(case)
+    checks += [
+        check_baseline(case),
+        *(_as_median(case, mean.checks, checks) if forecast.point == "median" else mean.checks),
+    ]
+    checks += [
+        check_outliers(case),
+        *(_allow_for_intervals(case, check) for check in check_spread(case, mean.remainder)),
+    ]
+    if study.time and study.periods:
+        checks.append(
+            check_autocorrelation(
+                case, study.time, study.periods, mean.remainder, mean.checks * (forecast.point == "mean")
+            )
+        )
+    return Diagnosis(_ranked(checks), mean.levels if forecast.point == "mean" else {}, mean.note)
+
+
+def _as_median(case: Case, mean_checks: list[Check], earlier: list[Check]) -> list[Check]:
+    bias = check_median_bias(case)
+    overall = next(check for check in earlier if check.kind == "coverage" and check.on is None)
+    if fired(bias) and overall.status == "problem":
+        bias = echo(bias, overall)
+    return [bias, *(skipped(check.kind, check.on, _FOR_A_MEDIAN) for check in mean_checks if check.kind != "bias")]
+
+
+def _allow_for_intervals(case: Case, funnel: Check) -> Check:
+    """An uneven spread is what a model's own quantiles are for; `coverage` judges whether they follow it."""
+    if funnel.status != "problem" or not case.forecast.quantiles.keys() - {0.5}:
+        return funnel
+    summary = (
+        f"{funnel.summary} The model gives its own quantiles, so the coverage checks decide whether this is a problem."
+    )
+    return replace(funnel, status="minor", summary=summary, advice=None)
+
+
+def _ranked(checks: list[Check]) -> list[Check]:
+    def importance(check: Check) -> tuple[int, bool, int]:
+        return _STATUSES.index(check.status), check.echo_of is not None, _TIERS.get(check.kind, _MEAN_TIER)
+
+    return sorted(checks, key=importance)
