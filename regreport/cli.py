@@ -1,0 +1,189 @@
+"""The command: arguments, the summary on the terminal, exit codes."""
+
+import io
+import shutil
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from regreport import __version__, words
+from regreport.errors import InputError
+from regreport.settings import Settings
+
+NOT_MET, ERROR = 1, 2
+_PATH = click.Path(path_type=Path, readable=False)
+_OPTIONS = {item.name: item.metadata for item in fields(Settings) if item.metadata}
+
+
+class GroupedCommand(click.Command):
+    """Lists its options under the headings that the settings give them."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                groups.setdefault(_OPTIONS.get(str(parameter.name), {}).get("group", "Files"), []).append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    for name, option in reversed(_OPTIONS.items()):
+        form: dict[str, Any] = {"metavar": option["value"], "multiple": True} if option["value"] else {"is_flag": True}
+        command = click.option(option["flag"], name, help=option["help"], **form)(command)
+    return command
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="regreport", message="%(prog)s %(version)s")
+def main() -> None:
+    """Turn a regression model's predictions into a report that says what is wrong, where and by how much."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # An ASCII terminal is nearly always a missing locale; any other encoding is the user's choice.
+            stream.reconfigure(encoding="utf-8" if stream.encoding == "ascii" else None, errors="backslashreplace")
+
+
+@main.command(cls=GroupedCommand, epilog="Exit 0: done. Exit 1: a requirement is not met. Exit 2: an error.")
+@click.argument("file", type=_PATH, required=False)
+@click.option(
+    "-o",
+    "--output",
+    type=_PATH,
+    metavar="OUT",
+    multiple=True,
+    help="A .html, .json, .pdf or .md file. Repeatable. Default: FILE's name with .html, in this folder.",
+)
+@click.option("--config", type=_PATH, metavar="TOML", help="A review.toml. Options override it.")
+@click.option("--figures", type=_PATH, metavar="DIR", help="Also write each figure here, as SVG and PNG.")
+@click.option("--templates", type=_PATH, metavar="DIR", help="A house style.")
+@_with_settings
+def run(
+    file: Path | None,
+    output: tuple[Path, ...],
+    config: Path | None,
+    figures: Path | None,
+    templates: Path | None,
+    **given: Any,
+) -> None:
+    """Evaluate predictions and write a report.
+
+    FILE is delimited text, a workbook, Parquet or JSON; - reads standard input.
+    """
+    with _errors_as_messages(), _progress() as progress:
+        from regreport import config as configuration
+        from regreport import outputs
+
+        options, review = _as_options(given), configuration.read_review(config)
+        review = replace(review, data=file or review.data, templates=templates or review.templates)
+        if review.data is None:
+            raise InputError("Name the FILE of predictions, or set data in the --config file.")
+        targets, figures = output or review.output or (outputs.default_output(review.data),), figures or review.figures
+        outputs.check_destinations(targets, figures, [path for path in (review.data, config) if path])
+        progress("Starting")
+        from regreport import report
+        from regreport.render.terminal import summary
+
+        finished = report.run(review.data, options, review, progress)
+        progress("Writing")
+        finished.save(*targets, figures=figures)
+        progress("")
+        click.echo(
+            summary(finished.result, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None)
+        )
+        click.echo("\nWrote " + words.printable(words.listing([str(path) for path in (*targets, figures) if path], 20)))
+    sys.exit(0 if finished.passed else NOT_MET)
+
+
+@main.command()
+@click.argument("report", type=_PATH)
+@click.option("--data", type=_PATH, metavar="FILE", help="Also recompute the report from this data.")
+@click.option("--templates", type=_PATH, metavar="DIR", help="The house style that the report was made with.")
+def verify(report: Path, data: Path | None, templates: Path | None) -> None:
+    """Check an HTML report against itself and its data.
+
+    Exit 0: all agrees. Exit 1: something differs or could not be checked. Exit 2: an error. This is no signature:
+    whoever can edit the data can make a new report that verifies.
+    """
+    with _errors_as_messages():
+        from regreport import verification
+
+        found = verification.verify(report, data, templates=templates)
+        click.echo(str(found))
+    sys.exit(0 if found.ok else NOT_MET)
+
+
+def _as_options(given: dict[str, Any]) -> dict[str, Any]:
+    """The options that were typed, in the form that the library takes."""
+    options = {}
+    for name, value in given.items():
+        option = _OPTIONS[name]
+        if value and option["value"] and not option["repeated"] and len(set(value)) > 1:
+            raise InputError(f"{option['flag']} is given more than once. It takes one value.")
+        if value:
+            options[name] = value if option["repeated"] or not option["value"] else value[0]
+    if "thresholds" in options:
+        options["thresholds"] = _pairs(options["thresholds"], "--threshold NAME=VALUE", str.partition)
+    if counts := options.get("n_features"):
+        plain = len(counts) == 1 and "=" not in counts[0]
+        options["n_features"] = counts[0] if plain else _pairs(counts, "--n-features MODEL=P", str.rpartition)
+    if "quantiles" in options:
+        quantiles: dict[str, dict[str, str]] = {}
+        for key, column in _pairs(options["quantiles"], "--quantile [MODEL:]LEVEL=COL", str.partition).items():
+            model, _, level = key.rpartition(":")
+            quantiles.setdefault(model, {})[level] = column
+        options["quantiles"] = quantiles
+    return options
+
+
+def _pairs(texts: tuple[str, ...], form: str, split: Callable[[str, str], tuple[str, str, str]]) -> dict[str, str]:
+    pairs = {}
+    for text in texts:
+        key, _, value = (part.strip() for part in split(text, "="))
+        if not key or not value or key in pairs:
+            raise InputError(
+                f"{key!r} is given twice in {form.split()[0]}."
+                if key in pairs
+                else f"Cannot read {text!r}. Write {form}."
+            )
+        pairs[key] = value
+    return pairs
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """One line that rewrites itself on a terminal, and nothing in a pipe."""
+
+    def show(step: str) -> None:
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{words.shorten(words.printable(step), 70)}{'…' * bool(step)}", nl=False, err=True)
+
+    try:
+        yield show
+    finally:
+        show("")
+
+
+@contextmanager
+def _errors_as_messages() -> Iterator[None]:
+    """Every failure exits 2, because Python's own 1 would read as a requirement that was not met."""
+    try:
+        yield
+    except InputError as error:
+        click.echo(f"Error: {words.printable(str(error))}", err=True)
+    except MemoryError:
+        click.echo("Error: out of memory. Examine fewer columns, or use a larger machine.", err=True)
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+    except Exception:  # noqa: BLE001
+        click.echo(f"{traceback.format_exc()}Error: this is a fault in regreport. Please report it.", err=True)
+    else:
+        return
+    sys.exit(ERROR)

@@ -1,0 +1,1 @@
+"""Results -> figures. The only user of matplotlib; nothing here estimates anything."""

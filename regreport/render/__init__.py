@@ -1,0 +1,1 @@
+"""Results and figures -> documents. The only user of Jinja."""

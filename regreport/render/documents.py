@@ -1,0 +1,44 @@
+"""One result in each of its document formats, with the figures drawn once."""
+
+import base64
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from regreport.plots import canvas
+from regreport.plots.dots import Dots, choose_dots
+from regreport.predictions import Predictions
+from regreport.render.figures import Planned, plan_figures
+from regreport.render.page import Page, build_page
+from regreport.render.pdf import to_pdf
+from regreport.render.templating import Templates
+from regreport.results import Result
+
+
+class Documents:
+    def __init__(self, result: Result, data: Predictions, templates: Path | None) -> None:
+        self.result, self.templates = result, Templates(templates)
+        # Under --aggregate-only no row reaches a plot at all.
+        models = {} if result.provenance.settings.aggregate_only else result.models
+        self._dots: dict[str | None, Dots] = {name: choose_dots(data, name, model) for name, model in models.items()}
+
+    def draw(self, figure: Planned, form: Literal["svg", "png"] = "svg") -> bytes:
+        return canvas.draw(lambda axes: figure.plot(axes, self._dots.get(figure.model, Dots())), form)
+
+    @cached_property
+    def page(self) -> Page:
+        return build_page(self.result, self.draw, self.templates)
+
+    def content(self, ending: str) -> bytes:
+        if ending == ".md":
+            return self.templates.render("summary.md", self.result).encode()
+        return to_pdf(self.page.html) if ending == ".pdf" else self.page.html.encode()
+
+    def figure_files(self) -> dict[str, bytes]:
+        """The page's figures as SVG, and as PNG for programs that take nothing else."""
+        files = {}
+        for figure in plan_figures(self.page.result):
+            if figure.key in self.page.figures:
+                files[f"{figure.key}.svg"] = base64.b64decode(self.page.figures[figure.key])
+                files[f"{figure.key}.png"] = self.draw(figure, "png")
+        return files

@@ -1,0 +1,65 @@
+"""The Jinja environments, with a house style laid over the built-in templates."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from regreport import words
+from regreport.errors import InputError
+from regreport.metrics.catalogue import METRICS
+from regreport.render.markdown import escape_markdown
+from regreport.render.view import MANY_MODELS, MOST_FINDINGS, View
+from regreport.results import Result
+
+_BUILT_IN = jinja2.PackageLoader("regreport")
+
+
+class Templates:
+    """A file in `folder` replaces the built-in one of its name, which it can still reach as "regreport/NAME"."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        loaders: list[jinja2.BaseLoader] = [_BUILT_IN, jinja2.PrefixLoader({"regreport": _BUILT_IN})]
+        if folder is not None:
+            loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
+            if not set(loaders[0].list_templates()) & set(_BUILT_IN.list_templates()):
+                raise InputError(
+                    f"--templates: {folder} is no folder with a style.css, a report.html or another template."
+                )
+        options: dict[str, Any] = {
+            "loader": jinja2.ChoiceLoader(loaders),
+            "undefined": jinja2.StrictUndefined,
+            "trim_blocks": True,
+            "lstrip_blocks": True,
+        }
+        self._html = jinja2.Environment(autoescape=True, finalize=_printable, **options)
+        self._markdown = jinja2.Environment(finalize=escape_markdown, keep_trailing_newline=True, **options)
+
+    def render(self, name: str, result: Result, **extra: object) -> str:
+        environment = self._markdown if name.endswith(".md") else self._html
+        shared = {"result": result, "settings": result.provenance.settings, "view": View(result), "words": words}
+        constants = {"METRICS": METRICS, "MANY_MODELS": MANY_MODELS, "MOST_FINDINGS": MOST_FINDINGS}
+        try:
+            return environment.get_template(name).render(shared | constants | extra)
+        except (jinja2.TemplateError, UnicodeDecodeError, RecursionError, TypeError) as error:
+            if self.folder is None:
+                raise
+            where = f" ({error.name}, line {error.lineno})" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise InputError(
+                f"--templates: a template in {self.folder} fails{where}: {type(error).__name__}: {error}"
+            ) from error
+
+    def sha256(self) -> str:
+        """Of the house style's templates; empty without one. Reports saved beside them do not count."""
+        if self.folder is None:
+            return ""
+        names = [name for name in _BUILT_IN.list_templates() if (self.folder / name).is_file()]
+        contents = (name.encode() + (self.folder / name).read_bytes().replace(b"\r\n", b"\n") for name in names)
+        return hashlib.sha256(b"\0".join(contents)).hexdigest()
+
+
+def _printable(value: object) -> object:
+    return words.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
