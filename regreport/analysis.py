@@ -79,11 +79,7 @@ def _sample(data: Predictions, forecast: Forecast, groups: Groups, settings: Set
 def _with_point_details(model: Model, case: Case, sample: Sample) -> Model:
     settings, checks = case.study.settings, model.checks
     private = settings.aggregate_only
-    metrics = dict(model.metrics)
-    if (bias := metrics["bias"].value) and not case.perfect:
-        metrics["bias"] = replace(
-            metrics["bias"], note=f"On these rows the model {'under' if bias > 0 else 'over'}-predicts on average."
-        )
+    metrics = model.metrics | {"bias": replace(model.metrics["bias"], note=_direction(model.metrics["bias"], case))}
     without_gross = {}
     if may_describe_gross(case):
         (without_gross,) = catalogue.compute(replace(sample, groups=case.kept), ["mae", "rmse", "r2", "bias"], settings)
@@ -101,6 +97,13 @@ def _with_point_details(model: Model, case: Case, sample: Sample) -> Model:
         gross_rows=int(case.gross.sum()),
         without_gross=without_gross,
     )
+
+
+def _direction(bias: Metric, case: Case) -> str | None:
+    if not bias.value or abs(bias.value) <= case.round_off:
+        return "Zero, apart from round-off." if bias.value else None
+    noise = bias.low is not None and bias.high is not None and bias.low <= 0 <= bias.high
+    return f"The model {'under' if bias.value > 0 else 'over'}-predicts on average{', though within noise' * noise}."
 
 
 def _levels(sample: Sample, labels: Labels, found: Levels | None, names: list[str], settings: Settings) -> list[Level]:

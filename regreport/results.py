@@ -116,7 +116,6 @@ class Band:
     centre: float
     rows: int
     residual: Metric
-    mae: float
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,15 @@ def percent(share: float) -> str:
     return f"{share:,.{decimals}%}"
 
 
+def percent_range(low: float, high: float) -> str:
+    """
+    >>> percent_range(0.79, 0.93), percent_range(0.897, 0.903)
+    ('79% to 93%', '89.7% to 90.3%')
+    """
+    narrow = high - low < 0.03 and 0.1 <= low <= high <= 0.99
+    return " to ".join(f"{end:.{1 if high - low > 0.002 else 2}%}" if narrow else percent(end) for end in (low, high))
+
+
 def level(share: float) -> str:
     """A nominal level, such as 97.5%, in full."""
     return f"{round(100 * share, 8):g}%"

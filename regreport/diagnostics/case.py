@@ -1,6 +1,6 @@
 """What the checks work from: the columns, binned once for all models, and one model's prepared residuals."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from regreport.diagnostics.local_spread import informative_rows, local_spread
 from regreport.diagnostics.signal import Signal, Sums
 from regreport.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
 from regreport.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions
-from regreport.results import Band, Metric
+from regreport.results import Metric
 from regreport.settings import Settings, Thresholds
 from regreport.stats import parallel
 from regreport.stats.binning import Binned, bin_column
@@ -67,7 +67,6 @@ class Case:
 
     study: Study
     forecast: Forecast
-    _bands: dict[tuple[str, str, int], list[Band]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -79,10 +78,9 @@ class Case:
 
     @cached_property
     def prediction(self) -> Binned:
-        study = self.study
-        return bin_column(
-            self.name, "prediction", self.forecast.centre, study.data.weight, blurred=study.settings.aggregate_only
-        )
+        data, settings = self.study.data, self.study.settings
+        column = bin_column(self.name, "prediction", self.forecast.centre, data.weight, blurred=settings.aggregate_only)
+        return replace(column, unit=settings.unit)
 
     @cached_property
     def residual(self) -> Floats:
@@ -220,39 +218,21 @@ class Case:
         by_column = 3 * len(study.features) + 2 * len(study.segments) + bool(columns) + columns * quantiles
         return Family(self.thresholds.alpha, len(study.data), self.name, general, by_column, settings.time)
 
-    def bands(self, column: Binned, most: int = 10) -> list[Band]:
-        """The mean residual in ranges of a column, without the gross errors."""
-        key = (column.role, column.name, most)
-        if key not in self._bands:
-            present = int(column.rows[:-1].sum())
-            bands = column.bands(min(most, max(3, present // 25)))
-            groups = self.signal_along(column.name, self.signal).groups.by(bands.of_bin[column.codes], bands.count + 1)
-            means = groups.average(self.residual, skewed=True).interval().metrics()
-            centres, maes = groups.mean(np.nan_to_num(column.values)), groups.mean(np.abs(self.residual))
-            self._bands[key] = [
-                Band(label, centres[i], groups.rows[i], means[i], maes[i]) for i, label in enumerate(bands.labels)
-            ]
-        return self._bands[key]
-
     def amount(self, value: float) -> str:
         return words.amount(value, self.study.settings.unit)
 
-    def misses(self, residual: Metric) -> str:
+    def misses(self, residual: Metric, *, interval: bool = True) -> str:
         """To follow "the model"."""
         value, low, high = residual.value or 0.0, residual.low, residual.high
-        if low is None or high is None or not value:
-            return (
-                f"{'under' if value > 0 else 'over'}-predicts by {self.amount(abs(value))} on average"
-                if value
-                else "is right on average"
-            )
+        if abs(value) <= self.round_off:
+            return "is right on average"
+        text = f"{'under' if value > 0 else 'over'}-predicts by {self.amount(abs(value))} on average"
+        if low is None or high is None:
+            return text
         if low <= 0 <= high:
-            return f"shows no clear bias (mean residual {self.amount(value)})"
-        near, far = sorted(map(abs, (low, high)))
-        interval = f" (95% interval {self.amount(near)} to {self.amount(far)})" * (
-            self.amount(near) != self.amount(far)
-        )
-        return f"{'under' if value > 0 else 'over'}-predicts by {self.amount(abs(value))} on average{interval}"
+            return f"{text}, which is within noise"
+        near, far = (self.amount(end) for end in sorted(map(abs, (low, high))))
+        return f"{text} (95% interval {near} to {far})" if interval and near != far else text
 
     @property
     def aside(self) -> str:

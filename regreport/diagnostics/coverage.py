@@ -146,7 +146,7 @@ def _overall(case: Case, kind: Kind, claims: list[Claim]) -> Check:
         return check
     claim, low = breach.claim, breach.shares[0] < breach.claim.level
     observed = case.study.everyone.proportion(claim.at_most)
-    text = f"Overall, {claim.says(breach.shares[0])} (95% interval {words.percent(observed.low[0])} to {words.percent(observed.high[0])})"
+    text = f"Overall, {claim.says(breach.shares[0])} (95% interval {words.percent_range(observed.low[0], observed.high[0])})"
     if claim.is_interval:
         title = f"The {words.level(claim.level)} interval holds too {'few' if low else 'many'} actuals"
     else:

@@ -33,10 +33,19 @@ def make_profiles(case: Case, checks: list[Check]) -> list[Profile]:
 
 
 def _profile(case: Case, column: Binned, with_fan: bool) -> Profile:
-    least = MIN_GROUP_ROWS if column.blurred else 1
-    bands = [band for band in case.bands(column) if band.rows >= least]
+    bands = _bands(case, column)
     fan = _fan(case, column) if with_fan else None
     return Profile(column.name, column.role, column.dates, bands, _curve(case, column, bands), fan)
+
+
+def _bands(case: Case, column: Binned) -> list[Band]:
+    """The mean residual in up to ten ranges of the column, without the gross errors."""
+    bands = column.bands(min(10, max(3, int(column.rows[:-1].sum()) // 25)))
+    groups = case.signal_along(column.name, case.signal).groups.by(bands.of_bin[column.codes], bands.count + 1)
+    means = groups.average(case.residual, skewed=True).interval().metrics()
+    centres = groups.mean(np.nan_to_num(column.values) if column.missing else column.values)
+    found = map(Band, bands.labels, centres.tolist(), groups.rows.tolist(), means)
+    return [band for band in found if band.rows >= (MIN_GROUP_ROWS if column.blurred else 1)]
 
 
 def _curve(case: Case, column: Binned, bands: list[Band]) -> Curve | None:

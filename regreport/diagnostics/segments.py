@@ -95,7 +95,8 @@ def _tell(case: Case, name: str, labels: Labels, levels: Levels, check: Check) -
         text += f" Other levels that stand out, with their mean residuals: {words.listing(listed, 3)}."
     if not levels.flagged.any() and len(labels.names) > 2:
         text = f"The levels differ by more than chance, though none stands out far. {text}"
-    single = (levels.flagged.any() and not others) or len(labels.names) == 2
+    carried = found.groups.total[worst] * found.mean[worst] ** 2 > found.share * case.signal.reference / 2
+    single = (levels.flagged.any() and not others and carried) or len(labels.names) == 2
     title = f"Errors differ where {level_phrase(case, name, worst)}" if single else f"Errors differ by {name}"
     advice = f"Give the model {name}, or what sets these rows apart; or calibrate each level."
     if name not in case.study.data.segments:

@@ -5,8 +5,9 @@ import numpy as np
 from regreport.diagnostics.case import Case, subject
 from regreport.diagnostics.echoes import Pattern
 from regreport.diagnostics.evidence import Evidence, fired, skipped, told
+from regreport.diagnostics.places import describe_places, ends, swings
 from regreport.diagnostics.signal import Score, Signal, Sums, either
-from regreport.results import Band, Check
+from regreport.results import Check
 from regreport.settings import Kind
 from regreport.stats.binning import Binned
 from regreport.stats.splines import Spline, polynomial
@@ -59,46 +60,16 @@ def _pattern(case: Case, column: Binned, kind: Kind, sums: Sums) -> Pattern[Sign
     return Pattern(check, weigh(score), column, lambda signal: weigh(_score(column, kind, _sums(case, column, signal))))
 
 
-def _contrast(case: Case, column: Binned, bands: list[Band]) -> str:
-    """Sentences on these bands, the worst first."""
-    if len(case.bands(column)) < 2:
-        return f"The errors depend on {subject(column)}, through a handful of rows.{case.aside}"
-    ordered = sorted(bands, key=lambda band: -abs(band.residual.value or 0))
-    first, *others = dict.fromkeys(ordered)
-    text = f"Where {subject(column)} is {first.label}, the model {case.misses(first.residual)}."
-    return text + "".join(f" Where it is {b.label}, the model {case.misses(b.residual)}." for b in others) + case.aside
-
-
-def _extremes(case: Case, column: Binned) -> list[Band]:
-    """The bands that stand out most above and below the rest, for their noise."""
-    bands = case.bands(column)
-    overall = case.kept.mean(case.residual)[0]
-
-    def standing(band: Band) -> float:
-        value, low, high = band.residual.value or 0, band.residual.low, band.residual.high
-        return (
-            0.0
-            if low is None or high is None
-            else float(min(max(overall, low), high) - overall + (value - overall) / 100)
-        )
-
-    return [max(bands, key=standing), min(bands, key=standing)]
-
-
 def _tell_slope(case: Case, column: Binned, check: Check, sums: Sums) -> Check:
     line = sums.fit(polynomial(column, 1))
     rising = line[-2] > line[0]
-    bands = case.bands(column, 5)
-    ends = [bands[0], bands[-1]]
-    agrees = ((ends[1].residual.value or 0) > (ends[0].residual.value or 0)) == rising
-    text = _contrast(case, column, ends if agrees else _extremes(case, column))
+    text = describe_places(case, column, ends(column, sums, rising=rising))
     if column.role == "feature":
-        advice = f"Add {column.name} to the model or, if it is there, let it have more effect in this direction."
+        advice = f"Add {column.name} to the model or, if it is there, loosen what holds its effect back."
         return told(check, f"Residuals {'rise' if rising else 'fall'} with {column.name}", text, advice)
     slope = 1 + (line[-2] - line[0]) / np.ptp(column.value_at(column.centres))
-    move = (
-        f"the actual {'rises' if slope >= 0 else 'falls'} by about {abs(slope):,.{2 if abs(slope - 1) >= 0.02 else 4}f}"
-    )
+    digits = 2 if abs(slope - 1) >= 0.02 else 4
+    move = f"the actual {'rises' if slope >= 0 else 'falls'} by about {abs(slope):,.{digits}f}"
     advice = "Recalibrate the predictions with a straight line, or regularise " + ("less." if rising else "more.")
     title = "Predictions vary too little" if rising else "Predictions vary too much"
     return told(check, title, f"For each rise of 1 in the prediction, {move}. {text}", advice)
@@ -107,24 +78,20 @@ def _tell_slope(case: Case, column: Binned, check: Check, sums: Sums) -> Check:
 def _tell_curve(case: Case, column: Binned, check: Check, sums: Sums) -> Check:
     line = sums.fit(polynomial(column, 1))
     bend, curve = sums.fit(polynomial(column, 2)) - line, sums.fit(Spline.over(column).basis()) - line
-    if sums.weight @ bend**2 >= PLAIN_BEND * (sums.weight @ curve**2):
-        shape = "upward, like a U" if bend[0] > 0 else "downward, like an arch"
-        opening = f"The residuals curve {shape}."
-    else:
-        opening = "The residuals do not follow a straight line."
+    plain = sums.weight @ bend**2 >= PLAIN_BEND * (sums.weight @ curve**2)
+    shape = f"curve {'upward, like a U' if bend[0] > 0 else 'downward, like an arch'}"
+    opening = f"The residuals {shape if plain else 'do not follow a straight line'}."
     if column.role == "feature":
         advice = f"Let the model bend in {column.name}: a spline, a square or a log of it."
     else:
         log = "a log target, " if case.study.data.actual.min() > 0 and bend[0] > 0 else ""
         advice = f"Try {log}curved terms or interactions in the main features, or recalibrate with a spline."
-    return told(
-        check,
-        f"Errors curve along {subject(column)}",
-        f"{opening} {_contrast(case, column, _extremes(case, column))}",
-        advice,
-    )
+    text = describe_places(case, column, swings(column, sums, bend if plain else curve, 3))
+    return told(check, f"Errors curve along {subject(column)}", f"{opening} {text}", advice)
 
 
 def _tell_drift(case: Case, column: Binned, check: Check, sums: Sums) -> Check:
-    advice = "Retrain on recent data, or give the model a trend or a season; find out what changed."
-    return told(check, f"Errors drift over {column.name}", _contrast(case, column, _extremes(case, column)), advice)
+    curve = sums.fit(Spline.over(column).basis()) - sums.fit(polynomial(column, 0))
+    advice = "Find out what changed. Retrain on recent data, or give the model a trend or a season."
+    text = describe_places(case, column, swings(column, sums, curve, 3))
+    return told(check, f"Errors drift over {column.name}", text, advice)

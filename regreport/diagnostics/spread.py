@@ -1,6 +1,6 @@
 """`funnel`: does the size of the errors change along a column, or between levels?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -82,15 +82,24 @@ def check_spread(case: Case, remainder: Signal | None) -> list[Check]:
         return [skipped("funnel", name, "The errors are all of one size.") for name in columns]
     results = parallel.each(lambda item: _check(case, scatter, *item), columns.items(), len(scatter.distance))
     folded = fold([result for result in results if isinstance(result, Pattern)], scatter, _even_out, case.family)
-    return [
-        *(pattern.check for pattern in folded.patterns),
-        *(result for result in results if isinstance(result, Check)),
-    ]
+    checks = [pattern.check for pattern in folded.patterns]
+    for i in range(1, folded.leads):
+        earlier = words.listing(
+            list(dict.fromkeys("the prediction" if c.on == case.name else str(c.on) for c in checks[:i]))
+        )
+        remains = f" Allowing for {earlier}, the ratio is {folded.patterns[i].evidence.effect:,.1f}."
+        checks[i] = replace(checks[i], summary=checks[i].summary + remains)
+    return [*checks, *(result for result in results if isinstance(result, Check))]
 
 
 def _check(case: Case, scatter: Scatter, name: str, column: Binned | Labels) -> Pattern[Scatter] | Check:
-    def measure(state: Scatter) -> Widths | None:
-        return _along(case, state, column) if isinstance(column, Binned) else _between(case, state, name, column)
+    def measure(state: Scatter, first: Widths | None = None) -> Widths | None:
+        places = first and first.places
+        return (
+            _along(case, state, column, places)
+            if isinstance(column, Binned)
+            else _between(case, state, name, column, places)
+        )
 
     if isinstance(column, Binned) and (reason := case.unusable(column)):
         return skipped("funnel", name, reason)
@@ -106,7 +115,16 @@ def _check(case: Case, scatter: Scatter, name: str, column: Binned | Labels) -> 
     check = case.family.check("funnel", name, widths.evidence, f"change in the spread {where}")
     if fired(check):
         check = _tell(case, scatter, column, widths, check)
-    return Pattern(check, widths.evidence, column, lambda state: (measure(state) or widths).evidence)
+
+    def retest(state: Scatter) -> Evidence:
+        """The contrast that the check describes must itself survive; another on the same column does not count."""
+        again = measure(state, widths) or widths
+        if (again.wide > again.narrow) != (widths.wide > widths.narrow):
+            return Evidence(1, 1, 0, 0)
+        left = np.log(again.evidence.effect) / max(np.log(widths.evidence.effect), 1e-9)
+        return replace(again.evidence, share=min(again.evidence.share, widths.evidence.share * left**2))
+
+    return Pattern(check, widths.evidence, column, retest)
 
 
 def _band_count(column: Binned) -> int:
@@ -126,7 +144,7 @@ def _flexible(column: Binned) -> Floats:
     return _basis(column, [0, 0.15, 0.5, 0.85, 1] if column.rows[:-1].sum() >= 100 else [0, 0.5, 1])
 
 
-def _along(case: Case, scatter: Scatter, column: Binned) -> Widths | None:
+def _along(case: Case, scatter: Scatter, column: Binned, places: tuple[int, int] | None) -> Widths | None:
     starts = column.band_starts(_band_count(column))
     sums = Sums(case.signal_along(column.name, scatter.ranks), column.codes, column.count + 1)
     band_of_bin = column.band_of_bin(starts)
@@ -139,34 +157,36 @@ def _along(case: Case, scatter: Scatter, column: Binned) -> Widths | None:
     # A smooth fit picks the two bands; picking the raw extremes would inflate their ratio.
     smooth = sum_by(band_of_bin, sums.weight * (basis @ (solver(basis, sums.weight) @ totals)))[:-1] / weights
     means, rows = sum_by(band_of_bin, totals)[:-1] / weights, weights**2 / sum_by(band_of_bin, sums.weight_squared)[:-1]
-    wide, narrow = sorted((int(smooth.argmax()), int(smooth.argmin())), key=lambda band: -means[band])
+    wide, narrow = places or sorted((int(smooth.argmax()), int(smooth.argmin())), key=lambda band: -means[band])
     error = scatter.variation * np.sqrt(score.design_effect * (1 / rows[wide] + 1 / rows[narrow]))
-    ratio = _ratio(means[wide], means[narrow])
+    ratio = float(_ratio(means[[wide]], means[[narrow]])[0])
     evidence = _weigh(case, score.p, ratio, error, ratio * np.exp(min(ONE_SIDED_95 * error, 50)), score.share)
     return Widths(evidence, means[wide], means[narrow], (wide, narrow))
 
 
-def _between(case: Case, scatter: Scatter, name: str, labels: Labels) -> Widths | None:
+def _between(case: Case, scatter: Scatter, name: str, labels: Labels, places: tuple[int, int] | None) -> Widths | None:
     found = contrast_levels(case.signal_along(name, scatter.ranks), labels)
     if not found.judged.any():
         return None
     groups = found.groups
     own = groups.mean(scatter.distance)
     rest = divide(np.maximum(scatter.weighted.sum() - own * groups.total, 0), groups.total.sum() - groups.total)
-    ratios = np.array([_ratio(*sorted(pair, reverse=True)) for pair in zip(own, rest, strict=True)])
+    ratios = _ratio(own, rest)
     errors = scatter.variation * found.error / np.sqrt(scatter.ranks.reference / groups.total.sum())
     real = (found.p * case.family.penalty("funnel", name) < case.thresholds.alpha) & (np.log(ratios) > 2 * errors)
     # A level that is wide makes the others narrow by comparison, so the wide ones are named first.
     large = real & (ratios >= case.thresholds.spread_ratio)
     candidates = next((rows for rows in (large & (own > rest), large, real) if rows.any()), None)
     level = int(found.p.argmin() if candidates is None else np.where(candidates, ratios, 0).argmax())
+    level = places[0] if places else level
     bound = (ratios * np.exp(np.minimum(ONE_SIDED_95 * errors, 50)))[found.judged].max()
     evidence = _weigh(case, found.p[level], ratios[level], errors[level], bound, found.share)
     return Widths(evidence, own[level], rest[level], (level, level))
 
 
-def _ratio(wide: float, narrow: float) -> float:
-    return 1.0 if not wide else float(wide / max(narrow, wide / LARGEST_RATIO))
+def _ratio(one: Floats, other: Floats) -> Floats:
+    wider = np.maximum(one, other)
+    return divide(wider, np.maximum(np.minimum(one, other), wider / LARGEST_RATIO), 1.0)
 
 
 def _weigh(case: Case, p: float, ratio: float, error: float, bound: float, share: float) -> Evidence:
@@ -200,7 +220,7 @@ def _tell(case: Case, scatter: Scatter, column: Binned | Labels, widths: Widths,
     )
     if isinstance(column, Labels):
         place, wider = level_phrase(case, str(check.on), widths.places[0]), widths.wide > widths.narrow
-        title = f"Errors are {'wider' if wider else 'narrower'} where {place}"
+        title = f"Errors are wider {'where' if wider else 'except where'} {place}"
         places = f"where {place}", "in the other rows"
         advice = (
             f"Quote a separate margin for each level of {check.on}, and look for what the model lacks in the wide ones."

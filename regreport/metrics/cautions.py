@@ -67,7 +67,7 @@ def _mape_caution(s: Sample, values: dict[str, float], near_zero: Bools) -> str 
     share = s.groups.mean(divide(100 * s.absolute, np.abs(s.actual)) * near_zero)[0] / values["mape"]
     if share >= NOTABLE_SHARE:
         rows = words.count(int(near_zero.sum()), "row")
-        return f"{words.percent(share)} of MAPE comes from {rows} with an actual near 0. {lean} {instead}"
+        return f"{words.percent(share)} of MAPE comes from {rows} whose actual is near 0 (at most {NEAR_ZERO:.0%} of the typical one). {lean} {instead}"
     if values["mape"] > MAPE_TO_WAPE * values["wape"]:
         ratio = values["mape"] / values["wape"]
         return f"MAPE is {ratio:,.1f} times WAPE, because it gives most weight to small actuals. {lean} {instead}"

@@ -65,10 +65,10 @@ class View:
     def signed(self, value: float) -> str:
         return "+" * (value > 0) + self.amount(value)
 
-    def level_of(self, value: float, scale: float) -> str:
+    def level_of(self, value: float, scale: float, rounded: bool = False) -> str:
         """An actual or a prediction, in enough digits to show a difference of this size."""
         digits = next((n for n in range(3, 16) if abs(value) * 10.0 ** (2 - n) <= abs(scale)), 3)
-        return words.with_unit(words.number(value, digits), self.unit)
+        return words.with_unit(words.number(value, digits, rounded=rounded), self.unit)
 
     @property
     def rows(self) -> str:

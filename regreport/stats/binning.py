@@ -11,7 +11,7 @@ import numpy as np
 
 from regreport import words
 from regreport.limits import MIN_GROUP_ROWS
-from regreport.predictions import Floats, Ints
+from regreport.predictions import Bools, Floats, Ints
 from regreport.stats.dependence import divide, sum_by
 
 FINE_BINS = 120
@@ -46,6 +46,7 @@ class Binned:
     fence: tuple[float, float]
     dates: bool = False
     blurred: bool = False
+    unit: str | None = None
 
     @property
     def count(self) -> int:
@@ -90,30 +91,51 @@ class Binned:
         return starts
 
     def describe(self, start: int, end: int) -> str:
-        """The values in bins start to end − 1, to follow the word "is"."""
+        """The values in bins start to end − 1, to follow the word "is". A reader's own filter finds the same rows."""
+        slack = self.blurred
+        return self._words(start, end, self._cut(start, slack), self._cut(end, slack), "about " * slack)
+
+    def region(self, start: int, end: int) -> tuple[str, Bools]:
+        """Much the same values as `describe` gives, between rounder cut-offs, and exactly the rows between them."""
+        low, high = self._cut(start, True), self._cut(end, True)
+        rows = (self.values >= low) & (self.values < high)
+        wanted = self.rows[start:end].sum()
+        if (
+            self.lowest[start] == self.highest[end - 1]
+            or not max(MIN_GROUP_ROWS, wanted / 1.5) <= rows.sum() <= 1.5 * wanted
+        ):
+            return self.describe(start, end), (self.codes >= start) & (self.codes < end)
+        return self._words(start, end, low, high, ""), rows
+
+    def _words(self, start: int, end: int, low: float, high: float, about: str) -> str:
         if self.lowest[start] == self.highest[end - 1]:
             return self._show(self.lowest[start])
-        if start == 0 and end == self.count:
-            return "any value"
-        about = "about " if self.blurred else ""
         if start == 0:
-            return f"{'before' if self.dates else 'below'} {about}{self._cut(end)}"
+            return (
+                "any value" if end == self.count else f"{'before' if self.dates else 'below'} {about}{self._show(high)}"
+            )
         if end == self.count:
-            return f"{about}{self._cut(start)} or {'later' if self.role == 'time' else 'more'}"
-        return f"{about}{self._cut(start)} to {'before' if self.dates else 'under'} {self._cut(end)}"
+            return f"{about}{self._show(low)} or {'later' if self.role == 'time' else 'more'}"
+        return f"{about}{self._show(low)} to {'before' if self.dates else 'under'} {self._show(high)}"
 
-    def _cut(self, boundary: int) -> str:
-        """The roundest number that separates the bins exactly, so that a reader's own filter finds the same rows."""
+    def _cut(self, boundary: int, slack: bool) -> float:
+        """The roundest number between two bins or, with slack, within a bin of there."""
+        if not 0 < boundary < self.count:
+            return math.inf if boundary else -math.inf
         low, high = self.highest[boundary - 1], self.lowest[boundary]
-        if self.blurred:
-            low, high = self.lowest[max(boundary - 2, 0)], self.highest[min(boundary + 1, self.count - 1)]
-        if self.dates:
-            return self._show(math.floor(high) if math.floor(high) > low or self.blurred else high)
-        return self._show(roundest(float(low), float(high)))
+        if slack and (self.count > FINE_BINS / 2 or self.blurred):
+            # The narrower neighbour sets the slack, since an end bin may stretch to a wild value.
+            reach = 1.5 * min(high - self.lowest[boundary - 1], self.highest[min(boundary + 1, self.count - 1)] - low)
+            low, high = max(low - reach, self.lowest[0]), min(high + reach, self.highest[-1])
+        if not self.dates:
+            return roundest(float(low), float(high))
+        moment = np.datetime64(math.floor(high), "D")
+        starts = (float(moment.astype(f"datetime64[{unit}]").astype("datetime64[D]").astype(int)) for unit in "YMD")
+        return next((day for day in starts if day > low), float(high))
 
     def _show(self, value: float) -> str:
         if not self.dates:
-            return words.exact(value)
+            return words.with_unit(words.exact(value), self.unit)
         moment = np.datetime64(round(value * 86400), "s").item()
         return str(moment).removesuffix(" 00:00:00") if isinstance(moment, datetime.datetime) else words.exact(value)
 
