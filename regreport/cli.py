@@ -1,5 +1,6 @@
 """The command: arguments, the summary on the terminal, exit codes."""
 
+import gc
 import io
 import shutil
 import sys
@@ -45,6 +46,7 @@ def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
 @click.version_option(__version__, prog_name="regreport", message="%(prog)s %(version)s")
 def main() -> None:
     """Turn a regression model's predictions into a report that says what is wrong, where and by how much."""
+    gc.set_threshold(100_000)  # a run makes many long-lived objects, and collecting them early frees nothing
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # An ASCII terminal is nearly always a missing locale; any other encoding is the user's choice.

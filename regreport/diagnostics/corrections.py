@@ -16,13 +16,13 @@ FOLDS = 5
 def correction(signal: Signal, column: Binned | Labels) -> Floats:
     """The pattern in each row: added to the prediction or, if that fits better, in proportion to the local spread."""
     weight, values = signal.weight, signal.values
-    options = [_fit(column, values, weight)]
+    fitted = _fit(column, values, weight)
+    left = weight @ (values - fitted) ** 2
     if signal.scale is not None and not (isinstance(column, Binned) and column.role == "prediction"):
-        scale = signal.scale / signal.scale.mean()
-        options.append(scale * _fit(column, values / scale, weight * scale * scale))
-    fitted = min(options, key=lambda fit: float(weight @ (values - fit) ** 2))
-    dominant = weight @ (values - fitted) ** 2 < signal.terms @ values / 2
-    if dominant and isinstance(column, Binned):
+        scaled = signal.scale * _fit(column, values / signal.scale, weight * signal.scale**2)
+        if (scaled_left := weight @ (values - scaled) ** 2) < left:
+            fitted, left = scaled, scaled_left
+    if left < signal.terms @ values / 2 and isinstance(column, Binned):
         # What a coarse curve misses of a dominant pattern would pass for an uneven spread.
         fitted = fitted + _fit(column, values - fitted, weight, min(40, max(4, len(values) // 10)))
     return fitted
@@ -38,7 +38,7 @@ def _fit(column: Binned | Labels, values: Floats, weight: Floats, knots: int | N
 
 
 def _codes(column: Binned | Labels) -> tuple[Ints, int]:
-    return column.codes.astype(np.intp), len(column.names) if isinstance(column, Labels) else column.count + 1
+    return column.codes, len(column.names) if isinstance(column, Labels) else column.count + 1
 
 
 def _level_means(totals: Floats, weights: Floats, rows: Ints) -> Floats:
@@ -52,8 +52,8 @@ def rmse_gain(
 
     The signal is centred, so the correction leaves the overall bias alone unless `with_bias`.
     """
-    codes, count = (np.zeros(len(signal.values), np.intp), 1) if column is None else _codes(column)
-    cells = assign_folds(len(codes), signal.groups.dependence, FOLDS).astype(np.intp) * count + codes
+    codes, count = (np.zeros(len(signal.values), np.uint8), 1) if column is None else _codes(column)
+    cells = assign_folds(len(codes), signal.groups.dependence, FOLDS).astype(np.int32) * count + codes
     terms = signal.terms + bias * signal.weight if with_bias else signal.terms
     totals, weights = (sum_by(cells, values, FOLDS * count).reshape(FOLDS, count) for values in (terms, signal.weight))
     bases: list[Floats | None] = [None]

@@ -46,7 +46,7 @@ def check_mean(case: Case) -> MeanChecks:
             folded = fold([*patterns, search.result], case.signal, _remove, case.family)
             folded = replace(folded, remainder=without_grid(folded.remainder, search.box))
     levels = {name: found for name, (_, found) in zip(study.segments, segments, strict=True) if found}
-    return MeanChecks([*_with_bias(case, folded), *others], folded.remainder, levels, note)
+    return MeanChecks([*_with_bias(case, folded), *others], folded.remainder.bare(), levels, note)
 
 
 def _remove(signal: Signal, lead: Pattern[Signal]) -> Signal:

@@ -71,8 +71,8 @@ def search_pockets(case: Case, remainder: Signal, priority: dict[str, float]) ->
         return Search(skipped("pocket", None, case.flat or f"Needs at least {MIN_ROWS} rows."))
     axes, total = _axes(case, priority)
     # The scan only nominates, so it may use the cheap variance; the nominees then face the full test.
-    scaled = remainder.values / case.scale
-    terms = remainder.weight * scaled / (np.sqrt(remainder.groups.mean(scaled * scaled)[0]) or 1.0)
+    terms = remainder.values / case.scale
+    terms *= remainder.weight / (np.sqrt(remainder.groups.mean(terms * terms)[0]) or 1.0)
     scans = parallel.each(lambda pair: _scan(*pair, terms, remainder.weight), list(combinations(axes, 2)), rows)
     tried = sum(box.tried for box in scans)
     nominees = [box for box in sorted(scans, key=lambda box: -round(box.z, 9)) if box.tried and _has_rows(box, case)]
@@ -148,7 +148,7 @@ def _level_axis(name: str, labels: Labels) -> Axis:
 
 
 def _cells(first: Axis, second: Axis) -> Ints:
-    return (first.codes * np.uint8(second.count) + second.codes).astype(np.intp)
+    return first.codes * np.uint8(second.count) + second.codes  # at most 16 × 16
 
 
 def _main_effects(first: Axis, second: Axis) -> Floats:

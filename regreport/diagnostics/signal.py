@@ -30,6 +30,10 @@ class Signal:
     def minus(self, fitted: Floats) -> "Signal":
         return Signal.of(self.values - fitted, self.groups, self.scale, self.reference)
 
+    def bare(self) -> "Signal":
+        """The same signal without the columns that it has cached."""
+        return replace(self)
+
     def under(self, dependence: Dependence) -> "Signal":
         return self if dependence is self.groups.dependence else replace(self, groups=Groups(self.weight, dependence))
 
@@ -39,7 +43,7 @@ class Signal:
 
     @cached_property
     def terms(self) -> Floats:
-        return self.weight * self.values
+        return self.values if self.weight.min() == self.weight.max() == 1 else self.weight * self.values
 
     @cached_property
     def squares(self) -> Floats:
@@ -72,7 +76,7 @@ class Sums:
     """A signal summed by bin, which is all that the tests need unless rows are clustered."""
 
     def __init__(self, signal: Signal, codes: Ints, count: int) -> None:
-        self.signal, self.codes = signal, codes.astype(np.intp, copy=False)
+        self.signal, self.codes = signal, codes
         self.weight, self.total, self.squares, self.pooled = (
             sum_by(self.codes, values, count) for values in (signal.weight, signal.terms, signal.squares, signal.pooled)
         )

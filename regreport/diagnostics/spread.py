@@ -36,13 +36,14 @@ class Scatter:
     def ranks(self) -> Signal:
         marks = np.sort(self.distance)[np.arange(1, RANK_STEPS) * len(self.distance) // RANK_STEPS]
         # The margin keeps distances that differ only by round-off together.
-        steps = np.searchsorted(marks * (1 - 1e-6) - 1e-9 * marks[-1], self.distance, "right")
-        weights = sum_by(steps, self.groups.weight)
+        steps = np.searchsorted(marks * (1 - 1e-6) - 1e-9 * marks[-1], self.distance, "right").astype(np.uint8)
+        weights = sum_by(steps, self.groups.weight, RANK_STEPS)
         return Signal.of(((np.cumsum(weights) - weights / 2) / weights.sum())[steps], self.groups)
 
     @cached_property
     def weighted(self) -> Floats:
-        return self.groups.weight * self.distance
+        weight = self.groups.weight
+        return self.distance if weight.min() == weight.max() == 1 else weight * self.distance
 
     @cached_property
     def variation(self) -> float:
@@ -197,7 +198,7 @@ def _weigh(case: Case, p: float, ratio: float, error: float, bound: float, share
 
 
 def _even_out(scatter: Scatter, lead: Pattern[Scatter]) -> Scatter:
-    column, codes = lead.column, lead.column.codes.astype(np.intp)
+    column, codes = lead.column, lead.column.codes
     count = len(column.names) if isinstance(column, Labels) else column.count + 1
     totals, weights = sum_by(codes, scatter.weighted, count), sum_by(codes, scatter.groups.weight, count)
     overall = totals.sum() / weights.sum()

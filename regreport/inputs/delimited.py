@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
 from typing import Any
@@ -47,7 +48,11 @@ def read_delimited(data: bytes, source: str, settings: Settings) -> Table:
         raise InputError(f"{source} does not look like a text table. Check its file ending, or give --encoding.")
     names, separator, first_line, body_start = _find_header(text[:BLOCK_BYTES], settings)
     check_shape(source, names)
-    body = _Body(text[body_start:].encode(errors="replace"), separator, first_line, source)
+    # ASCII is its own UTF-8, which spares a large file two copies.
+    utf8 = (
+        data if text.isascii() and len(text) == len(data) and not settings.encoding else text.encode(errors="replace")
+    )
+    body = _Body(utf8, len(text[:body_start].encode(errors="replace")), separator, first_line, source)
     del text
     cells, skipped = body.read(len(names))
     cells, empty = _drop_empty_rows(cells)
@@ -94,11 +99,15 @@ def _drop_empty_rows(cells: Any) -> tuple[Any, int]:
     return kept, cells.num_rows - kept.num_rows
 
 
+@dataclass(frozen=True)
 class _Body:
-    """The lines below the header. Arrow reads them; the slower csv module is asked only for line numbers and quoting."""
+    """The lines below the header. Arrow reads them; the slower csv module is asked only about lines and quotes."""
 
-    def __init__(self, data: bytes, separator: str, first_line: int, source: str) -> None:
-        self.data, self.separator, self.first_line, self.source = data, separator, first_line, source
+    data: bytes
+    start: int
+    separator: str
+    first_line: int
+    source: str
 
     def read(self, width: int) -> tuple[Any, int]:
         """Every cell as text, and how many lines held nothing but spaces and separators."""
@@ -108,16 +117,15 @@ class _Body:
             blank_lines.append(row.text)
             return "error" if row.text.replace(self.separator, "").strip() else "skip"
 
-        names = [str(i) for i in range(width)]
-        if not self.data or self.data.isspace():
+        names, quoted = [str(i) for i in range(width)], self.data.find(b'"', self.start) >= 0
+        if not re.compile(rb"\S").search(self.data, self.start):
             return pa.table({name: pa.array([], pa.string()) for name in names}), 0
         try:
             cells = pyarrow.csv.read_csv(
-                pa.BufferReader(self.data),
-                # Arrow's own threads can outlive the Python callback and abort the process at exit.
+                pa.BufferReader(memoryview(self.data)[self.start :]),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES, use_threads=False),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
+                    delimiter=self.separator, newlines_in_values=quoted, invalid_row_handler=skip_if_blank
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
@@ -125,7 +133,7 @@ class _Body:
             self._check_records(width)
             raise InputError(f"{self.source} cannot be read as a table: {words.shorten(str(error), 200)}") from error
         # An unclosed quote swallows the following lines without complaint from Arrow.
-        if b'"' in self.data and self._may_hide_lines(cells):
+        if quoted and self._may_hide_lines(cells):
             self._check_records(width)
         return cells, len(blank_lines)
 
@@ -135,7 +143,7 @@ class _Body:
         return last_line.count(b'"') % 2 == 1 or any(breaks)
 
     def _records(self, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-        lines = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline="")
+        lines = io.TextIOWrapper(io.BytesIO(self.data[self.start :]), encoding="utf-8", newline="")
         reader = csv.reader(lines, delimiter=self.separator, strict=strict)
         line = self.first_line
         try:

@@ -166,13 +166,11 @@ def bin_column(
     lowest, highest = ordered[starts], ordered[np.append(starts[1:], len(ordered))[: len(starts)] - 1]
     rows = np.diff([*starts, len(ordered), len(values)]).astype(np.int64)
     # NaN sorts after everything, so it lands in the bin after the last.
-    codes = np.searchsorted(np.append(lowest[1:], np.nan)[: len(starts)], values, "right")
+    codes = np.searchsorted(np.append(lowest[1:], np.nan)[: len(starts)], values, "right").astype(np.uint8)
     fence = _fence(ordered)
     weights = sum_by(codes, weight, len(rows))
     centres = divide(sum_by(codes, weight * _positions(values, fence), len(rows)), weights)[:-1]
-    return Binned(
-        name, role, values, codes.astype(np.uint8), lowest, highest, rows, weights, centres, fence, dates, blurred
-    )
+    return Binned(name, role, values, codes, lowest, highest, rows, weights, centres, fence, dates, blurred)
 
 
 def _bin_starts(ordered: Floats) -> Ints:

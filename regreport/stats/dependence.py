@@ -10,8 +10,18 @@ import scipy.sparse
 from regreport.predictions import Floats, Ints
 
 
+_CHUNK = 1 << 16
+
+
 def sum_by(codes: Ints, values: Floats, count: int = 0) -> Floats:
-    return np.asarray(np.bincount(codes, values, count), dtype=np.float64)
+    """The sum of the values for each code, from 0 to at least count − 1."""
+    if len(codes) <= _CHUNK or not 0 < count <= _CHUNK // 16:
+        return np.asarray(np.bincount(codes, values, count), dtype=np.float64)
+    # bincount widens its codes to 64 bits; in chunks, that copy stays in the cache.
+    total = np.zeros(count)
+    for start in range(0, len(codes), _CHUNK):
+        total += np.bincount(codes[start : start + _CHUNK], values[start : start + _CHUNK], count)
+    return total
 
 
 def divide(top: Floats, bottom: Floats, otherwise: float = 0.0) -> Floats:

@@ -97,7 +97,7 @@ class Groups:
     count: int = 1
 
     def by(self, codes: Ints, count: int) -> "Groups":
-        return Groups(self.weight, self.dependence, codes.astype(np.intp, copy=False), count)
+        return Groups(self.weight, self.dependence, codes, count)
 
     def only(self, rows: Bools) -> "Groups":
         return replace(self, weight=self.weight * rows)
@@ -140,7 +140,7 @@ class Groups:
 
     def per_row(self, values: Floats) -> Floats:
         """Each row's group's value, in a shape that broadcasts against rows."""
-        return values if self.codes is None else values[self.codes]
+        return values if self.codes is None else values.take(self.codes)
 
     def estimate(self, value: Floats, influence: Floats, *, skewed: bool = False) -> Estimate:
         """The delta method: the estimate's error is about the weighted mean of the rows' influence."""
