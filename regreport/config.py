@@ -118,9 +118,11 @@ def _builtin(value: Any) -> Any:
 
 
 def _as_typed(value: Any, kind: Any) -> Any:
-    """Allow one item where a list is meant, and a number where a name is (version 2, holdout 2024)."""
+    """Allow one item where a list is meant, and a whole number where a name is (version 2, holdout 2024)."""
     if get_origin(kind) is list:
         return [_as_typed(item, get_args(kind)[0]) for item in (value if isinstance(value, list) else [value])]
+    if kind in (str, str | None) and isinstance(value, float) and not value.is_integer():
+        raise InputError(f"Put {value} in quotes: as a number, 2.10 and 2.1 cannot be told apart.")
     return str(value) if kind in (str, str | None) and isinstance(value, int | float) else value
 
 

@@ -13,9 +13,9 @@ import pandas as pd
 
 from regreport import outputs, pipeline, results, words
 from regreport.config import Review, read_review
+from regreport.dots import Dots, choose_dots
 from regreport.inputs.frames import holds_values
 from regreport.inputs.load import load, open_source
-from regreport.predictions import Predictions
 from regreport.results import Result
 
 if TYPE_CHECKING:
@@ -49,14 +49,17 @@ def run(
     from_review = data is None and review.data is not None and not holds_values(options.get("actual"))
     loaded = load(open_source(review.data if from_review else data, options, review))
     inputs = [path.absolute() for path in (loaded.path, review.path) if path]
-    return Report(pipeline.compute(loaded, progress), loaded.data, review.templates, inputs)
+    result = pipeline.compute(loaded, progress)
+    return Report(result, choose_dots(loaded.data, result), review.templates, inputs)
 
 
 class Report:
     """A finished evaluation. `result` holds every number; the methods turn it into tables and documents."""
 
-    def __init__(self, result: Result, data: Predictions, templates: Path | None, inputs: list[Path]) -> None:
-        self.result, self._data, self._templates, self._inputs = result, data, templates, inputs
+    def __init__(
+        self, result: Result, dots: dict[str | None, Dots], templates: Path | None, inputs: list[Path]
+    ) -> None:
+        self.result, self._dots, self._templates, self._inputs = result, dots, templates, inputs
 
     @property
     def verdict(self) -> str:
@@ -101,7 +104,7 @@ class Report:
     def _documents(self) -> "Documents":
         from regreport.render.documents import Documents  # matplotlib is slow to import
 
-        return Documents(self.result, self._data, self._templates)
+        return Documents(self.result, self._dots, self._templates)
 
     def to_html(self) -> str:
         return self._documents.page.html

@@ -12,6 +12,7 @@ from jinja2 import TemplateError
 
 from regreport import pipeline, results, words
 from regreport.audit import differences, provenance
+from regreport.dots import choose_dots
 from regreport.errors import InputError
 from regreport.inputs.load import Loaded, load, open_recorded
 from regreport.render import page
@@ -200,7 +201,7 @@ def _check_numbers(result: Result, loaded: Loaded, found: Verification, *, exact
 
 
 def _check_figures(html: str, result: Result, loaded: Loaded, found: Verification) -> None:
-    shown, documents = dict(page.IMAGE.findall(html)), Documents(result, loaded.data, None)
+    shown, documents = dict(page.IMAGE.findall(html)), Documents(result, choose_dots(loaded.data, result), None)
     planned = [figure for figure in plan_figures(result) if figure.key in shown]
     wrong = [figure.key for figure in planned if page.encode(documents.draw(figure)) != shown[figure.key]]
     found.differs += [f"The figure {key} is not the one that the data gives." for key in wrong]

@@ -82,7 +82,7 @@ def level(share: float) -> str:
 
 def r_squared(value: float, digits: int = 3) -> str:
     """
-    >>> r_squared(0.87379), r_squared(0.9999885), r_squared(-4.77)
+    >>> r_squared(0.87379), r_squared(0.9999887), r_squared(-4.77)
     ('0.874', '0.999989', '-4.77')
     """
     if not 0.99 < value < 1:

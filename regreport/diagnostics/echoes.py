@@ -46,7 +46,7 @@ def fold(
         return check.status == "problem" and family.status(check.kind, check.on, waiting[i]) == "problem"
 
     while len(leads) < MOST_LEADS and (problems := {i: waiting[i] for i in waiting if is_problem(i)}):
-        chosen = _strongest(patterns, problems)
+        chosen = _strongest(patterns, problems, family)
         lead = patterns[chosen]
         leads[chosen] = replace(waiting.pop(chosen), share=_column_share(patterns, problems, chosen))
         state = remove(state, lead)
@@ -81,9 +81,14 @@ def _column_share(patterns: list[Pattern[State]], problems: dict[int, Evidence],
     return sum(evidence.share for i, evidence in problems.items() if patterns[i].column is patterns[member].column)
 
 
-def _strongest(patterns: list[Pattern[State]], problems: dict[int, Evidence]) -> int:
+def _strongest(patterns: list[Pattern[State]], problems: dict[int, Evidence], family: Family) -> int:
     """On the best column, a sizeable curve leads the slope: a straight correction would not do."""
-    # Rounded, so that a copy of a column in other units cannot win by round-off.
-    best = max(problems, key=lambda i: round(_column_share(patterns, problems, i), 9))
+
+    def merit(i: int) -> float:
+        # The prediction, the simpler story, wins a near tie: by Akaike's margin of 2 / n. Rounding settles exact ones.
+        margin = 2 / family.rows * (patterns[i].check.on == family.model)
+        return round(_column_share(patterns, problems, i) + margin, 9)
+
+    best = max(problems, key=merit)
     rivals = [i for i in problems if patterns[i].column is patterns[best].column]
     return max(rivals, key=lambda i: problems[i].share * (4 if patterns[i].check.kind == "curvature" else 1))

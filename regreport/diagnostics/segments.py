@@ -29,6 +29,7 @@ class Levels:
     evidence: Evidence
     flagged: Bools  # real and large, against the other rows and against the typical level
     real: Bools
+    typical: float = 0.0  # the median level's mean
 
 
 def measure_levels(case: Case, name: str, signal: Signal) -> Levels:
@@ -51,7 +52,7 @@ def measure_levels(case: Case, name: str, signal: Signal) -> Levels:
     # One level that is far off makes all the others differ from "the rest".
     typical = median(found.mean[judged], groups.total[judged])
     flagged = real & (sizes >= 1) & (np.abs(found.mean - typical) >= limit / 2)
-    return Levels(found, Evidence(found.overall_p, effect, size, bound, found.share), flagged, real)
+    return Levels(found, Evidence(found.overall_p, effect, size, bound, found.share), flagged, real, typical)
 
 
 def check_segment(case: Case, name: str) -> tuple[Pattern[Signal] | Check, Levels | None]:
@@ -108,8 +109,8 @@ def control_chart(case: Case, labels: Labels, levels: Levels) -> ControlChart:
     """Size is in effective rows: those that would give the level's standard error at the overall spread."""
     found = levels.contrasts
     judged = np.flatnonzero(found.judged & (found.mean_error > 0))
-    centre, variance = case.kept.mean(case.residual)[0], case.signal.reference / case.kept.total[0]
-    mean, errors = found.mean[judged], found.mean_error[judged]
+    centre, variance = case.kept.mean(case.residual)[0] + levels.typical, case.signal.reference / case.kept.total[0]
+    mean, errors = found.mean[judged] - levels.typical, found.mean_error[judged]
     extra = _overdispersion(mean, errors)
     distance = np.abs(mean) / np.sqrt(errors**2 + extra)
     order = np.argsort(-distance, kind="stable")

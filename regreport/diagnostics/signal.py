@@ -7,9 +7,11 @@ import numpy as np
 from scipy import special
 
 from regreport.predictions import Floats, Ints
-from regreport.stats.dependence import Dependence, sum_by
+from regreport.stats.dependence import Dependence, divide, sum_by
 from regreport.stats.groups import Groups
 from regreport.stats.splines import solver
+
+SMALL_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -118,11 +120,23 @@ class Sums:
         spent = np.linalg.matrix_rank(null[self.weight > 0])
         rows, units = groups.effective_rows[0] - spent, groups.units[0] - (0 if groups.dependence.groupings else spent)
         terms = min([groups.rows[0] - spent, *(codes.max() + 1 for codes in groups.dependence.groupings)])
-        p = max(_p_value(score, own, terms, units), _p_value(score, pooled, groups.rows[0] - spent, rows))
+        robust = _p_value(score, own, terms, units)
+        dominant = score @ score > (self.signal.reference - self.total @ fitted) / 2
+        if dominant and groups.rows[0] < SMALL_SAMPLE and not groups.dependence.groupings:
+            # Among few rows, a dominant pattern swells its own sandwich so much that it could never be found.
+            leverage = np.diag(fit) + (directions * directions).sum(axis=1)
+            robust = min(robust, 2 * self._wald(score, directions, fitted + directions @ score, leverage, units))
+        p = max(robust, _p_value(score, pooled, groups.rows[0] - spent, rows))
         share, upper = _explained(score, own if np.trace(own) > np.trace(pooled) else pooled)
         reference = self.signal.reference
         upper = upper / reference if units > df + 1 else np.inf
         return Score(p, share / reference, upper, df, max(1.0, float(np.trace(own) / np.trace(pooled))))
+
+    def _wald(self, score: Floats, directions: Floats, fitted: Floats, leverage: Floats, units: float) -> float:
+        """The HC3 test, from the residuals about the full fit."""
+        own_pull = np.minimum(leverage * divide(self.weight_squared, self.weight), 0.99)
+        squares = np.maximum(self.squares_about(fitted), 1e-9 * self.squares) / (1 - own_pull) ** 2
+        return _p_value(score, directions.T @ (directions * squares[:, None]), np.inf, units)
 
 
 def either(simple: Score, flexible: Score) -> Score:

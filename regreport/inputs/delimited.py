@@ -33,11 +33,13 @@ def decode(data: bytes, source: str, encoding: str | None) -> tuple[str, str]:
             return data.decode(encoding).removeprefix("\ufeff"), encoding
         except (LookupError, ValueError) as error:
             raise InputError(f"{source} cannot be read with --encoding {encoding}: {error}.") from error
-    # The threshold is lifted because tables of symbols and codes look like noise to a detector of prose.
-    best = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS), threshold=10).best()
-    if best is None:
-        raise InputError(f"{source} is not text in {words.listing(list(ENCODINGS.values()))}. Give --encoding.")
-    return str(best), ENCODINGS.get(best.encoding, best.encoding)
+    # The library's own ranking is for prose and can prefer Windows-1252 for valid UTF-8, so the first that fits wins.
+    fits = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False)
+    for code, name in ENCODINGS.items():
+        for match in fits:
+            if code in match.could_be_from_charset:
+                return str(match), name
+    raise InputError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252. Check its ending, or give --encoding.")
 
 
 def read_delimited(data: bytes, source: str, settings: Settings) -> Table:

@@ -91,9 +91,10 @@ def _add(columns: list[tuple[str, Any]], name: str, values: object) -> str:
 
 
 def _several(role: str, option: Any) -> list[tuple[str, Any]]:
-    if (columns := columns_of(option)) is not None:
-        return columns
-    stem = PLURAL_ROLES[role]
+    stem, columns = PLURAL_ROLES[role], columns_of(option)
+    if columns is not None:
+        lone_prediction = role == "predicted" and len(columns) == 1 and not isinstance(option, Mapping)
+        return [(stem, columns[0][1])] if lone_prediction else columns
     if role == "predicted":
         return [(stem, option)]
     if isinstance(option, list | tuple) and all(isinstance(item, pd.Series) for item in option):

@@ -63,7 +63,7 @@ def _wanted_sheets(names: list[str], source: str, wanted: str | None) -> list[st
 
 
 def _rows(book: CalamineWorkbook, name: str, source: str) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     check_shape(source, [""] * sheet.width)
     return sheet.to_python(skip_empty_area=False)
 

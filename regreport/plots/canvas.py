@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import matplotlib.style
-from matplotlib.axes import Axes
+from matplotlib.axes import Axes as Axes
 from matplotlib.figure import Figure
 
 from regreport import words

@@ -77,13 +77,13 @@ def _tick_names(ticks: Sequence[float]) -> list[str]:
     (['0', '500k', '1.5M'], ['1990', '2000'], ['0.3', '0.4'])
     """
     step = float(np.diff(ticks).min()) if len(ticks) > 1 else 0.0
-    large = step >= 1000 and max(map(abs, ticks)) >= 10_000
+    ticks = [0.0 if abs(tick) < step * 1e-6 else tick for tick in ticks]
+    short = 1e4 <= max(map(abs, ticks), default=0) < 1e13 and all(float(f"{tick:.3g}") == tick for tick in ticks)
 
     def name(tick: float) -> str:
-        tick = 0.0 if abs(tick) < step * 1e-6 else tick
         for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
-            if (large or max(ticks) >= 1e5 > step * 1000) and size <= abs(tick) < 1e13 and tick % (size / 100) == 0:
-                return f"{tick / size:,.12g}{suffix}"
+            if short and abs(tick) >= size:
+                return f"{tick / size:,g}{suffix}"
         return f"{tick:{',' if abs(tick) >= 10_000 else ''}.{13 if abs(tick) < 1e13 else 7}g}"
 
     return [name(tick) for tick in ticks]

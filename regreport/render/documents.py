@@ -5,9 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from regreport.dots import Dots
 from regreport.plots import canvas
-from regreport.plots.dots import Dots, choose_dots
-from regreport.predictions import Predictions
 from regreport.render.figures import Planned, plan_figures
 from regreport.render.page import Page, build_page
 from regreport.render.pdf import to_pdf
@@ -16,11 +15,9 @@ from regreport.results import Result
 
 
 class Documents:
-    def __init__(self, result: Result, data: Predictions, templates: Path | None) -> None:
+    def __init__(self, result: Result, dots: dict[str | None, Dots], templates: Path | None) -> None:
         self.result, self.templates = result, Templates(templates)
-        # Under --aggregate-only no row reaches a plot at all.
-        models = {} if result.provenance.settings.aggregate_only else result.models
-        self._dots: dict[str | None, Dots] = {name: choose_dots(data, name, model) for name, model in models.items()}
+        self._dots = dots
 
     def draw(self, figure: Planned, form: Literal["svg", "png"] = "svg") -> bytes:
         return canvas.draw(lambda axes: figure.plot(axes, self._dots.get(figure.model, Dots())), form)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from matplotlib.axes import Axes
-
 from regreport import words
+from regreport.dots import Dots
 from regreport.metrics.catalogue import METRICS
 from regreport.plots import residuals, summaries
-from regreport.plots.dots import Dots
+from regreport.plots.canvas import Axes
 from regreport.render.view import MANY_MODELS, charted_segments
 from regreport.results import Model, Profile, Result
 
@@ -151,7 +150,7 @@ class _ModelFigures:
             widened = (
                 " The limits are widened for the ordinary differences between levels." if chart.overdispersion else ""
             )
-            reading = f"Each mark is a level; small levels scatter more by chance. Named ones are outside the limits or flagged by the check.{widened}"
+            reading = f"Each mark is a level, and the line is the typical one. Small levels scatter more by chance. Named ones are outside the limits or flagged by the check.{widened}"
             plot = _without_dots(summaries.control_limits, chart, self.unit)
             yield self._figure(
                 f"segment{position}",

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from regreport import results
+from regreport.dots import MOST_DOTS
 from regreport.errors import InputError
-from regreport.plots.dots import MOST_DOTS
 from regreport.render.abridge import STEPS, abridge
 from regreport.render.figures import Planned, plan_figures
 from regreport.render.templating import Templates

@@ -9,7 +9,6 @@ import scipy.sparse
 
 from regreport.predictions import Floats, Ints
 
-
 _CHUNK = 1 << 16
 
 

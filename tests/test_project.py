@@ -1,0 +1,72 @@
+"""The examples run, the manual covers the product, and imports point one way."""
+
+import ast
+import re
+import runpy
+import shlex
+import shutil
+from typing import get_args
+
+import pytest
+from helpers import ROOT
+
+from regreport.metrics.catalogue import METRICS
+from regreport.settings import Kind
+
+MANUALS = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LAYERS = {
+    "stats": set(),
+    "inputs": set(),
+    "metrics": {"stats"},
+    "diagnostics": {"stats", "metrics"},
+    "audit": {"stats", "metrics", "inputs"},
+    "plots": set(),
+    "render": {"plots", "metrics", "audit"},
+}
+
+
+def commands(manual):
+    text = manual.read_text(encoding="utf-8").replace("\\\n", " ")
+    return re.findall(r"(?:^|/)regreport ((?:run|verify) .*examples/.*)$", text, re.MULTILINE)
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("manual", list(filter(commands, MANUALS)), ids=lambda path: str(path.relative_to(ROOT)))
+def test_the_manuals_commands_run(cli, checkout, manual):
+    for command in commands(manual):
+        result = cli(*shlex.split(command))
+        assert result.exit_code == 0, result.output
+
+
+def test_the_library_example_runs(checkout, tmp_path, capsys):
+    runpy.run_path("examples/library.py")
+    assert "found" in capsys.readouterr().out and (tmp_path / "ames-library.html").exists()
+
+
+def test_every_metric_and_check_is_in_the_manual():
+    for page, names in (("metrics.md", METRICS), ("checks.md", get_args(Kind))):
+        manual = (ROOT / "docs" / page).read_text(encoding="utf-8")
+        assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_links_in_the_manual_lead_somewhere():
+    for manual in MANUALS:
+        for target in re.findall(r"\]\(([^)#:]+)[^)]*\)", manual.read_text(encoding="utf-8")):
+            assert (manual.parent / target).exists(), (manual.name, target)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_point_one_way(layer):
+    for file in (ROOT / "regreport" / layer).glob("*.py"):
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+        modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+        modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        used = {module.split(".")[1] for module in modules if module.startswith("regreport.")}
+        assert used & LAYERS.keys() <= LAYERS[layer] | {layer}, file
+        assert layer == "render" or not any(module.startswith("jinja2") for module in modules), file
+        assert layer == "plots" or not any(module.startswith("matplotlib") for module in modules), file
