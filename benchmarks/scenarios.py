@@ -130,10 +130,14 @@ ALONG = {"slope", "curvature"}  # a pattern along one column also shows along th
 SCENARIOS = [
     Scenario("normal noise", with_mean(lambda t: 0)),
     Scenario("30 rows", with_mean(lambda t: 0), most_rows=30),
-    Scenario("30 skewed rows", lambda t, rng: t.predicted + rng.exponential(size=len(t)) - 1, true={"outliers"}, most_rows=30),
+    Scenario(
+        "30 skewed rows", lambda t, rng: t.predicted + rng.exponential(size=len(t)) - 1, true={"outliers"}, most_rows=30
+    ),
     Scenario("60 prices", sale_prices(lambda t: 1), true={"funnel"}, most_rows=60),
     Scenario("t(3) noise", lambda t, rng: t.predicted + rng.standard_t(3, len(t)), true={"outliers"}),
-    Scenario("lognormal noise", lambda t, rng: t.predicted + rng.lognormal(size=len(t)) - np.exp(0.5), true={"outliers"}),
+    Scenario(
+        "lognormal noise", lambda t, rng: t.predicted + rng.lognormal(size=len(t)) - np.exp(0.5), true={"outliers"}
+    ),
     Scenario("rounded predictions", rounded),
     Scenario("zero-heavy claims", claims(1), true={"funnel"}),
     Scenario("claim rates, exposure", claim_rates, true={"funnel"}, options=WEIGHT),
@@ -152,12 +156,26 @@ SCENARIOS = [
     Scenario("hinge beside a twin", with_mean(hinge), ("curvature", "age"), ALONG),
     Scenario("hinge behind typos", typos(hinge), ("curvature", "age"), ALONG | {"outliers"}),
     Scenario("bump", with_mean(lambda t: t["size"].between(70, 95) - 0.28), ("curvature", "size"), ALONG),
-    Scenario("strong curve, 30 rows", with_mean(lambda t: 3 * standard((t.age - 40) ** 2)), ("curvature", "age"), ALONG, most_rows=30),
+    Scenario(
+        "strong curve, 30 rows",
+        with_mean(lambda t: 3 * standard((t.age - 40) ** 2)),
+        ("curvature", "age"),
+        ALONG,
+        most_rows=30,
+    ),
     Scenario("binary feature missed", with_mean(lambda t: 0.35 * standard(t.garden)), ("slope", "garden")),
     Scenario("gappy feature missed", with_mean(lambda t: 0.4 * standard(t.score)), ("slope", "score")),
     Scenario("feature missed in prices", sale_prices(lambda t: 1 + 0.08 * t.spare), ("slope", "spare"), {"funnel"}),
     Scenario("one district off", with_mean(lambda t: 1.1 * (t.district == "w")), ("segment", "district"), {"bias"}),
     Scenario("product of features", with_mean(lambda t: 0.6 * t.spare * standard(t.age)), ("pocket", None)),
-    Scenario("corner", with_mean(lambda t: 2.0 * ((t.spare > 0.5) & (t.garden == 1))), ("pocket", None), ALONG | {"bias"}),
-    Scenario("step in time", with_mean(lambda t: 0.4 * np.sign(t.week - len(t) / 2)), ("drift", "week"), {"autocorrelation"}, TIME),
-]  # fmt: skip
+    Scenario(
+        "corner", with_mean(lambda t: 2.0 * ((t.spare > 0.5) & (t.garden == 1))), ("pocket", None), ALONG | {"bias"}
+    ),
+    Scenario(
+        "step in time",
+        with_mean(lambda t: 0.4 * np.sign(t.week - len(t) / 2)),
+        ("drift", "week"),
+        {"autocorrelation"},
+        TIME,
+    ),
+]

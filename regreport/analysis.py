@@ -117,7 +117,7 @@ def _levels(sample: Sample, labels: Labels, found: Levels | None, names: list[st
 def _samples(case: Case, split: Split, names: list[str]) -> tuple[list[Level], Check]:
     data, settings = split.data, case.study.settings
     forecast = next(forecast for forecast in data.forecasts if forecast.name == case.name)
-    sample = _sample(data, forecast, everyone_in(data, data.time and Periods.of(data.time)), settings)
+    sample = _sample(data, forecast, everyone_in(data, Periods.of(data.time) if data.time else None), settings)
     levels = _levels(sample, split.samples, None, names, settings)
     # The held-out sample's figures are the headline ones, to the digit.
     (held_out,) = catalogue.compute(
@@ -165,7 +165,10 @@ def overall_verdict(models: dict[str, Model], ranking: Ranking | None) -> str:
     faulty = [name for name, model in models.items() if model.findings]
     if not faulty:
         unchecked = all(model.tally.keys() == {"skipped"} for model in models.values())
-        return f"{ranking.summary} {'No check of the residuals could run.' if unchecked else 'No problem was found in any model.'}"
+        return (
+            f"{ranking.summary} "
+            f"{'No check of the residuals could run.' if unchecked else 'No problem was found in any model.'}"
+        )
     which = words.listing(faulty) if len(faulty) < len(models) else "both models" if len(models) == 2 else "every model"
     return f"{ranking.summary} Problems were found in {which}."
 
@@ -178,7 +181,8 @@ def scope_notes(study: Study, analysed: dict[str, Analysed]) -> list[str]:
         notes.append(f"Rows are weighted by {settings.weight}, except in the classical tests and in counts of rows.")
     if data.clusters is not None:
         notes.append(
-            f"Intervals and checks allow for {words.count(int(data.clusters.max()) + 1, 'cluster')} of {settings.cluster}."
+            f"Intervals and checks allow for {words.count(int(data.clusters.max()) + 1, 'cluster')} of "
+            f"{settings.cluster}."
         )
     if dependence.blocks is not None:
         notes.append(

@@ -19,7 +19,7 @@ from regreport.settings import Settings
 
 NOT_MET, ERROR = 1, 2
 _PATH = click.Path(path_type=Path, readable=False)
-_OPTIONS = {item.name: item.metadata for item in fields(Settings) if item.metadata}
+_OPTIONS = {item.name: dict(item.metadata) for item in fields(Settings) if item.metadata}
 
 
 class GroupedCommand(click.Command):
@@ -97,6 +97,8 @@ def run(
         progress("Writing")
         finished.save(*targets, figures=figures)
         progress("")
+        for warning in finished.result.scope.warnings:
+            click.echo(f"Warning: {words.printable(warning)}", err=True)
         click.echo(
             summary(finished.result, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None)
         )

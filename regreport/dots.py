@@ -48,4 +48,4 @@ def _dots(data: Predictions, name: str, model: Model) -> Dots:
 
 def _spread_rows(rows: int) -> Ints:
     steps = np.arange(MOST_DOTS)
-    return ((steps + (steps * steps * 0.6180339887) % 1) * rows / MOST_DOTS).astype(np.intp)
+    return np.asarray((steps + (steps * steps * 0.6180339887) % 1) * rows / MOST_DOTS, dtype=np.intp)

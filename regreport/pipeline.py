@@ -39,7 +39,7 @@ def compute(loaded: Loaded, progress: Progress = silent) -> Result:
         SCHEMA_VERSION,
         analysis.overall_verdict(models, ranking),
         loaded.rows,
-        Scope(sample, loaded.not_examined, analysis.scope_notes(study, analysed)),
+        Scope(sample, loaded.not_examined, analysis.scope_notes(study, analysed), loaded.warnings),
         baseline,
         models,
         comparisons,

@@ -297,6 +297,7 @@ class Scope:
     sample: str | None
     not_examined: dict[str, str]
     notes: list[str]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)

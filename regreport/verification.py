@@ -109,7 +109,8 @@ def _embedded_result(html: str, name: str, found: Verification) -> Result | None
         return None
     if result.schema_version != SCHEMA_VERSION:
         found.unchecked.append(
-            f"Everything else: the report has format {result.schema_version}, and this regreport reads {SCHEMA_VERSION}."
+            f"Everything else: the report has format {result.schema_version}, "
+            f"and this regreport reads {SCHEMA_VERSION}."
         )
         return None
     return result
@@ -142,7 +143,8 @@ def _check_page(html: str, result: Result, house: Templates, found: Verification
         found.agrees.append("The visible page is the one that its embedded result gives.")
     elif not same_release:
         found.unchecked.append(
-            f"The visible page, which regreport {result.provenance.versions.get('regreport')} laid out differently or which was edited."
+            f"The visible page, which regreport {result.provenance.versions.get('regreport')} laid out "
+            "differently or which was edited."
         )
     elif edits := differences.in_pages(html, rendered):
         found.differs += edits
@@ -164,7 +166,8 @@ def _load(data: object, result: Result, found: Verification) -> Loaded | None:
     if recorded.file and loaded.file_sha256 not in (None, recorded.data_sha256):
         values = "The values used are the same" if same_values else "The values used differ too"
         found.differs.append(
-            f"The data file: its SHA-256 is {loaded.file_sha256}, but the report records {recorded.data_sha256}. {values}."
+            f"The data file: its SHA-256 is {loaded.file_sha256}, but the report records {recorded.data_sha256}. "
+            f"{values}."
         )
     elif not same_values:
         found.differs.append("The data: the values used are not those that the report records.")

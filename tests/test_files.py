@@ -69,6 +69,7 @@ TEXTS = {
     "other headers": TABLE.rename(columns=lambda name: f" {name.upper()} ").to_csv(index=False),
     "padding": CSV.replace(",", ", "),
     "two Unicode forms": CSV.replace("Süd", unicodedata.normalize("NFD", "Süd"), 5),
+    "full-width letters": CSV.replace("Nord", "Ｎｏｒｄ", 2),
     "a total row": CSV + f"Total,{TABLE.actual.sum():.2f},{TABLE.predicted.sum():.2f},,,\n",
     "a total in the date column": CSV + f",{TABLE.actual.sum():.0f},{TABLE.predicted.sum():.0f},,,Grand Total\n",
     **{
@@ -199,3 +200,11 @@ def test_another_encoding(tmp_path):
     (tmp_path / "a.csv").write_bytes("actual,predicted,c\n1,2,東京\n".encode("shift_jis"))
     result = regreport.evaluate(tmp_path / "a.csv", segments=["c"], encoding="shift_jis").result
     assert result.models["predicted"].segments["c"][0].label == "東京"
+
+
+def test_labels_in_another_case_stay_apart_with_a_warning(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(CSV.replace("Nord", "NORD", 1), encoding="utf-8")
+    assert (
+        "“NORD” and “Nord” count as different levels"
+        in cli("run", "a.csv", "--segment", "region", "-o", "a.json").stderr
+    )

@@ -21,7 +21,8 @@ def in_results(recorded: object, recomputed: object, *, exact: bool) -> list[str
         key=lambda change: (not change[0].endswith(".status"), ".metrics." not in change[0], isinstance(change[1], str))
     )
     texts = [
-        f"The {'status' if path.endswith('.status') else 'text' if isinstance(old, str) else 'number'} at {path.lstrip('.')}: "
+        f"The {'status' if path.endswith('.status') else 'text' if isinstance(old, str) else 'number'} at "
+        f"{path.lstrip('.')}: "
         f"the report has {words.shorten(repr(old), 120)}, the data gives {words.shorten(repr(new), 120)}."
         for path, old, new in changes
     ]

@@ -47,8 +47,10 @@ def _columns(data: Predictions) -> Iterator[Floats | Ints | Labels]:
     yield from (data.row_numbers, data.actual, data.given_weight if data.given_weight is not None else np.empty(0))
     for forecast in data.forecasts:
         yield from (forecast.centre, *forecast.quantiles.values())
-    yield from (*data.features.values(), *data.segments.values())
-    yield from (column for column in (data.time and data.time.values, data.clusters, data.ids) if column is not None)
+    yield from data.features.values()
+    yield from data.segments.values()
+    optional = data.time.values if data.time else None, data.clusters, data.ids
+    yield from (column for column in optional if column is not None)
 
 
 def _digest(column: Floats | Ints | Labels) -> bytes:

@@ -14,10 +14,14 @@ from regreport.settings import Settings
 _OPERATORS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _RULE = re.compile(
     r"\s*(?:(?P<model>.+?)\s*:\s*)??(?P<metric>\w+)(?:\.(?P<bound>\w+))?\s*(?P<operator><=|>=|<|>)\s*"
-    r"(?P<limit>[+-]?(?:\d+(?:_\d{3})*\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)\s*(?P<percent>%)?(?:\s*\bfor each\s+(?P<segment>.+?))?\s*",
+    r"(?P<limit>[+-]?(?:\d+(?:_\d{3})*\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)\s*(?P<percent>%)?"
+    r"(?:\s*\bfor each\s+(?P<segment>.+?))?\s*",
     re.IGNORECASE,
 )
-_GRAMMAR = 'Write [MODEL:] METRIC[.low|.high] <=|<|>=|> NUMBER [for each SEGMENT], as in "rmse <= 25000", with no separators in the number.'
+_GRAMMAR = (
+    'Write [MODEL:] METRIC[.low|.high] <=|<|>=|> NUMBER [for each SEGMENT], as in "rmse <= 25000", '
+    "with no separators in the number."
+)
 
 
 @dataclass(frozen=True)

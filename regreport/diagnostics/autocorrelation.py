@@ -46,7 +46,8 @@ def check_autocorrelation(
     check = told(
         check,
         "Errors persist from one period to the next" if persists else "Errors swing back from one period to the next",
-        f"{'Apart from the drift, the' if drifts else 'The'} correlation between {lag.between} is about {lag.correlation:.2f}: "
+        f"{'Apart from the drift, the' if drifts else 'The'} correlation between {lag.between} is about "
+        f"{lag.correlation:.2f}: "
         f"a miss tends to be followed by one in the {'same' if persists else 'opposite'} direction.{case.aside}",
         "If the last error is known when the next prediction is made, give it to the model, or add lagged values.",
     )

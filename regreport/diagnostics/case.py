@@ -48,10 +48,10 @@ class Study:
             for column in features
             if MIN_LEVEL_ROWS <= column.missing <= len(data) - MIN_LEVEL_ROWS
         }
-        time = data.time and bin_column(
-            data.time.name, "time", data.time.values, data.weight, dates=data.time.dates, blurred=blurred
-        )
-        periods = data.time and Periods.of(data.time)
+        time = periods = None
+        if given := data.time:
+            time = bin_column(given.name, "time", given.values, data.weight, dates=given.dates, blurred=blurred)
+            periods = Periods.of(given)
         return Study(data, settings, features, data.segments | gaps, time, periods, everyone_in(data, periods))
 
 
@@ -88,7 +88,7 @@ class Case:
 
     @cached_property
     def round_off(self) -> float:
-        """Differences this small come from arithmetic: in double precision, or in single if also tiny beside the data."""
+        """Differences this small come from arithmetic: in double precision or, for 32-bit predictions, in single."""
         actual = self.study.data.actual
         largest = float(np.abs(actual).max())
         single = (

@@ -23,7 +23,7 @@ FAR_TAIL = 0.001  # the level at which few clusters are allowed for
 
 @dataclass(frozen=True)
 class Claim:
-    """A quantile or an interval. Where actuals tie with it (counts), any share from `strictly` to `at_most` is right."""
+    """A quantile or an interval. With ties (counts), any share from `strictly` to `at_most` is right."""
 
     level: float
     is_interval: bool
@@ -91,7 +91,8 @@ def check_crossing(case: Case) -> Check:
     return told(
         Check("crossing", None, "problem" if share >= case.thresholds.crossing_share else "minor", "", effect=share),
         "The quantiles cross",
-        f"In {crossed.sum():,} of {len(crossed):,} rows a higher quantile lies below a lower one{example}. They are scored as given, unsorted.",
+        f"In {crossed.sum():,} of {len(crossed):,} rows a higher quantile lies below a lower one{example}. "
+        "They are scored as given, unsorted.",
         "Check that the columns have the right levels. If they do, sort each row's quantiles or fit them jointly.",
     )
 
@@ -146,7 +147,10 @@ def _overall(case: Case, kind: Kind, claims: list[Claim]) -> Check:
         return check
     claim, low = breach.claim, breach.shares[0] < breach.claim.level
     observed = case.study.everyone.proportion(claim.at_most)
-    text = f"Overall, {claim.says(breach.shares[0])} (95% interval {words.percent_range(observed.low[0], observed.high[0])})"
+    text = (
+        "Overall, "
+        f"{claim.says(breach.shares[0])} (95% interval {words.percent_range(observed.low[0], observed.high[0])})"
+    )
     if claim.is_interval:
         title = f"The {words.level(claim.level)} interval holds too {'few' if low else 'many'} actuals"
     else:
@@ -172,9 +176,12 @@ def _local(case: Case, claims: list[Claim], overall: Check, name: str, split: tu
     if not fired(check):
         return check
     group, shares = breach.group, breach.shares
-    rest = case.study.everyone.only(groups.codes != group).mean(breach.claim.at_most.astype(np.float64))[0]
+    rest = case.study.everyone.only(np.asarray(groups.codes != group)).mean(breach.claim.at_most.astype(np.float64))[0]
     elsewhere = f", and {words.percent(rest)} in the other rows" if groups.rows[group] < groups.rows.sum() else ""
-    text = f"Where {places[group]} ({words.count(groups.rows[group], 'row')}), {breach.claim.says(shares[group])}{elsewhere}."
+    text = (
+        f"Where {places[group]} ({words.count(groups.rows[group], 'row')}), "
+        f"{breach.claim.says(shares[group])}{elsewhere}."
+    )
     check = told(
         check, f"Coverage fails where {places[group]}", text, f"Calibrate the quantiles separately by {column}."
     )

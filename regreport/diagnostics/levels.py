@@ -12,7 +12,10 @@ from regreport.stats.dependence import divide, sum_by
 from regreport.stats.groups import Groups
 
 LEAST_UNITS = 2.5  # clusters or blocks in a level
-NOTHING_TO_COMPARE = f"Needs a level with at least {MIN_LEVEL_ROWS} rows (from three or more clusters, if there are any), and as many outside it."
+NOTHING_TO_COMPARE = (
+    f"Needs a level with at least {MIN_LEVEL_ROWS} rows (from three or more clusters, if there are any), "
+    "and as many outside it."
+)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from regreport.diagnostics.case import Case
 from regreport.diagnostics.evidence import FEW_ROWS, skipped, told
 from regreport.diagnostics.gross import MIN_ROWS
 from regreport.limits import MIN_GROUP_ROWS
-from regreport.results import Check
+from regreport.results import Check, Status
 
 
 def may_describe_gross(case: Case) -> bool:
@@ -29,8 +29,11 @@ def check_outliers(case: Case) -> Check:
         return Check("outliers", None, "pass", summary, effect=0.0)
     everyone, squared, absolute = case.study.everyone, case.residual**2, np.abs(case.residual)
     share = float(everyone.mean(squared * case.gross)[0] / everyone.mean(squared)[0])
-    status = "problem" if share >= case.thresholds.outlier_share else "minor"
-    text = f"{count:,} of {rows:,} rows {'misses' if count == 1 else 'miss'} by far more than others with a similar prediction"
+    status: Status = "problem" if share >= case.thresholds.outlier_share else "minor"
+    text = (
+        f"{count:,} of {rows:,} rows {'misses' if count == 1 else 'miss'} by far more than others with a similar "
+        "prediction"
+    )
     they = "it" if count == 1 else "them"
     if may_describe_gross(case):
         (rmse, mae), (clean_rmse, clean_mae) = (

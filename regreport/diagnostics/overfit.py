@@ -41,7 +41,8 @@ def check_overfit(case: Case, split: Split, forecast: Forecast, samples: Groups)
     return told(
         check,
         "The model does worse on held-out rows",
-        f"{'MAE' if has_point else 'WIS'} is {case.amount(trained)} on {names[0]} and {case.amount(held_out)} on {names[1]}{times}. "
+        f"{'MAE' if has_point else 'WIS'} is {case.amount(trained)} on {names[0]} and {case.amount(held_out)} on "
+        f"{names[1]}{times}. "
         "Either the model is overfitted or the two samples differ.",
         "Quote only the held-out figures. See whether more regularisation lowers the held-out error.",
     )

@@ -28,7 +28,7 @@ CONFIRMED = 3
 
 @dataclass(frozen=True)
 class Axis:
-    """A column in a few coarse steps, and the conditions on it: for each, its steps and the words for it and its opposite."""
+    """A column in coarse steps. Each condition has the steps that meet it, and words for it and its opposite."""
 
     name: str
     codes: Ints
@@ -104,7 +104,7 @@ def search_pockets(case: Case, remainder: Signal, priority: dict[str, float]) ->
 
 
 def without_grid(signal: Signal, box: Box) -> Signal:
-    """The signal less its mean in each cell of the pair's grid: a pocket is often the sharp end of a smooth interaction."""
+    """Take out the mean of each cell of the pair's grid: a pocket is often the end of a smooth interaction."""
     cells = box.cells()
     return signal.minus(divide(sum_by(cells, signal.terms), sum_by(cells, signal.weight) + 2)[cells])
 
@@ -225,7 +225,8 @@ def _tell(case: Case, box: Box, check: Check) -> tuple[Labels, Check]:
     rule = ", or where ".join(f"{first[corner // 2]} and {second[corner % 2]}" for corner in region)
     text = (
         f"Where {rule} ({words.count(split.rows[1], 'row')}), the model {case.misses(within)}; in the other rows the "
-        f"mean residual is {case.amount(outside.value or 0)}. The two columns do not explain this separately.{case.aside}"
+        f"mean residual is {case.amount(outside.value or 0)}. "
+        f"The two columns do not explain this separately.{case.aside}"
     )
     pair = f"{box.first.name} and {box.second.name}"
     advice = f"Add an interaction of {pair}."

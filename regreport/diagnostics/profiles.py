@@ -105,7 +105,7 @@ def largest_misses(case: Case) -> list[Miss]:
     return [
         Miss(
             data.row_numbers[i],
-            data.ids and words.shorten(data.ids.names[data.ids.codes[i]], 80),
+            words.shorten(data.ids.names[data.ids.codes[i]], 80) if data.ids else None,
             data.actual[i],
             case.forecast.centre[i],
             case.residual[i],

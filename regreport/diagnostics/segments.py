@@ -89,7 +89,8 @@ def _tell(case: Case, name: str, labels: Labels, levels: Levels, check: Check) -
     rest = case.kept.only(labels.codes != worst).mean(case.residual)[0]
     text = (
         f"Where {level_phrase(case, name, worst)} ({words.count(found.groups.rows[worst], 'row')}), the model "
-        f"{case.misses(residual.interval().metrics()[worst])}; in the other rows the mean residual is {case.amount(rest)}."
+        f"{case.misses(residual.interval().metrics()[worst])}; "
+        f"in the other rows the mean residual is {case.amount(rest)}."
     )
     if others:
         listed = [f"{words.quoted(labels.names[i])} ({case.amount(residual.value[i])})" for i in others]
@@ -124,7 +125,7 @@ def control_chart(case: Case, labels: Labels, levels: Levels) -> ControlChart:
 
 
 def _overdispersion(mean: Floats, errors: Floats) -> float:
-    """Spiegelhalter's additive variance between levels, from z-scores winsorised at 10% so that outliers do not hide."""
+    """Spiegelhalter's additive variance between levels, from z-scores winsorised at 10%."""
     count = len(mean)
     if count < LEVELS_FOR_OVERDISPERSION:
         return 0.0

@@ -46,7 +46,8 @@ def _pattern(case: Case, column: Binned, kind: Kind, sums: Sums) -> Pattern[Sign
         return skipped(
             kind,
             column.name,
-            f"There are too few distinct values of {subject(column)} to show a {kind if kind != 'curvature' else 'curve'}.",
+            f"There are too few distinct values of {subject(column)} to show a "
+            f"{kind if kind != 'curvature' else 'curve'}.",
         )
     noun = {
         "slope": "trend in the errors along",

@@ -95,7 +95,7 @@ def check_spread(case: Case, remainder: Signal | None) -> list[Check]:
 
 def _check(case: Case, scatter: Scatter, name: str, column: Binned | Labels) -> Pattern[Scatter] | Check:
     def measure(state: Scatter, first: Widths | None = None) -> Widths | None:
-        places = first and first.places
+        places = first.places if first else None
         return (
             _along(case, state, column, places)
             if isinstance(column, Binned)

@@ -19,7 +19,9 @@ _WHOLE = re.compile(r"-?\d+\.0")
 def parse(column: Any, *, ordered: bool = True) -> Labels:
     """Levels in natural order or, for identifiers, whose order nobody reads, in order of appearance."""
     raw, positions = cells.distinct(_as_text(cells.plain(column)))
-    texts = [unicodedata.normalize("NFC", text or "").strip().strip("\u200b\ufeff") for text in raw]
+    texts = [unicodedata.normalize("NFC", text or "").strip().strip("\u200b\ufeff\0") for text in raw]
+    if not all(map(str.isascii, texts)):
+        texts = _commonest_forms(texts, np.bincount(positions))
     # Writers turn whole numbers into 3.0 once a column has a gap, and each spells booleans its own way.
     if all(_WHOLE.fullmatch(text) for text in texts if text):
         texts = [text.removesuffix(".0") for text in texts]
@@ -30,6 +32,21 @@ def parse(column: Any, *, ordered: bool = True) -> Labels:
         names.sort(key=_natural)
     code_of = {name: code for code, name in enumerate(names)}
     return Labels(np.array([code_of[text or MISSING_LABEL] for text in texts], dtype=np.int32)[positions], names)
+
+
+def _commonest_forms(texts: list[str], rows: Ints) -> list[str]:
+    """Ｎｏｒｄ and Nord are one label, which keeps the spelling that most rows have."""
+    keys = [unicodedata.normalize("NFKC", text) for text in texts]
+    spelling = {keys[i]: texts[i] for i in np.argsort(rows, kind="stable")}
+    return [spelling[key] for key in keys]
+
+
+def lookalikes(labels: Labels) -> list[str]:
+    """Levels that differ only by case or a final stop. They stay apart, since grades a and A may well differ."""
+    groups: dict[str, list[str]] = {}
+    for name in labels.names:
+        groups.setdefault(name.casefold().rstrip("."), []).append(name)
+    return next((names for names in groups.values() if len(names) > 1), [])
 
 
 def _as_text(column: Any) -> Any:

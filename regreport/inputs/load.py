@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from regreport import words
 from regreport.config import Review, make_settings
 from regreport.errors import InputError
 from regreport.inputs import frames, labels, roles
@@ -41,6 +42,7 @@ class Loaded:
     settings: Settings
     rows: Rows
     reading: list[str]
+    warnings: list[str]
     not_examined: dict[str, str]
     single_precision: list[str]
     path: Path | None
@@ -101,6 +103,7 @@ def load(source: Source, single_precision: Sequence[str] = ()) -> Loaded:
         columns.settings,
         Rows(read, len(data), excluded),
         [*table.reading, *empty, *columns.reading],
+        _warnings(data),
         columns.not_examined,
         [name for name in columns.single_precision if name in columns.numbers],
         path=source.path if is_file else None,
@@ -197,6 +200,15 @@ def _forecast(model: roles.ModelColumns, numbers: dict[str, Floats], rows: Bools
         middle = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
         return Forecast(model.name, "none", middle, quantiles)
     return Forecast(model.name, "median" if levels else "mean", numbers[model.point][rows], quantiles)
+
+
+def _warnings(data: Predictions) -> list[str]:
+    alike = {name: labels.lookalikes(segment) for name, segment in data.segments.items()}
+    return [
+        f"In {name}, {words.listing([words.quoted(label) for label in found], 3)} count as different levels."
+        for name, found in alike.items()
+        if found
+    ][:3]
 
 
 def _check_size(data: Predictions, source: str, settings: Settings) -> None:

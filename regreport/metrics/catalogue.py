@@ -31,30 +31,142 @@ class Definition:
 
 # In formulas, y is the actual, p the prediction, e = y − p, and means are weighted.
 METRICS = {
-    "mae": Definition(point.mae, "MAE", "target", "mean |e|", outliers="moderate", use="Cost grows in step with the miss. The plainest figure to quote."),
-    "mse": Definition(point.mse, "MSE", "squared", "mean e²", outliers="very high", use="For fitting and for splitting error into parts. Quote RMSE instead."),
-    "rmse": Definition(point.rmse, "RMSE", "target", "√MSE", outliers="high", use="One large miss costs more than several small ones."),
-    "r2": Definition(point.r2, "R²", "r2", "1 − MSE / mean (y − ȳ)²", outliers="high", use="To compare with predicting the mean, on the same rows only."),
-    "adjusted_r2": Definition(point.adjusted_r2, "Adjusted R²", "r2", "1 − (1 − R²)(n − 1) / (n − k − 1), for k model features", outliers="high", use="To compare linear models of different sizes on their training rows."),
-    "mape": Definition(point.mape, "MAPE", "percent", "100 · mean |e / y|", outliers="very high near 0", use="Relative error matters and actuals stay well above 0. It favours low predictions."),
-    "mape_nonzero": Definition(point.mape_nonzero, "MAPE, non-zero actuals", "percent", "MAPE over the rows with y ≠ 0"),
-    "smape": Definition(point.smape, "SMAPE", "percent", "100 · mean 2|e| / (|y| + |p|), with 0/0 as 0", outliers="low, but erratic near 0", use="A convention requires it. It runs from 0 to 200%."),
-    "wape": Definition(point.wape, "WAPE", "percent", "100 · mean |e| / mean |y|", outliers="moderate", use="A percentage is wanted and some actuals are 0 or small."),
-    "median_ae": Definition(point.median_ae, "Median absolute error", "target", "median |e|", outliers="none", use="To describe the typical row. It says nothing of the worse half."),
-    "max_error": Definition(point.max_error, "Maximum absolute error", "target", "max |e|", outliers="total", use="A hard tolerance applies. It grows with the number of rows."),
-    "bias": Definition(point.bias, "Bias", "target", "mean e", outliers="moderate", use="Totals matter. Misses in opposite directions cancel."),
-    "wis": Definition(quantile.wis, "WIS", "target", "2 · the mean over levels of the pinball loss", "quantile", "moderate", "To rank quantile forecasts that have the same levels."),
-    "median_ratio": Definition(valuation.median_ratio, "Median ratio", "number", "m = median r, with r = p / y", "valuation", customary=(0.9, 1.1)),
+    "mae": Definition(
+        point.mae,
+        "MAE",
+        "target",
+        "mean |e|",
+        outliers="moderate",
+        use="Cost grows in step with the miss. The plainest figure to quote.",
+    ),
+    "mse": Definition(
+        point.mse,
+        "MSE",
+        "squared",
+        "mean e²",
+        outliers="very high",
+        use="For fitting and for splitting error into parts. Quote RMSE instead.",
+    ),
+    "rmse": Definition(
+        point.rmse, "RMSE", "target", "√MSE", outliers="high", use="One large miss costs more than several small ones."
+    ),
+    "r2": Definition(
+        point.r2,
+        "R²",
+        "r2",
+        "1 − MSE / mean (y − ȳ)²",
+        outliers="high",
+        use="To compare with predicting the mean, on the same rows only.",
+    ),
+    "adjusted_r2": Definition(
+        point.adjusted_r2,
+        "Adjusted R²",
+        "r2",
+        "1 − (1 − R²)(n − 1) / (n − k − 1), for k model features",
+        outliers="high",
+        use="To compare linear models of different sizes on their training rows.",
+    ),
+    "mape": Definition(
+        point.mape,
+        "MAPE",
+        "percent",
+        "100 · mean |e / y|",
+        outliers="very high near 0",
+        use="Relative error matters and actuals stay well above 0. It favours low predictions.",
+    ),
+    "mape_nonzero": Definition(
+        point.mape_nonzero, "MAPE, non-zero actuals", "percent", "MAPE over the rows with y ≠ 0"
+    ),
+    "smape": Definition(
+        point.smape,
+        "SMAPE",
+        "percent",
+        "100 · mean 2|e| / (|y| + |p|), with 0/0 as 0",
+        outliers="low, but erratic near 0",
+        use="A convention requires it. It runs from 0 to 200%.",
+    ),
+    "wape": Definition(
+        point.wape,
+        "WAPE",
+        "percent",
+        "100 · mean |e| / mean |y|",
+        outliers="moderate",
+        use="A percentage is wanted and some actuals are 0 or small.",
+    ),
+    "median_ae": Definition(
+        point.median_ae,
+        "Median absolute error",
+        "target",
+        "median |e|",
+        outliers="none",
+        use="To describe the typical row. It says nothing of the worse half.",
+    ),
+    "max_error": Definition(
+        point.max_error,
+        "Maximum absolute error",
+        "target",
+        "max |e|",
+        outliers="total",
+        use="A hard tolerance applies. It grows with the number of rows.",
+    ),
+    "bias": Definition(
+        point.bias,
+        "Bias",
+        "target",
+        "mean e",
+        outliers="moderate",
+        use="Totals matter. Misses in opposite directions cancel.",
+    ),
+    "wis": Definition(
+        quantile.wis,
+        "WIS",
+        "target",
+        "2 · the mean over levels of the pinball loss",
+        "quantile",
+        "moderate",
+        "To rank quantile forecasts that have the same levels.",
+    ),
+    "median_ratio": Definition(
+        valuation.median_ratio,
+        "Median ratio",
+        "number",
+        "m = median r, with r = p / y",
+        "valuation",
+        customary=(0.9, 1.1),
+    ),
     "cod": Definition(valuation.cod, "COD", "percent", "100 · mean |r − m| / m", "valuation", customary=(5, 15)),
-    "prd": Definition(valuation.prd, "PRD", "number", "mean r / (mean p / mean y)", "valuation", customary=(0.98, 1.03)),
-    "prb": Definition(valuation.prb, "PRB", "number", "slope of (r − m) / m on log₂((y + p / m) / 2)", "valuation", customary=(-0.05, 0.05)),
+    "prd": Definition(
+        valuation.prd, "PRD", "number", "mean r / (mean p / mean y)", "valuation", customary=(0.98, 1.03)
+    ),
+    "prb": Definition(
+        valuation.prb,
+        "PRB",
+        "number",
+        "slope of (r − m) / m on log₂((y + p / m) / 2)",
+        "valuation",
+        customary=(-0.05, 0.05),
+    ),
     "ppe10": Definition(valuation.ppe10, "PPE10", "percent", "100 · share of rows with |r − 1| ≤ 0.1", "valuation"),
-    "actual_to_expected": Definition(insurance.actual_to_expected, "Actual to expected", "number", "mean y / mean p", "insurance"),
-    "poisson_deviance": Definition(insurance.poisson_deviance, "Poisson deviance", "number", "2 · mean (y ln(y / p) − y + p)", "insurance"),
-    "gamma_deviance": Definition(insurance.gamma_deviance, "Gamma deviance", "number", "2 · mean (ln(p / y) + y / p − 1)", "insurance"),
-    "tweedie_deviance": Definition(insurance.tweedie_deviance, "Tweedie deviance", "number", "2 · mean (y^(2−q) / ((1−q)(2−q)) − y p^(1−q) / (1−q) + p^(2−q) / (2−q)), for power q", "insurance"),
-    "gini": Definition(insurance.gini, "Gini", "number", "2 · mean (y F) / mean y − 1, with F the weighted mid-rank of p", "insurance"),
-}  # fmt: skip
+    "actual_to_expected": Definition(
+        insurance.actual_to_expected, "Actual to expected", "number", "mean y / mean p", "insurance"
+    ),
+    "poisson_deviance": Definition(
+        insurance.poisson_deviance, "Poisson deviance", "number", "2 · mean (y ln(y / p) − y + p)", "insurance"
+    ),
+    "gamma_deviance": Definition(
+        insurance.gamma_deviance, "Gamma deviance", "number", "2 · mean (ln(p / y) + y / p − 1)", "insurance"
+    ),
+    "tweedie_deviance": Definition(
+        insurance.tweedie_deviance,
+        "Tweedie deviance",
+        "number",
+        "2 · mean (y^(2−q) / ((1−q)(2−q)) − y p^(1−q) / (1−q) + p^(2−q) / (2−q)), for power q",
+        "insurance",
+    ),
+    "gini": Definition(
+        insurance.gini, "Gini", "number", "2 · mean (y F) / mean y − 1, with F the weighted mid-rank of p", "insurance"
+    ),
+}
 
 BY_LEVEL = ("mae", "rmse", "r2", "mape", "wape", "bias")  # with those of every other family, and any that a rule names
 

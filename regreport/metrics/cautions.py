@@ -48,7 +48,10 @@ def _r2_caution(s: Sample, values: dict[str, float], checks: list[Check]) -> str
     r2 = values.get("r2", 0)
     curved = any(c.kind == "curvature" and c.status == "problem" and c.on == s.forecast.name for c in checks)
     if r2 < -1e-9:
-        return f"R² is negative ({words.r_squared(r2)}): always predicting the mean would have given a smaller squared error."
+        return (
+            f"R² is negative ({words.r_squared(r2)}): "
+            "always predicting the mean would have given a smaller squared error."
+        )
     if r2 >= HIGH_R2 and curved:
         return (
             f"R² is high ({words.r_squared(r2)}) but hides the curve in the residuals. "
@@ -67,7 +70,10 @@ def _mape_caution(s: Sample, values: dict[str, float], near_zero: Bools) -> str 
     share = s.groups.mean(divide(100 * s.absolute, np.abs(s.actual)) * near_zero)[0] / values["mape"]
     if share >= NOTABLE_SHARE:
         rows = words.count(int(near_zero.sum()), "row")
-        return f"{words.percent(share)} of MAPE comes from {rows} whose actual is near 0 (at most {NEAR_ZERO:.0%} of the typical one). {lean} {instead}"
+        return (
+            f"{words.percent(share)} of MAPE comes from {rows} whose actual is near 0 (at most {NEAR_ZERO:.0%} of the "
+            f"typical one). {lean} {instead}"
+        )
     if values["mape"] > MAPE_TO_WAPE * values["wape"]:
         ratio = values["mape"] / values["wape"]
         return f"MAPE is {ratio:,.1f} times WAPE, because it gives most weight to small actuals. {lean} {instead}"

@@ -121,5 +121,8 @@ def _cause(data: Predictions, typical: Forecast, steady: Forecast, aggregate_onl
         which = words.count(len(rows), "row") if len(rows) >= MIN_GROUP_ROWS else f"fewer than {MIN_GROUP_ROWS} rows"
     else:
         numbers = words.listing([str(number) for number in data.row_numbers[rows[:5]]])
-        which = f"{words.count(len(rows), 'row')} ({'the largest in ' * (len(rows) > 5)}row{'s' * (len(rows) > 1)} {numbers})"
+        which = (
+            f"{words.count(len(rows), 'row')} ({'the largest in ' * (len(rows) > 5)}row{'s' * (len(rows) > 1)} "
+            f"{numbers})"
+        )
     return f"The cause is {which} where {typical} misses by much more; otherwise it would lead on RMSE too."

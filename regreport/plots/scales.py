@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from matplotlib import dates, ticker
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from numpy.typing import ArrayLike
@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from regreport.predictions import Floats
 
 Limits = tuple[float, float]
-_DAY_RANGE = (-719_000.0, 2_932_000.0)  # years 1 to 9999
 
 
 def is_skewed(values: ArrayLike) -> bool:
@@ -40,8 +39,6 @@ def set_axis(
     axes: Axes, which: Literal["x", "y"], span: Limits, label: str, *, log: bool = False, days: bool = False
 ) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
-    if days:
-        span = max(span[0], _DAY_RANGE[0]), min(span[1], _DAY_RANGE[1])
     axes.set(**{f"{which}scale": "log" if log else "linear"})
     axes.set(**{f"{which}lim": span, f"{which}label": f"{label}, log scale" if log else label})
     if days:
@@ -90,15 +87,15 @@ def _tick_names(ticks: Sequence[float]) -> list[str]:
 
 
 def _date_ticks(axis: Axis, span: Limits) -> None:
-    width = span[1] - span[0]
-    if width < 3:
-        ticks = list(np.linspace(*span, 7)[1::2])
-    else:
-        locator = dates.AutoDateLocator("UTC", minticks=2, maxticks=6 if width > 1100 else 4)  # type: ignore[no-untyped-call]
-        ends = (dates.num2date(end + dates.date2num(np.datetime64(0, "D")), "UTC") for end in span)  # type: ignore[no-untyped-call]
-        ticks = [
-            t for t in locator.tick_values(*ends) - dates.date2num(np.datetime64(0, "D")) if span[0] <= t <= span[1]
-        ]  # type: ignore[no-untyped-call]
+    """Whole years, months, days or hours: the coarsest that gives at least two ticks."""
+    minutes = [np.datetime64(round(end * 1440), "m") for end in span]
+    ticks: list[float] = []
+    for unit, most in (("Y", 6), ("M", 4), ("D", 3), ("h", 3), ("m", 3)):
+        first, last = (end.astype(f"datetime64[{unit}]") for end in minutes)
+        whole = np.arange(first + 1, last + 1).astype("datetime64[m]").astype(np.int64) / 1440
+        ticks = whole[:: max(1, math.ceil(len(whole) / most))].tolist()
+        if len(ticks) >= 2:
+            break
     names = [str(np.datetime64(round(tick * 1440), "m")).replace("T", "\n") for tick in ticks]
     for ending in ("\n00:00", "-01", "-01"):
         if not all(name.endswith(ending) for name in names):

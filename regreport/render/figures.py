@@ -123,15 +123,23 @@ class _ModelFigures:
         title = f"Residuals {'over' if profile.role == 'time' else 'against'} {against}"
         about = ("slope", "curvature", "drift", "autocorrelation"), profile.on
         yield self._figure(
-            f"residuals-{key}", section, title, f"The {mark}.{advice}",
-            lambda axes, dots: residuals.residuals_along(axes, profile, dots, self.unit), about, CORE if main else DETAIL,
-        )  # fmt: skip
+            f"residuals-{key}",
+            section,
+            title,
+            f"The {mark}.{advice}",
+            lambda axes, dots: residuals.residuals_along(axes, profile, dots, self.unit),
+            about,
+            CORE if main else DETAIL,
+        )
         if profile.fan:
             yield self._figure(
-                f"funnel-{key}", "spread" if main else section, f"Funnel plot against {against}",
+                f"funnel-{key}",
+                "spread" if main else section,
+                f"Funnel plot against {against}",
                 "The bands hold the middle shares of the residuals. They run parallel if the spread is even.",
-                lambda axes, dots: residuals.funnel(axes, profile, dots, self.unit), (("funnel",), profile.on),
-            )  # fmt: skip
+                lambda axes, dots: residuals.funnel(axes, profile, dots, self.unit),
+                (("funnel",), profile.on),
+            )
 
     def distribution(self) -> Iterator[Planned]:
         if shape := self.model.distribution:
@@ -139,7 +147,10 @@ class _ModelFigures:
             reading = f"Right of 0, the model under-predicts.{beyond}"
             plot = _without_dots(residuals.histogram, shape, self.unit)
             yield self._figure("histogram", "misses", "Histogram of the residuals", reading, plot, shape.summary)
-            reading = "Normal errors follow the line; ends that bend away are long tails. The checks do not assume normal errors."
+            reading = (
+                "Normal errors follow the line; ends that bend away are long tails. "
+                "The checks do not assume normal errors."
+            )
             plot = _without_dots(residuals.quantile_quantile, shape, self.unit)
             yield self._figure("qq", "misses", "Q–Q plot", reading, plot, shape.summary)
 
@@ -150,7 +161,10 @@ class _ModelFigures:
             widened = (
                 " The limits are widened for the ordinary differences between levels." if chart.overdispersion else ""
             )
-            reading = f"Each mark is a level, and the line is the typical one. Small levels scatter more by chance. Named ones are outside the limits or flagged by the check.{widened}"
+            reading = (
+                "Each mark is a level, and the line is the typical one. Small levels scatter more by chance. "
+                f"Named ones are outside the limits or flagged by the check.{widened}"
+            )
             plot = _without_dots(summaries.control_limits, chart, self.unit)
             yield self._figure(
                 f"segment{position}",
@@ -167,7 +181,10 @@ class _ModelFigures:
                 "coverage", "quantiles", "Observed against nominal coverage", reading, plot, (("coverage",), None), CORE
             )
         if len(model.value_bands) > 1:
-            reading = "The shading is the customary range. A falling line means that cheap properties are over-valued beside dear ones."
+            reading = (
+                "The shading is the customary range. "
+                "A falling line means that cheap properties are over-valued beside dear ones."
+            )
             plot = _without_dots(summaries.ratios, model.value_bands, METRICS["median_ratio"].customary)
             ends = [words.number(band.ratio.value or 0) for band in (model.value_bands[0], model.value_bands[-1])]
             about = f"The median ratio is {ends[0]} in the lowest value band and {ends[1]} in the highest."
@@ -176,7 +193,10 @@ class _ModelFigures:
             reading = (
                 "Bands of equal exposure. A good model's actual line climbs steeply, and the prediction follows it."
             )
-            about = f"The mean actual is {words.number(model.lift[0].actual)} in the lowest band and {words.number(model.lift[-1].actual)} in the highest."
+            about = (
+                f"The mean actual is {words.number(model.lift[0].actual)} in the lowest band and "
+                f"{words.number(model.lift[-1].actual)} in the highest."
+            )
             yield self._figure(
                 "lift",
                 "field",

@@ -117,10 +117,10 @@ class View:
     def across_models(self, names: list[str]) -> dict[str, dict[str, Check]]:
         """Each check's outcome by model; every model's own prediction counts as the same column."""
         table: dict[str, dict[str, Check]] = {}
-        for check, name in ((c, name) for name in names for c in self.result.models[name].checks):
-            table.setdefault(f"{check.kind} on the prediction" if check.on == name else str(check.ref), {})[name] = (
-                check
-            )
+        for name in names:
+            for check in self.result.models[name].checks:
+                label = f"{check.kind} on the prediction" if check.on == name else str(check.ref)
+                table.setdefault(label, {})[name] = check
         return dict(sorted(table.items(), key=lambda row: all(check.status != "problem" for check in row[1].values())))
 
     @staticmethod

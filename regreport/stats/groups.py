@@ -78,13 +78,13 @@ class Estimate:
         return Scores(self.value, self.value / factor, self.value * factor + 0 * self.error)
 
     def p_value(self) -> Floats:
-        """Two-sided, against zero. A sample that missed its long tail looks too certain; Hall's transform undoes that."""
+        """Two-sided, against zero. Hall's transform allows for a sample that happened to miss its long tail."""
         t = np.where(self.value == 0, 0, np.clip(divide(self.value, self.error, np.inf), -1e12, 1e12))
         toward_tail = self.skew * np.sign(self.value) > 0
         shrink = np.minimum(np.abs(self.skew * t) / 3, 1)
         hall = np.abs(t) * (1 - shrink + shrink**2 / 3) - np.abs(self.skew) / 6
         size = np.where(toward_tail, np.abs(t), np.maximum(hall, 0))
-        return np.nan_to_num(2 * special.stdtr(self.df, -size), nan=1.0)
+        return np.nan_to_num(np.asarray(2 * special.stdtr(self.df, -size), dtype=np.float64), nan=1.0)
 
 
 @dataclass(frozen=True)
