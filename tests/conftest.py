@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -10,6 +12,15 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, a test that is skipped has failed."""
+    report = yield
+    if report.skipped and os.environ.get("REGREPORT_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
 
 
 @pytest.fixture

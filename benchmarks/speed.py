@@ -1,0 +1,103 @@
+"""Wall time and peak memory of whole runs of the command, from a file to an HTML report. Unix only.
+
+python benchmarks/speed.py [CASE ...] [--repeats 3] [--peer "python other_tool.py {data} {output}"]
+
+A peer is any command that makes a report from the same file; the two take turns.
+"""
+
+import argparse
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Case:
+    rows: int
+    ending: str = "parquet"
+    features: int = 8
+    models: int = 1
+    levels: int = 8
+
+
+CASES = {
+    "10k": Case(10_000, "csv"),
+    "1m": Case(1_000_000, "csv"),
+    "10m": Case(10_000_000),
+    "50m": Case(50_000_000),
+    "200k": Case(200_000),
+    "200-features": Case(200_000, features=200),
+    "10-models": Case(200_000, models=10),
+    "10000-levels": Case(200_000, levels=10_000),
+}
+
+
+def model_names(case):
+    return ["predicted", *(f"rival{i}" for i in range(1, case.models))]
+
+
+def write_data(case, path):
+    """A model with a missed curve, a level that is off and a funnel, so that the diagnosis has work to do."""
+    import numpy as np
+    import pandas as pd
+
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame({f"f{i}": rng.standard_normal(case.rows).round(5) for i in range(case.features)})
+    truth = 100 + sum(table[f"f{i}"] * 10 / (i + 1) for i in range(8))
+    for name, count in (("region", case.levels), ("channel", 3)):
+        codes = rng.integers(0, count, case.rows)
+        table[name] = pd.Categorical.from_codes(codes, [f"{name}{i}" for i in range(count)])
+    faults = 0.7 * table.f3**2 + 2 * (table.region == "region1")
+    table["actual"] = (truth + faults + (truth / 100) ** 3 * 2 * rng.standard_normal(case.rows)).round(5)
+    for i, name in enumerate(model_names(case)):
+        table[name] = (truth + 0.2 * i * rng.standard_normal(case.rows)).round(5)
+    getattr(table, f"to_{case.ending}")(path, index=False)
+
+
+def measure(command):
+    """Seconds and peak MiB."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {shlex.join(map(str, command))}")
+    return time.perf_counter() - start, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+
+
+def summary(runs):
+    seconds, memory = zip(*runs, strict=True)
+    return f"{statistics.median(seconds):7.2f} s {max(memory):7,.0f} MiB"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; default: all but 50m")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--peer")
+    arguments = parser.parse_args()
+    regreport = [sys.executable, "-m", "regreport"]
+    print(f"{'--help':14}{summary([measure([*regreport, '--help']) for _ in range(5)])}")
+    for name in arguments.cases or [name for name in CASES if name != "50m"]:
+        case = CASES[name]
+        with tempfile.TemporaryDirectory() as folder:
+            data, output = Path(folder, f"data.{case.ending}"), Path(folder, "report.html")
+            with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
+                pool.submit(write_data, case, data).result()
+            models = [f"--predicted={model}" for model in model_names(case)]
+            commands = [[*regreport, "run", data, *models, "--all-features", "-o", output]]
+            if arguments.peer and case.ending == "csv":
+                commands.append(shlex.split(arguments.peer.format(data=data, output=output.with_stem("peer"))))
+            ours, *peer = zip(*([measure(command) for command in commands] for _ in range(arguments.repeats)), strict=True)
+            line = f"{name:14}{summary(ours)} {output.stat().st_size / 1e6:5.2f} MB"
+            print(line, *(f"   peer {summary(runs)}" for runs in peer), flush=True)
+
+
+if __name__ == "__main__":
+    main()
