@@ -94,7 +94,9 @@ def main():
             commands = [[*regreport, "run", data, *models, "--all-features", "-o", output]]
             if arguments.peer and case.ending == "csv":
                 commands.append(shlex.split(arguments.peer.format(data=data, output=output.with_stem("peer"))))
-            ours, *peer = zip(*([measure(command) for command in commands] for _ in range(arguments.repeats)), strict=True)
+            ours, *peer = zip(
+                *([measure(command) for command in commands] for _ in range(arguments.repeats)), strict=True
+            )
             line = f"{name:14}{summary(ours)} {output.stat().st_size / 1e6:5.2f} MB"
             print(line, *(f"   peer {summary(runs)}" for runs in peer), flush=True)
 

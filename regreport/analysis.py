@@ -21,7 +21,7 @@ from regreport.metrics.ranges import error_ranges
 from regreport.metrics.sample import Sample
 from regreport.metrics.wins import find_wins
 from regreport.predictions import Forecast, Labels, Predictions, Split
-from regreport.results import Check, Comparison, Level, Metric, Model, Ranking
+from regreport.results import Check, CheckRef, Comparison, Level, Metric, Model, Ranking
 from regreport.settings import Settings
 from regreport.stats import parallel
 from regreport.stats.groups import Groups
@@ -60,9 +60,7 @@ def analyse_model(study: Study, forecast: Forecast, split: Split | None, by_leve
         segments=dict(zip(segments, tables, strict=True)),
         level_counts={name: len(labels.names) for name, labels in segments.items()},
         control_charts={
-            name: control_chart(case, segments[name], levels)
-            for name, levels in diagnosis.levels.items()
-            if name in segments
+            name: control_chart(case, name, levels) for name, levels in diagnosis.levels.items() if name in segments
         },
         samples=samples,
         quantiles=quantile.quantile_scores(sample),
@@ -80,6 +78,7 @@ def _with_point_details(model: Model, case: Case, sample: Sample) -> Model:
     settings, checks = case.study.settings, model.checks
     private = settings.aggregate_only
     metrics = model.metrics | {"bias": replace(model.metrics["bias"], note=_direction(model.metrics["bias"], case))}
+    uneven = any(check.ref == CheckRef("funnel", case.name) and check.status == "problem" for check in checks)
     without_gross = {}
     if may_describe_gross(case):
         (without_gross,) = catalogue.compute(replace(sample, groups=case.kept), ["mae", "rmse", "r2", "bias"], settings)
@@ -88,7 +87,9 @@ def _with_point_details(model: Model, case: Case, sample: Sample) -> Model:
         metrics=metrics,
         tests=classical.explain(classical.classical_tests(case), checks, case),
         cautions=[] if case.perfect else find_cautions(sample, metrics, checks, aggregate_only=private),
-        ranges=[] if case.perfect or case.forecast.quantiles.keys() - {0.5} else error_ranges(sample, case.prediction),
+        ranges=[]
+        if case.perfect or case.forecast.quantiles.keys() - {0.5}
+        else error_ranges(sample, case.prediction, uneven=uneven),
         value_bands=valuation.value_bands(sample, blurred=private) if "valuation" in settings.metric_sets else [],
         lift=insurance.lift(sample, blurred=private) if "insurance" in settings.metric_sets else [],
         profiles=profiles.make_profiles(case, checks),
@@ -101,7 +102,7 @@ def _with_point_details(model: Model, case: Case, sample: Sample) -> Model:
 
 def _direction(bias: Metric, case: Case) -> str | None:
     if not bias.value or abs(bias.value) <= case.round_off:
-        return "Zero, apart from round-off." if bias.value else None
+        return None
     noise = bias.low is not None and bias.high is not None and bias.low <= 0 <= bias.high
     return f"The model {'under' if bias.value > 0 else 'over'}-predicts on average{', though within noise' * noise}."
 
@@ -138,14 +139,17 @@ def mean_baseline(study: Study) -> dict[str, Metric]:
         Sample(data.actual, forecast, Groups(data.weight), None, settings.tweedie_power), names, settings
     )
     # Bias, R² and Gini are 0 by construction; round-off should not say otherwise.
-    return {name: Metric(0.0 if name in ("bias", "r2", "gini") and m.value else m.value) for name, m in metrics.items()}
+    return {
+        name: Metric(0.0 if name in ("bias", "r2", "gini") and m.value else m.value, note=m.note)
+        for name, m in metrics.items()
+    }
 
 
 def compare_models(study: Study, models: dict[str, Model]) -> tuple[list[Comparison], Ranking | None]:
     data, settings = study.data, study.settings
     if len(models) < 2:
         return [], None
-    comparisons = comparison.compare(data, study.periods)
+    comparisons = comparison.compare(data, study.periods, settings)
     points = [forecast for forecast in data.forecasts if forecast.point != "none"]
     double_lift = []
     if "insurance" in settings.metric_sets and len(points) >= 2:
@@ -153,7 +157,7 @@ def compare_models(study: Study, models: dict[str, Model]) -> tuple[list[Compari
         double_lift = insurance.double_lift(first, points[1], blurred=settings.aggregate_only)
     return comparisons, Ranking(
         comparison.summarise(comparisons, models, settings.unit),
-        comparison.disagreements(data, comparisons, settings),
+        comparison.disagreements(data, comparisons, models, settings),
         find_wins(data, study.everyone, blurred=settings.aggregate_only),
         double_lift,
     )

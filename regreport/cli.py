@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import shutil
 import sys
 import traceback
@@ -99,10 +100,9 @@ def run(
         progress("")
         for warning in finished.result.scope.warnings:
             click.echo(f"Warning: {words.printable(warning)}", err=True)
-        click.echo(
-            summary(finished.result, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None)
-        )
-        click.echo("\nWrote " + words.printable(words.listing([str(path) for path in (*targets, figures) if path], 20)))
+        width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None
+        written = words.listing([str(path) for path in (*targets, figures) if path], 20)
+        _print(f"{summary(finished.result, width)}\n\nWrote {words.printable(written)}")
     sys.exit(0 if finished.passed else NOT_MET)
 
 
@@ -120,8 +120,15 @@ def verify(report: Path, data: Path | None, templates: Path | None) -> None:
         from regreport import verification
 
         found = verification.verify(report, data, templates=templates)
-        click.echo(str(found))
+        _print(str(found))
     sys.exit(0 if found.ok else NOT_MET)
+
+
+def _print(text: str) -> None:
+    try:
+        click.echo(text)
+    except BrokenPipeError:  # as with `| head`, which must not change the exit code
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _as_options(given: dict[str, Any]) -> dict[str, Any]:

@@ -62,6 +62,7 @@ def odd_report(seed):
 
 def assert_sound(report):
     result = json.loads(json.dumps(report.to_dict(), allow_nan=False))
+    assert "array(" not in str(result)
     assert result["rows"]["read"] == result["rows"]["used"] + sum(result["rows"]["excluded"].values())
     for model in result["models"].values():
         assert all(metric["value"] is not None or metric["note"] for metric in model["metrics"].values())

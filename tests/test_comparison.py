@@ -28,7 +28,7 @@ def test_the_rank_flip_is_explained_on_the_first_page(rng):
     assert mae["better"] == "B" and rmse["difference"] < 0
     first_page = visible_text(report.to_html()).split("Contents")[0]
     assert "MAE prefers B and RMSE prefers A" in first_page
-    assert "1 row (row 42)" in first_page and "trust RMSE and choose A" in first_page
+    assert "1 row (row 42) where B misses by more;" in first_page and "trust RMSE and prefer A" in first_page
 
 
 @pytest.mark.parametrize("rho", [0, 0.7])

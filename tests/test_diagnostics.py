@@ -238,3 +238,10 @@ def test_weights_reach_the_checks(rng):
     model = model_of(actual=actual, predicted=predicted, weight=np.where(heavy, 20, 1))
     assert problems(model) == [("bias", None)]
     assert np.mean(model["profiles"][0]["curve"]["y"]) == approx(0.5 * 19 / 21, abs=0.1)
+
+
+def test_a_row_that_is_most_of_the_squared_error_is_gross_even_in_a_long_tail(rng):
+    predicted, noise = rng.uniform(0, 99, 400), rng.standard_t(2.5, 400).clip(-12, 12)
+    noise[17] = 45
+    model = model_of(actual=predicted + noise, predicted=predicted)
+    assert check(model, "outliers")["status"] == "problem" and "row 18" in check(model, "outliers")["summary"]

@@ -68,3 +68,16 @@ def test_double_lift_follows_the_right_model(rng):
     assert [band["rows"] for band in bands] == approx([400] * 10, abs=35)
     assert [band["actual"] for band in bands] == approx([band["predicted"]["right"] for band in bands], rel=0.12)
     assert bands[0]["predicted"]["wrong"] > 1.5 * bands[0]["actual"]
+
+
+def test_among_zeros_deviance_picks_the_right_model_and_mae_is_distrusted(rng):
+    right = rng.uniform(0.05, 0.3, 20_000)
+    predicted = {"right": right, "cheap": 0.6 * right}
+    result = regreport.evaluate(actual=rng.poisson(right), predicted=predicted, metric_sets=["insurance"]).result
+    assert {c.metric: c.better for c in result.comparisons} == {
+        "mae": "cheap",
+        "rmse": "right",
+        "tweedie_deviance": "right",
+    }
+    assert result.verdict.startswith("On Tweedie deviance, right is better")
+    assert result.ranking.disagreements[0].endswith("so trust RMSE.")

@@ -192,7 +192,7 @@ def test_aggregate_only_changes_no_other_metric(rng):
     full, private = (
         regreport.evaluate(table, aggregate_only=flag).result.models["predicted"].metrics for flag in (False, True)
     )
-    assert {name for name in full if full[name] != private[name]} == {"max_error"}
+    assert {name for name in full if full[name] != private[name]} == {"max_error", "median_ae"}
 
 
 def test_columns_that_were_not_asked_for_show_no_values(rng):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from regreport import words
 from regreport.errors import InputError, suggestion
 from regreport.inputs.names import matches
-from regreport.metrics.catalogue import METRICS, show
+from regreport.metrics.catalogue import METRICS, ROUNDED, show
 from regreport.results import Level, Metric, Model, Outcome, Requirement
 from regreport.settings import Settings
 
@@ -102,6 +102,8 @@ def _assess_metric(rule: Rule, metrics: dict[str, Metric], unit: str | None) -> 
             if metric.value is None
             else f"{definition.label} has no interval here.",
         )
+    if metric.note == ROUNDED and float(f"{rule.limit:.3g}") == value:
+        return "not assessable", f"{definition.label} is too near the limit to tell. {ROUNDED}"
     met = _OPERATORS[rule.operator](value, rule.limit)
     what = {
         "value": definition.label,

@@ -1,6 +1,6 @@
 """`autocorrelation`: does one period's error foretell the next?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -40,6 +40,8 @@ def check_autocorrelation(
         return skipped("autocorrelation", time.name, reason)
     lag, evidence = found
     check = case.family.check("autocorrelation", time.name, evidence, "link between one period's error and the next")
+    if check.status == "pass" and abs(lag.correlation) >= case.thresholds.autocorrelation:
+        return replace(check, summary="Successive periods' mean errors are too small a part of the errors to matter.")
     if not fired(check):
         return check
     persists = lag.correlation > 0

@@ -36,10 +36,20 @@ def check_baseline(case: Case) -> Check:
     change = f"{words.percent(abs(skill))} {'below' if skill > 0 else 'above'}" if abs(skill) > 1e-9 else "the same as"
     text = f"The model's {measure} error is {change if skill > -1 else f'{1 - skill:,.1f} times'} that of {against}."
     if check.status == "problem":
-        advice = (
-            "Make sure that predictions and actuals are in the same order and unit. If they are, rebuild the model."
-        )
+        advice = "Make sure that predictions and actuals are in the same order. If they are, rebuild the model."
+        if follows_the_actual(case):
+            advice = "The predictions do follow the actual, so mend their level or scale first."
         return told(check, "The model is no better than a constant", text + case.aside, advice)
     if low > 0:
         return Check("baseline", None, "pass", text + case.aside, effect=skill)
     return replace(check, summary=f"{text} That does not show it to be better.{case.aside}")
+
+
+def follows_the_actual(case: Case) -> bool:
+    """Whether the two are clearly correlated, so that recalibrating could save the model."""
+    if case.obstacle or np.ptp(case.forecast.centre) <= case.round_off:
+        return False
+    groups = case.kept
+    actual, predicted = (values - groups.mean(values) for values in (case.study.data.actual, case.forecast.centre))
+    covariance = groups.average(actual * predicted)
+    return bool(covariance.value[0] > 0 and covariance.p_value()[0] < 0.01)

@@ -30,5 +30,5 @@ def check_bias(case: Case) -> Check:
         f"The model {case.misses(estimate.interval().metrics()[0])}{relative}.{case.aside}",
         "Recalibrate on recent data."
         + " If the model was fitted to a log target, correct its back-transformation."
-        * (bias > 0 and case.level < float("inf")),
+        * (bias > 0 and bool(case.study.data.actual.min() > 0)),
     )

@@ -56,7 +56,7 @@ def _disagreement(name: str, test: ClassicalTest, statuses: set[str]) -> str | N
     if "problem" in statuses:
         return None
     if "minor" in statuses:
-        return f"The {check} check agrees that there is a pattern, but finds it too small to count as a problem."
+        return f"The {check} check agrees that there is a pattern, but does not count it as a problem."
     fooled = (
         "an uneven spread or a few large misses" if name == "reset" else "a curve in the mean or a few large misses"
     )

@@ -13,6 +13,7 @@ from regreport.stats.binning import Binned
 State = TypeVar("State")
 
 MOST_LEADS = 10
+SEPARATE_SPREADS = 5
 ECHO_SHARE = 0.75  # an echo keeps less than this much of its size, and stops being a problem
 
 
@@ -90,5 +91,8 @@ def _strongest(patterns: list[Pattern[State]], problems: dict[int, Evidence], fa
         return round(_column_share(patterns, problems, i) + margin, 9)
 
     best = max(problems, key=merit)
+    # A level many spreads away is a population of its own (another unit, say), whatever curve runs through it.
+    apart = [i for i in problems if patterns[i].check.kind == "segment" and problems[i].effect >= SEPARATE_SPREADS]
+    best = max((i for i in apart if merit(i) >= merit(best) / 2), key=merit, default=best)
     rivals = [i for i in problems if patterns[i].column is patterns[best].column]
     return max(rivals, key=lambda i: problems[i].share * (4 if patterns[i].check.kind == "curvature" else 1))

@@ -11,6 +11,8 @@ MIN_ROWS = 15
 LEAST_SPREADS = 6  # nothing nearer is gross
 EXTREME_SPREADS = 20
 MOST_SHARE = 0.05
+DOMINANT_SHARE = 0.1  # of the squared error, for one row
+DOMINANT_ROWS = 50  # together they must outweigh this many average rows
 EXPECTED_SHARE = 0.02  # the tail may account for this share of the rows that are called gross
 
 
@@ -30,12 +32,20 @@ def find_gross(
         and abs(groups.mean(residual * (extreme & ~gross))[0]) <= harmless
     ):
         gross = extreme
+    if informative.all():
+        gross = gross | _dominant(spreads, groups.weight * residual * residual)
     for codes in partitions:
         if gross.any():
             flagged, rows = np.bincount(codes[gross], minlength=codes.max() + 1), np.bincount(codes)
             # A level or a range that is off as a whole is a pattern, for the other checks to name.
             gross &= ~((flagged >= 5) & (flagged >= rows / 2))[codes]
     return gross & (not _is_priced_in(gross, residual, groups))
+
+
+def _dominant(spreads: Floats, squares: Floats) -> Bools:
+    """A few rows that are the RMSE, whatever the tail. Leaving one out moves the mean by under a standard error."""
+    dominant = (spreads >= LEAST_SPREADS) & (squares >= DOMINANT_SHARE * squares.sum())
+    return np.asarray(dominant & (squares[dominant].sum() >= DOMINANT_ROWS * squares.mean()))
 
 
 def _beyond_the_tail(spreads: Floats) -> float:

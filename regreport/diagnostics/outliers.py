@@ -21,7 +21,7 @@ def check_outliers(case: Case) -> Check:
         return skipped("outliers", None, case.obstacle or f"Needs at least {MIN_ROWS} rows{above}.")
     count, rows = int(case.gross.sum()), len(case.gross)
     if not count:
-        summary = "No miss stands apart from the tail of the others."
+        summary = "No miss is gross, given how widely the errors scatter at its prediction."
         if case.informative.sum() < FEW_ROWS:
             return Check(
                 "outliers", None, "inconclusive", f"{summary} So few rows would show only a very large one.", effect=0.0

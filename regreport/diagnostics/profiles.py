@@ -67,7 +67,9 @@ def _curve(case: Case, column: Binned, bands: list[Band]) -> Curve | None:
         centres = (np.array([band.centre for band in bands]) - column.fence[0]) / np.ptp(column.fence)
         at = np.clip(np.interp(np.arange(3 * len(bands) - 2) / 3, np.arange(len(bands)), centres), 0, 1)
     design = np.pad(spline.at(at), ((0, 0), (0, 1)))
-    covariance = sums.covariance(basis @ coefficients, solve.T)
+    # A curve through a few blocks or clusters absorbs their noise, so there the band is the test's own.
+    few_units = signal.groups.dependence.groupings and signal.groups.units[0] < 5 * spent
+    covariance = sums.covariance(np.zeros(len(basis)) if few_units else basis @ coefficients, solve.T)
     errors = np.sqrt(np.maximum(((design @ covariance) * design).sum(axis=1), 0) * rows / (rows - spent))
     reach = special.stdtrit(signal.groups.df[0], 0.975) * errors
     heights = design @ coefficients + case.kept.mean(case.residual)[0]

@@ -74,17 +74,21 @@ def level_phrase(case: Case, name: str, level: int) -> str:
     return f"{name} is {words.quoted(label) if name in case.study.data.segments else label}"
 
 
+def _by_importance(case: Case, levels: Levels) -> list[int]:
+    found = levels.contrasts
+    weight, candidates = (
+        found.groups.total * found.gap**2,
+        next(c for c in (levels.flagged, levels.real, found.judged) if c.any()),
+    )
+    if found.groups.count == 2:  # of two levels that differ, name the one that the model gets wrong
+        weight, candidates = np.abs(found.groups.mean(case.residual)), found.judged
+    return [int(i) for i in np.argsort(-weight, kind="stable") if candidates[i]]
+
+
 def _tell(case: Case, name: str, labels: Labels, levels: Levels, check: Check) -> Check:
     found = levels.contrasts
     residual = found.groups.average(case.residual, skewed=True)
-    candidates = next(rows for rows in (levels.flagged, levels.real, found.judged) if rows.any())
-    # Of two levels that differ, the one to name is the one that the model gets wrong.
-    weight = np.abs(residual.value) if len(labels.names) == 2 else found.groups.total * found.gap**2
-    worst, *others = (
-        int(i)
-        for i in np.argsort(-weight, kind="stable")
-        if (found.judged if len(labels.names) == 2 else candidates)[i]
-    )
+    worst, *others = _by_importance(case, levels)
     others = others if len(labels.names) > 2 and levels.flagged.any() else []
     rest = case.kept.only(labels.codes != worst).mean(case.residual)[0]
     text = (
@@ -106,20 +110,28 @@ def _tell(case: Case, name: str, labels: Labels, levels: Levels, check: Check) -
     return told(check, title, text + case.aside, advice)
 
 
-def control_chart(case: Case, labels: Labels, levels: Levels) -> ControlChart:
-    """Size is in effective rows: those that would give the level's standard error at the overall spread."""
-    found = levels.contrasts
+def control_chart(case: Case, name: str, levels: Levels) -> ControlChart:
+    """Size is in effective rows: fewer than the level has, where its errors are wide, weighted or clustered."""
+    found, labels = levels.contrasts, case.study.segments[name]
     judged = np.flatnonzero(found.judged & (found.mean_error > 0))
     centre, variance = case.kept.mean(case.residual)[0] + levels.typical, case.signal.reference / case.kept.total[0]
     mean, errors = found.mean[judged] - levels.typical, found.mean_error[judged]
+    sizes = np.minimum(variance / errors**2, found.groups.rows[judged])
     extra = _overdispersion(mean, errors)
-    distance = np.abs(mean) / np.sqrt(errors**2 + extra)
+    distance = np.abs(mean) / np.sqrt(variance / sizes + extra)
     order = np.argsort(-distance, kind="stable")
-    named = [i for i in order if distance[i] > OUTER_LIMIT or levels.flagged[judged[i]]][:MOST_LABELS]
-    drawn = np.union1d(order[: MOST_POINTS // 4], np.arange(len(judged))[:: 1 + len(judged) * 4 // (3 * MOST_POINTS)])
+    cited = levels.flagged.copy()
+    if case.family.adjust(levels.evidence.p, "segment", name) < case.thresholds.alpha:
+        cited[_by_importance(case, levels)[0]] = True
+    named = sorted(
+        (i for i in order if distance[i] > OUTER_LIMIT or cited[judged[i]]), key=lambda i: not cited[judged[i]]
+    )[:MOST_LABELS]
+    drawn = np.union1d(
+        [*named, *order[: MOST_POINTS // 4]], np.arange(len(judged))[:: 1 + len(judged) * 4 // (3 * MOST_POINTS)]
+    )
     points = [
-        LevelPoint(variance / errors[i] ** 2, centre + mean[i], labels.names[judged[i]] if i in named else None)
-        for i in drawn
+        LevelPoint(sizes[i], centre + mean[i], labels.names[judged[i]] if i in named else None)
+        for i in drawn.astype(int)
     ]
     return ControlChart(len(labels.names), len(judged), centre, variance, extra, points)
 

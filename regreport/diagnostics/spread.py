@@ -240,7 +240,8 @@ def _tell(case: Case, scatter: Scatter, column: Binned | Labels, widths: Widths,
     if isinstance(column, Binned) and column.role == "prediction" and (relative := _in_percent(case, scatter, column)):
         text += f" {relative[0]}"
         advice = (
-            "Quote margins in percent of the prediction; a log target usually suits such data."
+            "Quote margins in percent of the prediction."
+            + " A log target usually suits such data." * bool(case.study.data.actual.min() > 0)
             if relative[1]
             else advice
         )

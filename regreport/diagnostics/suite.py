@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from regreport.diagnostics.autocorrelation import check_autocorrelation
-from regreport.diagnostics.baseline import check_baseline
+from regreport.diagnostics.baseline import check_baseline, follows_the_actual
 from regreport.diagnostics.case import Case
 from regreport.diagnostics.coverage import check_coverage, check_crossing, check_median_bias
 from regreport.diagnostics.echoes import echo
@@ -15,8 +15,9 @@ from regreport.diagnostics.spread import check_spread
 from regreport.results import Check
 
 # Within a tier, checks keep the order that their family gave them. The checks of the mean share one.
-_TIERS = {"crossing": 0, "coverage": 2, "overfit": 3, "outliers": 4, "autocorrelation": 5, "funnel": 6}
+_TIERS = {"coverage": 2, "crossing": 3, "overfit": 4, "outliers": 5, "autocorrelation": 6, "funnel": 7}
 _MEAN_TIER = 1
+_MIXED_UP = 0.25  # so many crossed rows suggest swapped columns, which would explain all else
 _STATUSES = ("problem", "minor", "inconclusive", "pass", "skipped")
 _FOR_A_MEDIAN = "The prediction is declared a median, so its mean residual need not be 0. See the coverage checks."
 
@@ -36,10 +37,10 @@ def diagnose(case: Case, overfit: Check | None) -> Diagnosis:
     if forecast.point == "none":
         return Diagnosis(_ranked(checks), {})
     mean = check_mean(case)
-    checks += [
-        check_baseline(case),
-        *(_as_median(case, mean.checks, checks) if forecast.point == "median" else mean.checks),
-    ]
+    baseline = check_baseline(case)
+    patterns = _as_median(case, mean.checks, checks) if forecast.point == "median" else mean.checks
+    # A model that a recalibration would save fails the baseline because of those patterns, so they come first.
+    checks += [*patterns, baseline] if fired(baseline) and follows_the_actual(case) else [baseline, *patterns]
     checks += [
         check_outliers(case),
         *(_allow_for_intervals(case, check) for check in check_spread(case, mean.remainder)),
@@ -73,6 +74,8 @@ def _allow_for_intervals(case: Case, funnel: Check) -> Check:
 
 def _ranked(checks: list[Check]) -> list[Check]:
     def importance(check: Check) -> tuple[int, bool, int]:
-        return _STATUSES.index(check.status), check.echo_of is not None, _TIERS.get(check.kind, _MEAN_TIER)
+        mixed_up = check.kind == "crossing" and (check.effect or 0) >= _MIXED_UP
+        tier = 0 if mixed_up else _TIERS.get(check.kind, _MEAN_TIER)
+        return _STATUSES.index(check.status), check.echo_of is not None, tier
 
     return sorted(checks, key=importance)

@@ -168,6 +168,8 @@ METRICS = {
     ),
 }
 
+WITHHELD = "Withheld: it is one row's value."
+ROUNDED = "Rounded to three digits, since a median may be one row's value."
 BY_LEVEL = ("mae", "rmse", "r2", "mape", "wape", "bias")  # with those of every other family, and any that a rule names
 
 
@@ -188,10 +190,18 @@ def compute(sample: Sample, names: Iterable[str], settings: Settings) -> list[di
         with np.errstate(over="ignore", invalid="ignore"):  # a ratio to a tiny actual; reported as undefined
             metrics = METRICS[name].compute(sample).metrics()
         if name == "max_error" and settings.aggregate_only:
-            metrics = [Metric(None, note="Withheld: it is one row's value.")] * len(groups)
+            metrics = [Metric(None, note=WITHHELD)] * len(groups)
+        if name in ("median_ae", "median_ratio") and settings.aggregate_only:
+            metrics = list(map(_rounded, metrics))
         for group, metric in zip(groups, metrics, strict=True):
             group[name] = metric
     return groups
+
+
+def _rounded(metric: Metric) -> Metric:
+    numbers = (None if value is None else float(f"{value:.3g}") for value in (metric.value, metric.low, metric.high))
+    value, low, high = numbers
+    return Metric(value, low, high, metric.note or ROUNDED)
 
 
 def show(name: str, value: float | None, unit: str | None = None, limits: Sequence[float] = (), least: int = 3) -> str:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from regreport import words
-from regreport.limits import MIN_GROUP_ROWS
+from regreport.limits import MIN_CHECK_ROWS, MIN_GROUP_ROWS
 from regreport.metrics.sample import Sample
-from regreport.predictions import Bools
+from regreport.predictions import Bools, Floats
 from regreport.results import Caution, Check, Metric
 from regreport.stats.dependence import divide
 
@@ -14,6 +14,14 @@ HIGH_R2 = 0.8
 NEAR_ZERO = 0.05  # of the typical actual
 MAPE_TO_WAPE = 1.5
 NOTABLE_SHARE = 0.1
+_MOSTLY_ZERO = (
+    "Most actuals are 0, so MAE, WAPE and the median error reward predicting too low: always predicting 0 may beat a "
+    "right model on them. Judge by bias, RMSE or a deviance."
+)
+
+
+def mostly_zero(actual: Floats) -> bool:
+    return len(actual) >= MIN_CHECK_ROWS and bool(np.mean(actual == 0) > 0.5)
 
 
 def find_cautions(s: Sample, metrics: dict[str, Metric], checks: list[Check], *, aggregate_only: bool) -> list[Caution]:
@@ -23,11 +31,14 @@ def find_cautions(s: Sample, metrics: dict[str, Metric], checks: list[Check], *,
     size = np.abs(s.actual)
     near_zero = size <= NEAR_ZERO * (np.median(size[size > 0]) if size.any() else 0)
     found = {
+        "mae": _MOSTLY_ZERO if mostly_zero(s.actual) and s.forecast.point == "mean" else None,
         "rmse": _few_rows_carry_rmse(s, values, MIN_GROUP_ROWS if aggregate_only else 1),
         "r2": _r2_caution(s, values, checks),
         "mape": _mape_caution(s, values, near_zero),
         "smape": _smape_caution(s, values, near_zero),
     }
+    if found["mae"]:  # the others would recommend MAE or WAPE
+        found = {"mae": found["mae"], "r2": found["r2"]}
     return [Caution(metric, text) for metric, text in found.items() if text]
 
 

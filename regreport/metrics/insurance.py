@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from regreport.metrics.sample import Sample
-from regreport.predictions import Floats, Forecast
+from regreport.predictions import Bools, Floats, Forecast
 from regreport.results import RatioBand
 from regreport.stats.binning import bin_column
 from regreport.stats.dependence import sum_by
@@ -79,11 +79,14 @@ def _gini(relative: Floats, predicted: Floats, weight: Floats) -> tuple[float, F
     return 2 * area - 1, 2 * (relative * rank[ties] + above[ties] - area * (1 + relative))
 
 
-def _deviance(s: Sample, power: float) -> Scores:
+def in_domain(actual: Floats, predicted: Floats, power: float) -> Bools:
+    return (power == 0) | ((predicted > 1e-30) & (actual > 1e-30 if power >= 2 else actual >= 0))
+
+
+def deviances(y: Floats, mu: Floats, power: float) -> Floats:
+    """Each row's Tweedie deviance: power 0 is the squared error, 1 Poisson and 2 Gamma."""
     if power == 0:
-        return s.groups.average(s.squared).log_interval()
-    valid = (s.predicted > 0) & (s.actual > 0 if power >= 2 else s.actual >= 0)
-    y, mu = np.where(valid, s.actual, 1), np.where(valid, s.predicted, 1)
+        return (y - mu) ** 2
     if power == 1:
         half = special.xlogy(y, y / mu) - y + mu
     elif power == 2:
@@ -91,6 +94,13 @@ def _deviance(s: Sample, power: float) -> Scores:
     else:
         one, two = 1 - power, 2 - power
         half = y**two / (one * two) - y * mu**one / one + mu**two / two
+    return np.asarray(np.maximum(2 * half, 0))
+
+
+def _deviance(s: Sample, power: float) -> Scores:
+    valid = in_domain(s.actual, s.predicted, power)
+    scores = s.groups.average(
+        deviances(np.where(valid, s.actual, 1), np.where(valid, s.predicted, 1), power)
+    ).log_interval()
     needs = "every actual above 0" if power >= 2 else "no negative actual"
-    scores = s.groups.average(np.maximum(2 * half, 0)).log_interval()
     return scores.undefined(s.groups.tally(~valid) > 0, f"Undefined: it needs {needs}, and every prediction above 0.")

@@ -73,7 +73,10 @@ def max_error(s: Sample) -> Scores:
 
 
 def bias(s: Sample) -> Scores:
-    return s.groups.average(s.residual, skewed=True).interval()
+    estimate = s.groups.average(s.residual, skewed=True)
+    # A least-squares fit has no bias on its own rows, and should not be given one of 1e-16.
+    round_off = np.abs(estimate.value) <= np.finfo(float).eps * 4 * s.groups.mean(np.abs(s.actual))
+    return replace(estimate, value=np.where(round_off, 0, estimate.value)).interval()
 
 
 def centred_actual(s: Sample) -> Floats:

@@ -14,17 +14,17 @@ MOST_BANDS = 5
 BAND_ROWS = 100
 
 
-def error_ranges(s: Sample, prediction: Binned) -> list[Range]:
+def error_ranges(s: Sample, prediction: Binned, *, uneven: bool) -> list[Range]:
     # Without row-level values, each end needs a whole group of rows beyond it.
     least = round(2 * MIN_GROUP_ROWS / TAIL) if prediction.blurred else BAND_ROWS
     rows = len(s.actual)
     if rows < least:
         return []
-    bands = prediction.bands(min(MOST_BANDS, rows // (least + least // 2)), least=least)
+    bands = prediction.bands(min(MOST_BANDS, rows // (least + least // 5)), least=least)
     groups = s.groups.by(bands.of_bin[prediction.codes], bands.count)
     fitting = assign_folds(rows, groups.dependence, 2) == 0
     fitted, checked = groups.only(fitting), groups.only(~fitting)
-    if min(fitted.rows.min(), checked.rows.min()) < least / 4:
+    if min(fitted.rows.min(), checked.rows.min()) < least / 4 or (uneven and bands.count == 1):
         return []
     ends = np.array([_ends(Sorted(s.residual[band], groups.weight[band])) for band in fitted.members()])
     if prediction.blurred:

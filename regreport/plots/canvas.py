@@ -12,7 +12,14 @@ from matplotlib.figure import Figure
 from regreport import words
 
 INK, GREY, DOT, ACCENT, ALERT = "#1c2430", "#667080", "#5b84b1", "#b4450f", "#a3202a"
-SERIES = ("#1f5f9e", "#b4450f")
+SERIES = (
+    ("#1f5f9e", "s--"),
+    ("#b4450f", "^:"),
+    ("#2b7a4b", "o-"),
+    ("#7b4397", "D-."),
+    ("#8a6d00", "v--"),
+    (GREY, "x-"),
+)
 SIZE = (3.7, 2.9)  # inches: two across a page, and one across a phone without shrinking
 
 _STYLE: dict[str, Any] = {

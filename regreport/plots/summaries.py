@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from regreport.plots.canvas import ACCENT, ALERT, DOT, GREY, INK, SERIES, legend_above, text, titled
 from regreport.plots.residuals import NO_DOTS
 from regreport.plots.scales import limits, set_axis
-from regreport.results import Comparison, ControlChart, QuantileScore, RatioBand
+from regreport.results import Comparison, ControlChart, QuantileScore, RatioBand, Win
 
 _LIMITS = {"95%": (1.96, "--"), "99.8%": (3.09, "-")}
 
@@ -88,18 +88,28 @@ def coverage(axes: Axes, scores: list[QuantileScore]) -> None:
 
 
 def lift(axes: Axes, bands: list[RatioBand], order: str, unit: str | None) -> None:
-    at = np.arange(1, len(bands) + 1)
-    series = [("actual", [band.actual for band in bands], INK, "o-")]
-    for name, colour, style in zip(bands[0].predicted, SERIES, ("s--", "^:"), strict=False):
-        series.append((text(name, 12), [band.predicted[name] for band in bands], colour, style))
+    series = [("actual", [band.actual for band in bands], (INK, "o-"))]
+    for name, look in zip(bands[0].predicted, SERIES, strict=False):
+        series.append((name, [band.predicted[name] for band in bands], look))
+    _lines(axes, series, f"Band, by {order}", titled("Mean", unit))
+
+
+def wins(axes: Axes, ranges: list[Win], unit: str | None) -> None:
+    series = [
+        (name, [win.mae[name] for win in ranges], look) for name, look in zip(ranges[0].mae, SERIES, strict=False)
+    ]
+    _lines(axes, series, "Band of the prediction, lowest first", titled("MAE", unit))
+
+
+def _lines(axes: Axes, series: list[tuple[str, list[float], tuple[str, str]]], x_label: str, y_label: str) -> None:
+    at = np.arange(1, len(series[0][1]) + 1)
     lines = [
-        axes.plot(at, values, style, color=colour, markersize=3.5, linewidth=1.2)[0]
-        for _, values, colour, style in series
+        axes.plot(at, y, style, color=colour, markersize=3.5, linewidth=1.2)[0] for _, y, (colour, style) in series
     ]
     axes.set_xticks(at)
-    axes.set_xlabel(f"Band, by {order}")
-    set_axis(axes, "y", limits(NO_DOTS, [values for _, values, _, _ in series]), titled("Mean", unit))
-    legend_above(axes, lines, [name for name, *_ in series])
+    axes.set_xlabel(x_label)
+    set_axis(axes, "y", limits(NO_DOTS, [y for _, y, _ in series]), y_label)
+    legend_above(axes, lines, [text(name, 11 if len(series) > 2 else 16) for name, *_ in series])
 
 
 def ratios(axes: Axes, bands: list[RatioBand], customary: tuple[float, float]) -> None:

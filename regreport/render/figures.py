@@ -8,7 +8,7 @@ from regreport import words
 from regreport.dots import Dots
 from regreport.metrics.catalogue import METRICS
 from regreport.plots import residuals, summaries
-from regreport.plots.canvas import Axes
+from regreport.plots.canvas import SERIES, Axes
 from regreport.render.view import MANY_MODELS, charted_segments
 from regreport.results import Model, Profile, Result
 
@@ -45,13 +45,30 @@ def _comparison(result: Result) -> Iterator[Planned]:
     if result.ranking is None:
         return
     unit, summary = result.provenance.settings.unit, result.ranking.summary
+    ranges = [win for win in result.ranking.wins if win.on is None]
+    if len(ranges) > 1 and len(ranges[0].mae) <= len(SERIES):
+        reading = "Rows in bands of the models' mean prediction. The lowest line is the best model there."
+        yield Planned(
+            "wins",
+            "comparison",
+            None,
+            "MAE by range",
+            reading,
+            summary,
+            _without_dots(summaries.wins, ranges, unit),
+            CORE,
+        )
     for metric in dict.fromkeys(c.metric for c in result.comparisons):
         contests, label = [c for c in result.comparisons if c.metric == metric], METRICS[metric].label
         names = dict.fromkeys(name for c in contests for name in (c.a, c.b))
         leader = min(names, key=lambda name: result.models[name].metrics[metric].value or 0)
         rivals = sorted((c for c in contests if leader in (c.a, c.b)), key=lambda c: abs(c.difference))[:MOST_RIVALS]
+        if len(rivals) < 2 and ranges:  # one dot says no more than the table
+            continue
         reading = "A filled dot, its 95% interval clear of 0, is worse by more than noise. A hollow one is not."
-        plot = _without_dots(summaries.differences, rivals, leader, label, unit)
+        plot = _without_dots(
+            summaries.differences, rivals, leader, label, unit if METRICS[metric].scale == "target" else None
+        )
         yield Planned(
             f"comparison-{metric}", "comparison", None, f"{label} above that of {leader}", reading, summary, plot, CORE
         )

@@ -52,18 +52,18 @@ class View:
     def value(self, name: str, metric: Metric | None) -> str:
         if metric is None:
             return "–"
-        if metric.value is None and (metric.note or "").startswith("Withheld"):
+        if metric.note == catalogue.WITHHELD:
             return "withheld"
         return catalogue.show(name, metric.value, self.unit, self._limits.get(name, []))
 
     def interval(self, name: str, metric: Metric | None) -> str:
         return catalogue.show_interval(name, metric, self.unit, self._limits.get(name, [])) if metric else ""
 
-    def amount(self, value: float) -> str:
-        return catalogue.show("bias", value, self.unit)
+    def amount(self, value: float, metric: str = "bias") -> str:
+        return catalogue.show(metric, value, self.unit)
 
-    def signed(self, value: float) -> str:
-        return "+" * (value > 0) + self.amount(value)
+    def signed(self, value: float, metric: str = "bias") -> str:
+        return "+" * (value > 0) + self.amount(value, metric)
 
     def level_of(self, value: float, scale: float, rounded: bool = False) -> str:
         """An actual or a prediction, in enough digits to show a difference of this size."""
@@ -149,6 +149,8 @@ class View:
         """The first page's metrics, with the percentage that suits the data."""
         models = self.result.models.values()
         names = [name for name in _HEADLINE if any(name in model.metrics for model in models)]
+        if any("gini" in model.metrics for model in models):
+            return ["actual_to_expected", "gini", *(name for name in names if name not in ("r2", "bias"))]
         if "mae" in names and "wis" not in names and len(models) == 1:
             (model,) = models
             misleads = (
@@ -170,8 +172,10 @@ class View:
 
     @staticmethod
     def echoes(model: Model, lead: Check) -> str:
-        names = [str(c.ref) for c in model.checks if c.echo_of == lead.ref and c.status == "problem"]
-        return words.listing(names, 4)
+        """The titles of the problems that a finding explains."""
+        titles = [str(c.title) for c in model.checks if c.echo_of == lead.ref and c.status == "problem"]
+        more = f"; and {len(titles) - 3:,} more" * (len(titles) > 3)
+        return "; ".join(title[0].lower() + title[1:] for title in titles[:3]) + more
 
     def responses(self, name: str, check: Check) -> list[str]:
         given = self.result.provenance.settings.responses
