@@ -121,6 +121,30 @@ def typos(pattern):
     return lambda t, rng: with_mean(pattern)(t, rng) + np.where(np.arange(len(t)) < 3, [900.0], 0)
 
 
+def late_step(t, rng):
+    t["week"] = t.week * 12 // len(t)
+    return t.predicted + 2 * (t.week == 11) + rng.standard_normal(len(t))
+
+
+def contaminated(t, rng):
+    return with_mean(lambda t: 0.4 * t.spare)(t, rng) + rng.choice([-50, 0, 50], len(t), p=[0.035, 0.93, 0.035])
+
+
+def one_large_owner(t, rng):
+    t["owner"] = t.owner.where(rng.random(len(t)) > 0.3, 0)
+    return with_mean(lambda t: 0.5 * t.spare)(t, rng)
+
+
+def small_districts(t, rng):
+    t["district"] = rng.integers(0, len(t) // 6 + 1, len(t))
+    return with_mean(lambda t: rng.normal(size=len(t))[t.district])(t, rng)
+
+
+def yes_or_no(t, rng):
+    t["predicted"] = 1 / (1 + np.exp(-2.5 - standard(t.predicted)))
+    return rng.binomial(1, t.predicted)
+
+
 def hinge(t):
     return 0.5 * standard(np.abs(t.age - 50))
 
@@ -141,6 +165,7 @@ SCENARIOS = [
     Scenario("rounded predictions", rounded),
     Scenario("zero-heavy claims", claims(1), true={"funnel"}),
     Scenario("claim rates, exposure", claim_rates, true={"funnel"}, options=WEIGHT),
+    Scenario("yes or no", yes_or_no),
     Scenario("uneven weights", uneven_weights, options=WEIGHT),
     Scenario("repeat owners", owners, options=CLUSTER),
     Scenario("shocks shared by a date", shared_shocks, options=TIME),
@@ -177,5 +202,29 @@ SCENARIOS = [
         ("drift", "week"),
         {"autocorrelation"},
         TIME,
+    ),
+    Scenario("last month of twelve", late_step, ("drift", "week"), {"bias", "autocorrelation"}, TIME),
+    Scenario(
+        "slow season",
+        with_mean(lambda t: 0.7 * np.sin(35 * t.week / len(t))),
+        ("drift", "week"),
+        {"autocorrelation"},
+        TIME,
+    ),
+    Scenario("weekends", with_mean(lambda t: (t.week % 7 > 4) - 2 / 7), ("autocorrelation", "week"), options=TIME),
+    Scenario(
+        "cheap items too dear",
+        sale_prices(lambda t: 1 - 0.3 * (t.predicted < 200)),
+        ("curvature", "predicted"),
+        ALONG | {"funnel", "bias"},
+    ),
+    Scenario("7% contaminated", contaminated, ("slope", "spare"), {"outliers"}),
+    Scenario("one large owner", one_large_owner, ("slope", "spare"), options=CLUSTER),
+    Scenario("many small districts", small_districts, ("segment", "district"), {"bias"}),
+    Scenario(
+        "deep corner",
+        with_mean(lambda t: 12.0 * ((t.spare > 0.8) & (t.age > 55))),
+        ("pocket", None),
+        ALONG | {"bias", "funnel"},
     ),
 ]

@@ -7,11 +7,12 @@ import numpy as np
 
 from regreport import words
 from regreport.diagnostics import classical, profiles
-from regreport.diagnostics.case import Case, Study, everyone_in
+from regreport.diagnostics.case import Case
 from regreport.diagnostics.distribution import describe_distribution
 from regreport.diagnostics.outliers import may_describe_gross
 from regreport.diagnostics.overfit import check_overfit
 from regreport.diagnostics.segments import Levels, control_chart
+from regreport.diagnostics.study import Study, everyone_in
 from regreport.diagnostics.suite import diagnose
 from regreport.diagnostics.verdict import verdict
 from regreport.limits import MIN_GROUP_ROWS, MIN_LEVEL_ROWS

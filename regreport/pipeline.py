@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from regreport import analysis, results
 from regreport.audit import provenance, requirements
-from regreport.diagnostics.case import Study
+from regreport.diagnostics.study import Study
 from regreport.inputs.load import Loaded
 from regreport.results import SCHEMA_VERSION, Result, Scope
 

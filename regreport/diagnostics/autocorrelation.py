@@ -7,6 +7,7 @@ from scipy import special
 
 from regreport.diagnostics.case import Case
 from regreport.diagnostics.corrections import correction
+from regreport.diagnostics.cycles import find_cycle
 from regreport.diagnostics.echoes import ECHO_SHARE, echo
 from regreport.diagnostics.evidence import ONE_SIDED_95, Evidence, fired, skipped, told
 from regreport.diagnostics.signal import Signal
@@ -40,6 +41,8 @@ def check_autocorrelation(
         return skipped("autocorrelation", time.name, reason)
     lag, evidence = found
     check = case.family.check("autocorrelation", time.name, evidence, "link between one period's error and the next")
+    if check.status != "problem" and (cycle := find_cycle(case, time, periods, signal)):
+        return cycle
     if check.status == "pass" and abs(lag.correlation) >= case.thresholds.autocorrelation:
         return replace(check, summary="Successive periods' mean errors are too small a part of the errors to matter.")
     if not fired(check):

@@ -1,4 +1,4 @@
-"""What the checks work from: the columns, binned once for all models, and one model's prepared residuals."""
+"""What the checks work from: one model's residuals, prepared once."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,58 +7,23 @@ import numpy as np
 
 from regreport import words
 from regreport.diagnostics.evidence import Family
-from regreport.diagnostics.gross import find_gross
+from regreport.diagnostics.gross import find_gross, without_patterns
 from regreport.diagnostics.local_spread import informative_rows, local_spread
-from regreport.diagnostics.signal import Signal, Sums
-from regreport.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
-from regreport.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions
+from regreport.diagnostics.signal import Signal
+from regreport.diagnostics.study import Study
+from regreport.diagnostics.timeline import allow_for_drift
+from regreport.limits import MIN_CHECK_ROWS
+from regreport.predictions import Bools, Floats, Forecast, Ints
 from regreport.results import Metric
-from regreport.settings import Settings, Thresholds
-from regreport.stats import parallel
+from regreport.settings import Thresholds
 from regreport.stats.binning import Binned, bin_column
-from regreport.stats.dependence import Dependence
+from regreport.stats.dependence import Dependence, divide, sum_by
 from regreport.stats.groups import Groups
-from regreport.stats.persistence import MIN_PERIODS, Periods, allow_for_time
-from regreport.stats.splines import Spline
+from regreport.stats.persistence import MIN_PERIODS
 
 FEW_SERIES = 8  # fewer series over time are taken as given, not as a sample of series
 MANY_SERIES = 30
-
-
-@dataclass(frozen=True)
-class Study:
-    data: Predictions
-    settings: Settings
-    features: list[Binned]
-    segments: dict[str, Labels]  # with "missing or not" for each feature that has many gaps
-    time: Binned | None
-    periods: Periods | None
-    everyone: Groups  # behind the intervals of the metrics
-
-    @staticmethod
-    def of(data: Predictions, settings: Settings) -> "Study":
-        blurred = settings.aggregate_only
-        features = parallel.each(
-            lambda item: bin_column(item[0], "feature", item[1], data.weight, blurred=blurred),
-            data.features.items(),
-            len(data),
-        )
-        gaps = {
-            column.name: Labels((column.codes == column.count).astype(np.uint8), ["present", "missing"])
-            for column in features
-            if MIN_LEVEL_ROWS <= column.missing <= len(data) - MIN_LEVEL_ROWS
-        }
-        time = periods = None
-        if given := data.time:
-            time = bin_column(given.name, "time", given.values, data.weight, dates=given.dates, blurred=blurred)
-            periods = Periods.of(given)
-        return Study(data, settings, features, data.segments | gaps, time, periods, everyone_in(data, periods))
-
-
-def everyone_in(data: Predictions, periods: Periods | None) -> Groups:
-    residuals = (data.actual - forecast.centre for forecast in data.forecasts)
-    series = (values for residual in residuals for values in (residual, np.abs(residual)))
-    return Groups(data.weight, allow_for_time(periods, data.clusters, data.weight, series))
+UNEVEN = 2.5  # the local spread's 90th percentile over its 10th
 
 
 @dataclass(frozen=True)
@@ -91,11 +56,8 @@ class Case:
         """Differences this small come from arithmetic: in double precision or, for 32-bit predictions, in single."""
         actual = self.study.data.actual
         largest = float(np.abs(actual).max())
-        single = (
-            (self.forecast.centre[:1000].astype(np.float32) == self.forecast.centre[:1000]).all()
-            if largest < 1e38
-            else False
-        )
+        head = self.forecast.centre[:1000]
+        single = np.abs(head).max() < 1e38 and (head.astype(np.float32) == head).all()
         return max(1e-14 * largest, min(2.4e-7 * largest, 1e-5 * float(actual.std())) if single else 0)
 
     @cached_property
@@ -136,17 +98,19 @@ class Case:
 
     @cached_property
     def _spread(self) -> tuple[Floats, Bools]:
+        study = self.study
         distance, scale = local_spread(self.prediction, self.residual, self.informative)
         scale = np.maximum(scale, max(self.round_off, 1e-100))
         if self.obstacle:
             return scale, np.zeros(len(scale), dtype=bool)
-        study = self.study
-        partitions = [column.codes for column in self.columns] + [labels.codes for labels in study.segments.values()]
         harmless = np.sqrt(self.thresholds.pattern_share * np.mean(scale * scale)) / 4
         harmless = min(harmless, self.thresholds.bias_share * self._level(study.everyone) / 4)
-        return scale, find_gross(
-            distance / scale, self.residual, self.informative, study.everyone, partitions, harmless
-        )
+        # Among counts, a miss of one step is never gross, however many rows are exact.
+        spreads = distance / np.maximum(scale, study.step / 2)
+        gross = find_gross(spreads, self.residual, self.informative, study.everyone, harmless)
+        numeric = [column.codes for column in (*study.features, *filter(None, [study.time]))]
+        levels = [labels.codes for labels in study.segments.values()]
+        return scale, without_patterns(gross, self.residual, self.prediction.codes, numeric, levels)
 
     @property
     def scale(self) -> Floats:
@@ -158,27 +122,47 @@ class Case:
         return self._spread[1]
 
     @property
+    def time(self) -> Binned | None:
+        return self._timeline[0]
+
+    @property
     def columns(self) -> list[Binned]:
-        return [self.prediction, *self.study.features, *filter(None, [self.study.time])]
+        return [self.prediction, *self.study.features, *filter(None, [self.time])]
 
     @cached_property
     def kept(self) -> Groups:
         return self.study.everyone.only(~self.gross) if self.gross.any() else self.study.everyone
 
     @cached_property
+    def _timeline(self) -> tuple[Binned | None, Dependence]:
+        time, periods = self.study.time, self.study.periods
+        if time is None or periods is None or periods.count < MIN_PERIODS or self.unusable(time):
+            return time, self.kept.dependence
+        return allow_for_drift(
+            Signal.of(self.residual, self.kept), time, periods, self._clusters_if_at_least(FEW_SERIES)
+        )
+
+    @cached_property
     def signal(self) -> Signal:
-        """The residuals for the tests of patterns. Blocks of time are sized on what a slow drift leaves."""
-        study = self.study
-        signal = Signal.of(self.residual, self.kept, self.scale)
-        if study.time is None or study.periods is None or self.unusable(study.time):
-            return signal
-        sums = Sums(signal, study.time.codes, study.time.count + 1)
-        basis = Spline.over(study.time, min(5, study.periods.count // 12 + 2)).basis()
-        steady = signal.values - sums.fit(basis)[sums.codes]
-        sizes = Sums(Signal.of(np.abs(steady), self.kept), sums.codes, study.time.count + 1)
-        series = [steady, sizes.signal.values - sizes.fit(basis)[sums.codes]]
-        clusters = self._clusters_if_at_least(FEW_SERIES)
-        return signal.under(allow_for_time(study.periods, clusters, self.kept.weight, series))
+        """The residuals for the tests of patterns."""
+        signal = Signal.of(self.residual, self.kept, self.scale).under(self._timeline[1])
+        return replace(signal, evened=self._evened(signal.groups))
+
+    def _evened(self, groups: Groups) -> Signal | None:
+        """A second weighting, where dear items would drown a fault among the cheap, or one cluster all the rest."""
+        low, high = np.quantile(self.scale, [0.1, 0.9])
+        funnel = high > UNEVEN * low and bool(self.informative.all())
+        weight = groups.weight * (low / np.maximum(self.scale, low)) ** 2 if funnel else groups.weight
+        clusters = groups.dependence.clusters
+        lopsided = clusters is not None and Dependence(clusters).units(weight)[0] < min(MANY_SERIES, clusters.max() / 3)
+        if clusters is not None and lopsided:
+            totals = sum_by(clusters, weight)
+            weight = weight * np.minimum(1, divide(np.array(2 * np.median(totals[totals > 0])), totals))[clusters]
+        if not funnel and not lopsided:
+            return None
+        return Signal.of(
+            self.residual, Groups(weight / weight.mean(), groups.dependence), None if funnel else self.scale
+        )
 
     def _clusters_if_at_least(self, series: int) -> Ints | None:
         clusters, periods = self.study.data.clusters, self.study.periods

@@ -1,5 +1,8 @@
 """Fitting a pattern in the mean: to take it out, and to estimate what that would gain."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from regreport.diagnostics.signal import Signal
@@ -15,14 +18,15 @@ FOLDS = 5
 
 def correction(signal: Signal, column: Binned | Labels) -> Floats:
     """The pattern in each row: added to the prediction or, if that fits better, in proportion to the local spread."""
-    weight, values = signal.weight, signal.values
+    # Under the evened weights, a fit to the wide errors does not spill over into the narrow ones.
+    weight, values = (signal.evened or signal).weight, signal.values
     fitted = _fit(column, values, weight)
     left = weight @ (values - fitted) ** 2
     if signal.scale is not None and not (isinstance(column, Binned) and column.role == "prediction"):
         scaled = signal.scale * _fit(column, values / signal.scale, weight * signal.scale**2)
         if (scaled_left := weight @ (values - scaled) ** 2) < left:
             fitted, left = scaled, scaled_left
-    if left < signal.terms @ values / 2 and isinstance(column, Binned):
+    if left < (weight * values) @ values / 2 and isinstance(column, Binned):
         # What a coarse curve misses of a dominant pattern would pass for an uneven spread.
         fitted = fitted + _fit(column, values - fitted, weight, min(40, max(4, len(values) // 10)))
     return fitted
@@ -45,6 +49,14 @@ def _level_means(totals: Floats, weights: Floats, rows: Ints) -> Floats:
     return divide(totals, weights) * (rows >= MIN_LEVEL_ROWS / 2)
 
 
+def _shrunk_means(totals: Floats, weights: Floats) -> Floats:
+    return totals / (weights + 2)
+
+
+def _least_squares(basis: Floats, totals: Floats, weights: Floats) -> Floats:
+    return basis @ (solver(basis, weights) @ totals)
+
+
 def rmse_gain(
     signal: Signal, column: Binned | Labels | None, bias: float, *, with_bias: bool, straight: bool = False
 ) -> float:
@@ -56,18 +68,15 @@ def rmse_gain(
     cells = assign_folds(len(codes), signal.groups.dependence, FOLDS).astype(np.int32) * count + codes
     terms = signal.terms + bias * signal.weight if with_bias else signal.terms
     totals, weights = (sum_by(cells, values, FOLDS * count).reshape(FOLDS, count) for values in (terms, signal.weight))
-    bases: list[Floats | None] = [None]
+    rows = np.bincount(codes, minlength=count)
+    fits: list[Callable[[Floats, Floats], Floats]] = [partial(_level_means, rows=rows), _shrunk_means]
     if isinstance(column, Binned):
         bases = [polynomial(column, 1)] if straight else [polynomial(column, 2), Spline.over(column).basis()]
-    rows = np.bincount(codes, minlength=count)
-    saved = np.zeros(len(bases))
+        fits = [partial(_least_squares, basis) for basis in bases]
+    saved = np.zeros(len(fits))
     for total, weight in zip(totals, weights, strict=True):
-        other_totals, other_weights = totals.sum(axis=0) - total, weights.sum(axis=0) - weight
-        for i, basis in enumerate(bases):
-            if basis is None:
-                fitted = _level_means(other_totals, other_weights, rows)
-            else:
-                fitted = basis @ (solver(basis, other_weights) @ other_totals)
+        for i, fit in enumerate(fits):
+            fitted = fit(totals.sum(axis=0) - total, weights.sum(axis=0) - weight)
             saved[i] += 2 * fitted @ total - (fitted * fitted) @ weight
     squared_error = signal.terms @ signal.values + bias * bias * signal.weight.sum()
     return float(1 - np.sqrt(max(0.0, 1 - saved.max() / squared_error)))

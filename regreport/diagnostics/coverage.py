@@ -119,8 +119,13 @@ def _representative(claims: list[Claim]) -> list[Claim]:
 def _worst(case: Case, claims: list[Claim], groups: Groups, judged: Bools, penalty: int) -> Breach:
     """Binomial tests of every claim in every group, and the most telling failure."""
     tests, breaches, bound = len(claims) * int(judged.sum()), [], 0.0
+    # The few clusters in a tail say little about how alike a cluster's rows are; a split down the middle says more.
+    most_trials = (
+        groups.share(case.residual > np.median(case.residual), FAR_TAIL)[1] if groups.dependence.groupings else np.inf
+    )
     for claim in claims:
         most, trials = groups.share(claim.at_most, FAR_TAIL)
+        trials = np.minimum(trials, most_trials)
         least = groups.mean(claim.strictly.astype(np.float64))
         too_few = special.betainc((1 - most) * trials + 1e-12, most * trials + 1, 1 - claim.level)
         too_many = special.betainc(least * trials + 1e-12, np.maximum(1 - least, 0) * trials + 1, claim.level)

@@ -1,51 +1,73 @@
 """Which misses are gross errors, rather than the far end of a long tail or part of a pattern."""
 
-from collections.abc import Iterable
-
 import numpy as np
+from scipy import special
 
+from regreport.limits import MIN_LEVEL_ROWS
 from regreport.predictions import Bools, Floats, Ints
 from regreport.stats.groups import Groups
 
 MIN_ROWS = 15
 LEAST_SPREADS = 6  # nothing nearer is gross
 EXTREME_SPREADS = 20
-MOST_SHARE = 0.05
+MOST_SHARE = 0.15
 DOMINANT_SHARE = 0.1  # of the squared error, for one row
 DOMINANT_ROWS = 50  # together they must outweigh this many average rows
 EXPECTED_SHARE = 0.02  # the tail may account for this share of the rows that are called gross
 
 
-def find_gross(
-    spreads: Floats, residual: Floats, informative: Bools, groups: Groups, partitions: Iterable[Ints], harmless: float
-) -> Bools:
+def find_gross(spreads: Floats, residual: Floats, informative: Bools, groups: Groups, harmless: float) -> Bools:
     """`spreads` is each miss in local standard deviations; `harmless` is a shift of the mean too small to mislead."""
-    gross = np.zeros(len(spreads), dtype=bool)
     if informative.sum() < MIN_ROWS or spreads.max() < LEAST_SPREADS:
-        return gross
+        return np.zeros(len(spreads), dtype=bool)
     gross = informative & (spreads >= _beyond_the_tail(spreads[informative]))
-    # The far end of a continuous tail can still drown every test. It may go if the mean stays where it was.
-    extreme = gross | (spreads >= EXTREME_SPREADS)
-    if (
-        informative.all()
-        and extreme.mean() <= MOST_SHARE
-        and abs(groups.mean(residual * (extreme & ~gross))[0]) <= harmless
-    ):
-        gross = extreme
-    if informative.all():
-        gross = gross | _dominant(spreads, groups.weight * residual * residual)
-    for codes in partitions:
-        if gross.any():
-            flagged, rows = np.bincount(codes[gross], minlength=codes.max() + 1), np.bincount(codes)
-            # A level or a range that is off as a whole is a pattern, for the other checks to name.
-            gross &= ~((flagged >= 5) & (flagged >= rows / 2))[codes]
+    if informative.all():  # among claims, the tail is the business
+        gross |= _overwhelming(spreads, residual, gross, groups, harmless)
     return gross & (not _is_priced_in(gross, residual, groups))
 
 
-def _dominant(spreads: Floats, squares: Floats) -> Bools:
-    """A few rows that are the RMSE, whatever the tail. Leaving one out moves the mean by under a standard error."""
-    dominant = (spreads >= LEAST_SPREADS) & (squares >= DOMINANT_SHARE * squares.sum())
-    return np.asarray(dominant & (squares[dominant].sum() >= DOMINANT_ROWS * squares.mean()))
+def _overwhelming(spreads: Floats, residual: Floats, gross: Bools, groups: Groups, harmless: float) -> Bools:
+    """The far end of a continuous tail can still drown every test. It may go where that invents no bias."""
+    squares, far = groups.weight * residual * residual, spreads >= LEAST_SPREADS
+    # Leaving out one such row moves the mean by less than its standard error.
+    dominant = far & (squares >= DOMINANT_SHARE * squares.sum())
+    found = dominant & (squares[dominant].sum() >= DOMINANT_ROWS * squares.mean())
+    extreme, rest = (spreads >= EXTREME_SPREADS) & ~gross, far & ~gross
+    if abs(groups.mean(residual * extreme)[0]) <= harmless:
+        found |= extreme
+    both_sides = rest.sum() >= 10 and abs(np.sign(residual[rest]).mean()) < 0.5
+    if both_sides and squares[rest].sum() > squares[~gross].sum() / 2:
+        found |= rest
+    return np.asarray(found & (found.mean() <= MOST_SHARE))
+
+
+def without_patterns(
+    gross: Bools, residual: Floats, prediction: Ints, numeric: list[Ints], levels: list[Ints]
+) -> Bools:
+    """Large misses that a column accounts for are a pattern, for the other checks to name. Columns come as codes."""
+    if gross.sum() < 5:
+        return gross
+    # Many misses in one direction that gather along a column, as those of a pocket do.
+    many = gross.sum() >= max(MIN_LEVEL_ROWS, len(gross) / 100) and abs(np.sign(residual[gross]).mean()) > 0.9
+    if many and any(_gathers(gross, codes) for codes in [*(codes // 16 for codes in numeric), *numeric, *levels]):
+        return np.zeros(len(gross), dtype=bool)
+    for least, columns in ((5, [prediction, *numeric]), (MIN_LEVEL_ROWS, levels)):
+        for codes in columns:
+            rows = np.bincount(codes)
+            flagged = np.bincount(codes[gross], minlength=len(rows))
+            gross = gross & ~((flagged >= 5) & (flagged >= rows / 2) & (rows >= least))[codes]
+    return gross
+
+
+def _gathers(gross: Bools, codes: Ints) -> bool:
+    """Pearson's χ² over the bins or levels that are large enough for the other checks to judge."""
+    rows = np.bincount(codes)
+    large = rows >= MIN_LEVEL_ROWS
+    flagged = np.bincount(codes[gross], minlength=len(rows))[large]
+    if large.sum() < 2 or flagged.sum() < gross.sum() / 2:
+        return False
+    expected = rows[large] * flagged.sum() / rows[large].sum()
+    return bool(special.chdtrc(large.sum() - 1, ((flagged - expected) ** 2 / expected).sum()) < 1e-9)
 
 
 def _beyond_the_tail(spreads: Floats) -> float:

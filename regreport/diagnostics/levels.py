@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from regreport.diagnostics.signal import Signal
+from regreport.diagnostics.signal import Score, Signal
 from regreport.limits import MIN_LEVEL_ROWS
 from regreport.predictions import Bools, Floats, Labels
 from regreport.stats.dependence import divide, sum_by
 from regreport.stats.groups import Groups
 
+MANY_LEVELS = 8
 LEAST_UNITS = 2.5  # clusters or blocks in a level
 NOTHING_TO_COMPARE = (
     f"Needs a level with at least {MIN_LEVEL_ROWS} rows (from three or more clusters, if there are any), "
@@ -79,3 +80,21 @@ def contrast_levels(signal: Signal, labels: Labels) -> Contrasts:
         overall,
         max(0.0, between) / signal.reference,
     )
+
+
+def likeness_within(signal: Signal, labels: Labels) -> Score | None:
+    """Whether rows of one level err alike, from all pairs within levels. This needs no level to be large."""
+    count = len(labels.names)
+    sums, squares, fourths = (sum_by(labels.codes, v, count) for v in (signal.terms, signal.squares, signal.squares**2))
+    weights, weight_squares = (sum_by(labels.codes, v, count) for v in (signal.weight, signal.weight**2))
+    variances = 2 * np.maximum(squares**2 - fourths, 0)
+    pairs = float((weights**2 - weight_squares).sum())
+    if signal.groups.dependence.groupings or labels.pooled is not None or not pairs > 0 or not variances.any():
+        return None
+    df = 1 / ((variances / variances.sum()) ** 2).sum()  # the effective number of levels
+    if df < MANY_LEVELS:
+        return None
+    products, error = float((sums**2 - squares).sum()), float(np.sqrt(variances.sum()))
+    p = special.chdtrc(df, max(0.0, df + products / error * np.sqrt(2 * df)))
+    share = signal.weight.sum() / signal.reference / pairs
+    return Score(p, float(np.clip(products * share, 0, 1)), max(products, 0) * share + 1.645 * error * share, 1)

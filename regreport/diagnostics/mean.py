@@ -16,7 +16,6 @@ from regreport.diagnostics.shape import check_shape
 from regreport.diagnostics.signal import Signal
 from regreport.results import Check
 from regreport.stats import parallel
-from regreport.stats.binning import Binned
 from regreport.stats.quantiles import median
 
 
@@ -97,12 +96,10 @@ def _with_bias(case: Case, folded: Folded[Signal]) -> list[Check]:
 
 def _is_proportional(case: Case, pattern: Pattern[Signal], bias: float) -> bool:
     """Predictions that are all 10% too low show as a bias and as a slope, for one reason."""
-    column = pattern.column
-    if pattern.check.kind != "slope" or not isinstance(column, Binned) or column.role != "prediction":
+    predicted = case.forecast.centre
+    if pattern.check.kind != "slope" or predicted.min() < 0 or not (mean := case.kept.mean(predicted)[0]):
         return False
-    if column.lowest[0] < 0 or not (mean := case.kept.mean(column.values)[0]):
-        return False
-    rescaled = case.signal.minus(bias / mean * column.values)
+    rescaled = case.signal.minus(bias / mean * predicted)
     return pattern.retest(rescaled).share < min(case.pattern_limit, pattern.evidence.share / 4)
 
 
@@ -113,11 +110,8 @@ def _spares_most_rows(case: Case, pattern: Pattern[Signal], bias: float) -> bool
 
 
 def _with_gain(check: Check, gain: float) -> Check:
-    effect = f"by about {words.percent(gain)}" if gain >= 0.005 else "by less than 0.5%"
+    size = f"about {words.percent(gain)}" if gain >= 0.005 else "less than 0.5%"
+    text = f"Correcting it would cut RMSE by {size}."
     if gain <= 0:
-        return replace(
-            check,
-            summary=f"{check.summary} A simple correction did not cut RMSE on rows it was not fitted to.",
-            gain=gain,
-        )
-    return replace(check, summary=f"{check.summary} Correcting it would cut RMSE {effect}.", gain=gain)
+        text = "A simple correction did not cut RMSE on rows it was not fitted to."
+    return replace(check, summary=f"{check.summary} {text}", gain=gain)

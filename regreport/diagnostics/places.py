@@ -42,7 +42,11 @@ def swings(column: Binned, sums: Sums, curve: Floats, most: int) -> list[Span]:
         if span := next((s for s in spans if column.rows[s[0] : s[1]].sum() >= MIN_GROUP_ROWS), None):
             found.append((squares, span))
     found.sort(key=lambda item: -item[0])
-    return sorted(span for squares, span in found[:most] if squares >= LEAST_SWING * found[0][0])
+    chosen: list[Span] = []
+    for squares, span in found:
+        if squares >= LEAST_SWING * found[0][0] and all(span[1] <= other[0] or other[1] <= span[0] for other in chosen):
+            chosen.append(span)
+    return sorted(chosen[:most])
 
 
 def describe_places(case: Case, column: Binned, spans: list[Span]) -> str:
@@ -51,6 +55,8 @@ def describe_places(case: Case, column: Binned, spans: list[Span]) -> str:
         return f"The pattern rests on a handful of rows.{case.aside}"
     groups = case.signal_along(column.name, case.signal).groups
     regions = [column.region(*span) for span in spans]
+    if any((left & right).any() for (_, left), (_, right) in pairwise(regions)):
+        regions = [column.region(*span, rounded=False) for span in spans]
     means = [groups.only(rows).average(case.residual, skewed=True).interval().metrics()[0] for _, rows in regions]
     worst = max(means, key=lambda mean: (not (mean.low or 0) <= 0 <= (mean.high or 0), abs(mean.value or 0)))
     sentences = [

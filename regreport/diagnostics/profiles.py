@@ -26,7 +26,7 @@ def make_profiles(case: Case, checks: list[Check]) -> list[Profile]:
     ranked = list(dict.fromkeys(check.on for check in checks if check.on in features))
     findings = {check.on for check in checks if check.is_finding} & features.keys()
     shown = ranked if len(ranked) <= MOST_FEATURES else ranked[: min(MOST_FEATURES, max(len(findings), QUIET_FEATURES))]
-    columns = [case.prediction, *filter(None, [case.study.time]), *(features[name] for name in shown)]
+    columns = [case.prediction, *filter(None, [case.time]), *(features[name] for name in shown)]
     funnels = {case.name, *(check.on for check in checks if check.kind == "funnel" and check.is_finding)}
     usable = [column for column in columns if not case.unusable(column)]
     return parallel.each(lambda column: _profile(case, column, column.name in funnels), usable, len(case.residual))

@@ -8,7 +8,7 @@ from regreport import words
 from regreport.diagnostics.case import Case
 from regreport.diagnostics.echoes import Pattern
 from regreport.diagnostics.evidence import ONE_SIDED_95, Evidence, fired, skipped, told
-from regreport.diagnostics.levels import NOTHING_TO_COMPARE, Contrasts, contrast_levels
+from regreport.diagnostics.levels import NOTHING_TO_COMPARE, Contrasts, contrast_levels, likeness_within
 from regreport.diagnostics.signal import Signal
 from regreport.predictions import Bools, Floats, Labels
 from regreport.results import Check, ControlChart, LevelPoint
@@ -59,7 +59,12 @@ def check_segment(case: Case, name: str) -> tuple[Pattern[Signal] | Check, Level
     if case.flat:
         return skipped("segment", name, case.flat), None
     levels = measure_levels(case, name, case.signal)
-    if not levels.contrasts.judged.any():
+    judged_rows = levels.contrasts.groups.rows[levels.contrasts.judged].sum()
+    if judged_rows < len(case.residual) / 2 and case.family.status("segment", name, levels.evidence) != "problem":
+        small = _check_small_levels(case, name)
+        if small and (fired(small.check) or not judged_rows):
+            return small, levels
+    if not judged_rows:
         return skipped("segment", name, NOTHING_TO_COMPARE), levels
     labels, gaps = case.study.segments[name], name not in case.study.data.segments
     absent = f"gap between rows with and without {name}" if gaps else f"gap between the levels of {name}"
@@ -67,6 +72,33 @@ def check_segment(case: Case, name: str) -> tuple[Pattern[Signal] | Check, Level
     if fired(check):
         check = _tell(case, name, labels, levels, check)
     return Pattern(check, levels.evidence, labels, lambda signal: measure_levels(case, name, signal).evidence), levels
+
+
+def _check_small_levels(case: Case, name: str) -> Pattern[Signal] | None:
+    """Levels too small to judge one by one can still differ as a whole."""
+    labels, limit = case.study.segments[name], case.thresholds.segment_gap
+
+    def weigh(signal: Signal) -> Evidence:
+        if (score := likeness_within(signal, labels)) is None:
+            return untested
+        return Evidence(
+            min(1, 2 * score.p), score.share**0.5, score.share**0.5 / limit, score.upper**0.5 / limit, score.share
+        )
+
+    untested = Evidence(1, 0, 0, np.inf)
+    if (evidence := weigh(case.signal)) is untested:
+        return None
+    check = case.family.check("segment", name, evidence, f"general difference between the small levels of {name}")
+    if fired(check):
+        text = (
+            f"Most levels of {name} are too small to judge one by one, but rows of the same level err alike: the "
+            f"levels account for about {words.percent(evidence.share)} of the variance of the residuals.{case.aside}"
+        )
+        advice = (
+            f"Give the model {name}, as a random effect or a target encoding; or review it with {name} as the cluster."
+        )
+        check = told(check, f"Errors differ by {name}", text, advice)
+    return Pattern(check, evidence, labels, weigh)
 
 
 def level_phrase(case: Case, name: str, level: int) -> str:

@@ -1,5 +1,7 @@
 """`slope`, `curvature` and `drift`: does the mean residual change along a numeric column?"""
 
+from dataclasses import replace
+
 import numpy as np
 
 from regreport.diagnostics.case import Case, subject
@@ -23,8 +25,10 @@ def check_shape(case: Case, column: Binned) -> list[Pattern[Signal] | Check]:
     return [_pattern(case, column, kind, sums) for kind in kinds]
 
 
-def _sums(case: Case, column: Binned, signal: Signal) -> Sums:
-    return Sums(case.signal_along(column.name, signal), column.codes, column.count + 1)
+def _sums(case: Case, column: Binned, signal: Signal) -> list[Sums]:
+    """Under the case weights and, if there is one, under the evened weighting."""
+    plain = case.signal_along(column.name, signal)
+    return [Sums(view, column.codes, column.count + 1) for view in (plain, plain.evened) if view and view.reference]
 
 
 def _score(column: Binned, kind: Kind, sums: Sums) -> Score:
@@ -35,30 +39,35 @@ def _score(column: Binned, kind: Kind, sums: Sums) -> Score:
     return simple if kind == "slope" else either(simple, sums.test(null, Spline.over(column).basis()))
 
 
-def _pattern(case: Case, column: Binned, kind: Kind, sums: Sums) -> Pattern[Signal] | Check:
-    def weigh(score: Score) -> Evidence:
-        return Evidence(
-            score.p, score.share, score.share / case.pattern_limit, score.upper / case.pattern_limit, score.share
-        )
+def _weigh(case: Case, column: Binned, kind: Kind, views: list[Sums]) -> tuple[Evidence, Sums] | None:
+    """The evidence of the first weighting that shows a problem, or else of the clearer one. Both looks are paid for."""
+    scores = [_score(column, kind, sums) for sums in views]
+    if not scores[0].df:
+        return None
+    limit, bound = case.pattern_limit, max(score.upper for score in scores) / case.pattern_limit
+    found = [Evidence(min(1, s.p * len(scores)), s.share, s.share / limit, bound, s.share) for s in scores]
+    problems = [i for i, evidence in enumerate(found) if case.family.status(kind, column.name, evidence) == "problem"]
+    chosen = problems[0] if problems else min(range(len(found)), key=lambda i: found[i].p)
+    share = max(found[i].share for i in problems or [chosen])
+    return replace(found[chosen], share=share), views[chosen]
 
-    score = _score(column, kind, sums)
-    if not score.df:
-        return skipped(
-            kind,
-            column.name,
-            f"There are too few distinct values of {subject(column)} to show a "
-            f"{kind if kind != 'curvature' else 'curve'}.",
-        )
-    noun = {
-        "slope": "trend in the errors along",
-        "curvature": "curve in the errors along",
-        "drift": "drift in the errors over",
+
+def _pattern(case: Case, column: Binned, kind: Kind, views: list[Sums]) -> Pattern[Signal] | Check:
+    noun, along, describe = {
+        "slope": ("trend", "along", _tell_slope),
+        "curvature": ("curve", "along", _tell_curve),
+        "drift": ("drift", "over", _tell_drift),
     }[kind]
-    check = case.family.check(kind, column.name, weigh(score), f"{noun} {subject(column)}")
-    if fired(check):
-        describe = {"slope": _tell_slope, "curvature": _tell_curve, "drift": _tell_drift}[kind]
-        check = describe(case, column, check, sums)
-    return Pattern(check, weigh(score), column, lambda signal: weigh(_score(column, kind, _sums(case, column, signal))))
+    if (found := _weigh(case, column, kind, views)) is None:
+        return skipped(kind, column.name, f"There are too few distinct values of {subject(column)} to show a {noun}.")
+    evidence, sums = found
+    check = case.family.check(kind, column.name, evidence, f"{noun} in the errors {along} {subject(column)}")
+
+    def retest(signal: Signal) -> Evidence:
+        again = _weigh(case, column, kind, _sums(case, column, signal))
+        return again[0] if again else evidence
+
+    return Pattern(describe(case, column, check, sums) if fired(check) else check, evidence, column, retest)
 
 
 def _tell_slope(case: Case, column: Binned, check: Check, sums: Sums) -> Check:
@@ -73,7 +82,8 @@ def _tell_slope(case: Case, column: Binned, check: Check, sums: Sums) -> Check:
     move = f"the actual {'rises' if slope >= 0 else 'falls'} by about {abs(slope):,.{digits}f}"
     advice = "Recalibrate the predictions with a straight line, or regularise " + ("less." if rising else "more.")
     title = "Predictions vary too little" if rising else "Predictions vary too much"
-    return told(check, title, f"For each rise of 1 in the prediction, {move}. {text}", advice)
+    opening = f"For each rise of 1 in the prediction, {move}. " * (sums.signal.weight is case.signal.weight)
+    return told(check, title, opening + text, advice)
 
 
 def _tell_curve(case: Case, column: Binned, check: Check, sums: Sums) -> Check:

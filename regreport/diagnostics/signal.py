@@ -22,6 +22,7 @@ class Signal:
     groups: Groups
     scale: Floats | None
     reference: float
+    evened: "Signal | None" = None  # the same values, weighted so that no few rows dominate
 
     @staticmethod
     def of(values: Floats, groups: Groups, scale: Floats | None = None, reference: float | None = None) -> "Signal":
@@ -30,14 +31,18 @@ class Signal:
         return Signal(centred, groups, scale, reference or total)
 
     def minus(self, fitted: Floats) -> "Signal":
-        return Signal.of(self.values - fitted, self.groups, self.scale, self.reference)
+        left = Signal.of(self.values - fitted, self.groups, self.scale, self.reference)
+        return replace(left, evened=self.evened.minus(fitted)) if self.evened else left
 
     def bare(self) -> "Signal":
-        """The same signal without the columns that it has cached."""
-        return replace(self)
+        """The same values, without all that was cached for them."""
+        return replace(self, evened=None)
 
     def under(self, dependence: Dependence) -> "Signal":
-        return self if dependence is self.groups.dependence else replace(self, groups=Groups(self.weight, dependence))
+        if dependence is self.groups.dependence:
+            return self
+        evened = self.evened.under(dependence) if self.evened else None
+        return replace(self, groups=Groups(self.weight, dependence), evened=evened)
 
     @property
     def weight(self) -> Floats:

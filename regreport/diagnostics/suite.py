@@ -43,12 +43,12 @@ def diagnose(case: Case, overfit: Check | None) -> Diagnosis:
     checks += [*patterns, baseline] if fired(baseline) and follows_the_actual(case) else [baseline, *patterns]
     checks += [
         check_outliers(case),
-        *(_allow_for_intervals(case, check) for check in check_spread(case, mean.remainder)),
+        *(_unless_expected(case, check) for check in check_spread(case, mean.remainder)),
     ]
-    if study.time and study.periods:
+    if case.time and study.periods:
         checks.append(
             check_autocorrelation(
-                case, study.time, study.periods, mean.remainder, mean.checks * (forecast.point == "mean")
+                case, case.time, study.periods, mean.remainder, mean.checks * (forecast.point == "mean")
             )
         )
     return Diagnosis(_ranked(checks), mean.levels if forecast.point == "mean" else {}, mean.note)
@@ -62,14 +62,17 @@ def _as_median(case: Case, mean_checks: list[Check], earlier: list[Check]) -> li
     return [bias, *(skipped(check.kind, check.on, _FOR_A_MEDIAN) for check in mean_checks if check.kind != "bias")]
 
 
-def _allow_for_intervals(case: Case, funnel: Check) -> Check:
-    """An uneven spread is what a model's own quantiles are for; `coverage` judges whether they follow it."""
-    if funnel.status != "problem" or not case.forecast.quantiles.keys() - {0.5}:
+def _unless_expected(case: Case, funnel: Check) -> Check:
+    """An uneven spread is no fault where the model says so itself, or where it cannot be otherwise."""
+    if case.forecast.quantiles.keys() - {0.5}:
+        reason = "The model gives its own quantiles, so the coverage checks decide whether this is a problem."
+    elif case.study.two_valued:
+        reason = "The actual has only two values, so its spread must change with its mean."
+    else:
         return funnel
-    summary = (
-        f"{funnel.summary} The model gives its own quantiles, so the coverage checks decide whether this is a problem."
-    )
-    return replace(funnel, status="minor", summary=summary, advice=None)
+    if funnel.status != "problem":
+        return funnel
+    return replace(funnel, status="minor", summary=f"{funnel.summary} {reason}", advice=None)
 
 
 def _ranked(checks: list[Check]) -> list[Check]:

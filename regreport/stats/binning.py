@@ -47,6 +47,7 @@ class Binned:
     dates: bool = False
     blurred: bool = False
     unit: str | None = None
+    knots: int | None = None  # for its spline, if not the usual number
 
     @property
     def count(self) -> int:
@@ -95,15 +96,13 @@ class Binned:
         slack = self.blurred
         return self._words(start, end, self._cut(start, slack), self._cut(end, slack), "about " * slack)
 
-    def region(self, start: int, end: int) -> tuple[str, Bools]:
+    def region(self, start: int, end: int, *, rounded: bool = True) -> tuple[str, Bools]:
         """Much the same values as `describe` gives, between rounder cut-offs, and exactly the rows between them."""
         low, high = self._cut(start, True), self._cut(end, True)
         rows = (self.values >= low) & (self.values < high)
         wanted = self.rows[start:end].sum()
-        if (
-            self.lowest[start] == self.highest[end - 1]
-            or not max(MIN_GROUP_ROWS, wanted / 1.5) <= rows.sum() <= 1.5 * wanted
-        ):
+        similar = max(MIN_GROUP_ROWS, wanted / 1.5) <= rows.sum() <= 1.5 * wanted
+        if not rounded or not similar or self.lowest[start] == self.highest[end - 1]:
             return self.describe(start, end), (self.codes >= start) & (self.codes < end)
         return self._words(start, end, low, high, ""), rows
 

@@ -20,12 +20,16 @@ class Periods:
     """Each row's rank among the distinct times. Rows without a time get the code `count`."""
 
     codes: Ints
-    count: int
+    times: Floats
 
     @staticmethod
     def of(time: Time) -> "Periods":
         distinct, codes = np.unique(time.values, return_inverse=True)
-        return Periods(codes, int(np.isfinite(distinct).sum()))
+        return Periods(codes, distinct[np.isfinite(distinct)])
+
+    @property
+    def count(self) -> int:
+        return len(self.times)
 
     def sums(self, values: Floats) -> Floats:
         return sum_by(self.codes, values, self.count + 1)[:-1]
@@ -37,16 +41,16 @@ def allow_for_time(
     """Blocks of time, if any of the series is correlated within or across periods."""
     if periods is None or periods.count < MIN_PERIODS:
         return Dependence(clusters)
-    memory = max((_memory(periods, weight, values) for values in series), default=0.0)
-    if not memory:
+    longest = max((memory(periods, weight, values) for values in series), default=0.0)
+    if not longest:
         return Dependence(clusters)
-    length = max(1.0, min(BLOCK_IN_MEMORIES * memory if memory > 1 else 1, periods.count / MIN_BLOCKS))
+    length = max(1.0, min(BLOCK_IN_MEMORIES * longest if longest > 1 else 1, periods.count / MIN_BLOCKS))
     count = math.floor(periods.count / length + 1e-9)
     blocks = periods.codes.astype(np.int64) * count // periods.count
     undated = periods.codes == periods.count
     blocks[undated] = count + np.arange(undated.sum())
     # For AR(1) errors, blocks miss this share of the long-run variance.
-    missed = (memory - 1 / memory) / (2 * length)
+    missed = (longest - 1 / longest) / (2 * length)
     return Dependence(clusters, blocks, 1 / (1 - min(missed, 0.5)))
 
 
@@ -56,7 +60,7 @@ def tamed(values: Floats, weight: Floats) -> Floats:
     return np.asarray(clipped - np.average(clipped, weights=weight)) if np.ptp(clipped) else np.zeros(len(values))
 
 
-def _memory(periods: Periods, weight: Floats, values: Floats) -> float:
+def memory(periods: Periods, weight: Floats, values: Floats) -> float:
     """The integrated autocorrelation time in periods; 1 if only rows of one period are alike; 0 if none are."""
     terms = weight * tamed(values, weight)
     terms /= np.abs(terms).max() or 1.0

@@ -30,7 +30,7 @@ class Spline:
     @staticmethod
     def over(column: Binned, knots: int | None = None) -> "Spline":
         """Knots at quantiles, closer together in the tails, where models tend to go wrong."""
-        wanted = knots or knot_count(int(column.rows[:-1].sum()))
+        wanted = knots or column.knots or knot_count(int(column.rows[:-1].sum()))
         if column.count <= wanted:
             return Spline(column, np.unique(column.centres))
         even = np.linspace(0, 1, wanted)
