@@ -63,6 +63,11 @@ def make_settings(options: Mapping[str, Any], review: Review) -> Settings:
     return replace(settings, date=settings.date or _default_date())
 
 
+def checked(settings: Settings) -> Settings:
+    """Settings from an untrusted report, put through the checks that typed ones pass."""
+    return _convert({key: value for key, value in msgspec.to_builtins(settings).items() if value is not None})
+
+
 def _paths(folder: Path, key: str, value: object) -> tuple[Path, ...]:
     values = value if key == "output" and isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in values):

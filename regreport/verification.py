@@ -12,13 +12,13 @@ from jinja2 import TemplateError
 
 from regreport import pipeline, results, words
 from regreport.audit import differences, provenance
+from regreport.config import checked
 from regreport.dots import choose_dots
 from regreport.errors import InputError
 from regreport.inputs.load import Loaded, load, open_recorded
 from regreport.render import page
 from regreport.render.abridge import abridge
 from regreport.render.documents import Documents
-from regreport.render.figures import plan_figures
 from regreport.render.templating import Templates
 from regreport.results import SCHEMA_VERSION, Result
 
@@ -75,13 +75,13 @@ def verify(
     ]
     _check_page(html, result, house, found, same_release=recorded.get("regreport") == current["regreport"])
     if data is not None and (loaded := _load(data, result, found)):
-        reproduced = _check_numbers(result, loaded, found, exact=not changed)
+        again = _check_numbers(result, loaded, found, exact=not changed)
         if changed:
             found.unchecked.append(
                 f"The last digits and the figures, because the report was made with {words.listing(changed, 9)}."
             )
-        elif reproduced:
-            _check_figures(html, result, loaded, found)
+        elif again and not found.unchecked:
+            _check_figures(html, result, Documents(again, choose_dots(loaded.data, again), house.folder).page, found)
     return found
 
 
@@ -155,7 +155,7 @@ def _check_page(html: str, result: Result, house: Templates, found: Verification
 def _load(data: object, result: Result, found: Verification) -> Loaded | None:
     recorded = result.provenance
     try:
-        loaded = load(open_recorded(data, recorded.settings), recorded.single_precision)
+        loaded = load(open_recorded(data, checked(recorded.settings)), recorded.single_precision)
     except InputError as error:
         if isinstance(data, str | os.PathLike) and str(data) != "-" and not Path(data).exists():
             raise
@@ -178,35 +178,35 @@ def _load(data: object, result: Result, found: Verification) -> Loaded | None:
     return loaded
 
 
-def _check_numbers(result: Result, loaded: Loaded, found: Verification, *, exact: bool) -> bool:
+def _check_numbers(result: Result, loaded: Loaded, found: Verification, *, exact: bool) -> Result | None:
+    """The whole recomputed result, if it agrees with the embedded one."""
     try:
-        again = abridge(pipeline.compute(loaded), result.abridged_to)
+        again = pipeline.compute(loaded)
     except InputError as error:
         found.differs.append(f"The report's settings do not fit the data. {error}")
-        return False
+        return None
     recorded = result.provenance
     # How the file was read can be confirmed only from that file; its name is free to change.
     if loaded.file_sha256 != recorded.data_sha256:
         scope = replace(again.scope, not_examined=result.scope.not_examined)
         again = replace(again, scope=scope, provenance=replace(again.provenance, reading=recorded.reading))
-    kept = {
-        name: getattr(recorded, name)
-        for name in ("data_sha256", "values_sha256", "file", "versions", "single_precision")
-    }
+    checked_apart = ("data_sha256", "values_sha256", "file", "versions", "single_precision")
+    kept = {name: getattr(recorded, name) for name in checked_apart}
     again = replace(again, provenance=replace(again.provenance, **kept))
-    changes = differences.in_results(results.to_dict(result), results.to_dict(again), exact=exact)
-    found.differs += changes
-    if not changes:
-        found.agrees.append(
-            f"Every number and status was recomputed{'' if exact else f', to a relative {differences.TOLERANCE:g}'}."
-        )
-    return not changes
+    comparable = results.to_dict(abridge(again, result.abridged_to))
+    if changes := differences.in_results(results.to_dict(result), comparable, exact=exact):
+        found.differs += changes
+        return None
+    tolerance = "" if exact else f", to a relative {differences.TOLERANCE:g}"
+    found.agrees.append(f"Every number and status was recomputed{tolerance}.")
+    return again
 
 
-def _check_figures(html: str, result: Result, loaded: Loaded, found: Verification) -> None:
-    shown, documents = dict(page.IMAGE.findall(html)), Documents(result, choose_dots(loaded.data, result), None)
-    planned = [figure for figure in plan_figures(result) if figure.key in shown]
-    wrong = [figure.key for figure in planned if page.encode(documents.draw(figure)) != shown[figure.key]]
+def _check_figures(html: str, result: Result, rebuilt: page.Page, found: Verification) -> None:
+    shown = dict(page.IMAGE.findall(html))
+    wrong = [key for key in {**rebuilt.figures, **shown} if shown.get(key) != rebuilt.figures.get(key)]
     found.differs += [f"The figure {key} is not the one that the data gives." for key in wrong]
-    if not wrong:
-        found.agrees.append(f"Every figure ({len(planned)}) was redrawn from the data.")
+    if rebuilt.result.abridged_to != result.abridged_to:
+        found.differs.append("The page is abridged differently from the one that the data gives.")
+    elif not wrong:
+        found.agrees.append(f"Every figure ({len(shown)}) was redrawn from the data.")

@@ -26,7 +26,9 @@ def test_the_page_has_its_figures_its_tests_and_the_guide():
     }  # fmt: skip
     text = visible_text(page)
     assert all(part in text for part in ("Breusch–Pagan", "RESET", "Choosing a metric", "largest misses", "Sign-off"))
-    funnel = next(check for check in report.result.models["predicted"].checks if check.kind == "funnel")
+    funnel = next(
+        check for check in report.result.models["predicted"].checks if str(check.ref) == "funnel on predicted"
+    )
     assert f'alt="Funnel plot against predicted. {funnel.summary[:40]}' in page
 
 

@@ -91,3 +91,11 @@ def test_ranges_follow_the_spread_and_are_checked_on_other_rows(rng):
     for band in ranges:
         assert (-band["low"], band["high"]) == approx([0.1645 * band["near"]] * 2, rel=0.12)
         assert band["coverage"]["value"] == approx(0.9, abs=0.03)
+
+
+def test_right_quantiles_in_few_clusters_raise_no_alarm(rng):
+    cluster, centre = np.repeat(np.arange(15), 60), rng.uniform(0, 20, 900)
+    quantiles = normal_quantiles(centre, 2**0.5, (0.1, 0.9))
+    actuals = [centre + rng.normal(size=15)[cluster] + rng.normal(size=900) for _ in range(60)]
+    models = [model_of(name="quantiles", actual=actual, quantiles=quantiles, cluster=cluster) for actual in actuals]
+    assert sum(bool(problems(model)) for model in models) <= 2

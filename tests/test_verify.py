@@ -168,3 +168,12 @@ def test_the_same_bytes_from_any_folder_locale_zone_and_thread_count(tmp_path):
         assert "面积".encode() in done.stdout and done.stderr == b""
         outputs.append((folder / "a.html").read_bytes())
     assert outputs[0] == outputs[1] and b"2023-11-14" in outputs[0]
+
+
+def test_a_forgery_that_drops_a_figure_or_has_absurd_settings_fails(cli, tmp_path, made):
+    data, page = made
+    fewer = {key: svg for key, svg in pages.IMAGE.findall(page) if key != "funnel-predicted"}
+    absurd = forged(page, lambda r: r["provenance"]["settings"].update(quantiles={"": {"high": "area"}}))
+    for edited, said in ((forged(page, len, fewer), "figure funnel-predicted"), (absurd, "quantile level")):
+        result = verified(cli, tmp_path, edited, "--data", data)
+        assert result.exit_code == 1 and said in result.stdout

@@ -11,6 +11,7 @@ from regreport.metrics.catalogue import METRICS, ROUNDED, show
 from regreport.results import Level, Metric, Model, Outcome, Requirement
 from regreport.settings import Settings
 
+LONGEST_RULE = 1000
 _OPERATORS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _RULE = re.compile(
     r"\s*(?:(?P<model>.+?)\s*:\s*)??(?P<metric>\w+)(?:\.(?P<bound>\w+))?\s*(?P<operator><=|>=|<|>)\s*"
@@ -36,7 +37,8 @@ class Rule:
 
 
 def parse_rule(text: str) -> Rule:
-    found = _RULE.fullmatch(text.replace("≤", "<=").replace("≥", ">=").replace("²", "2").replace("−", "-"))
+    plain = " ".join(text.translate(str.maketrans({"≤": "<=", "≥": ">=", "²": "2", "−": "-"})).split())
+    found = _RULE.fullmatch(plain) if len(plain) <= LONGEST_RULE else None
     if not found:
         raise InputError(f"Cannot read the requirement {text!r}. {_GRAMMAR}")
     metric, bound = found["metric"].lower(), (found["bound"] or "value").lower()

@@ -50,7 +50,7 @@ def _edges(ordered: Sorted, tail: float, private: bool) -> Floats:
         reach = 1.5 * (inner_high - inner_low)
         low, high = max(values[0], inner_low - reach), min(values[-1], inner_high + reach)
     if low == high:
-        low, high = (low - 1, high + 1) if private else (values[0], values[-1])
+        low, high = (low - (abs(low) or 1), high + (abs(high) or 1)) if private else (values[0], values[-1])
     width = (high - low) / np.clip(np.sqrt(len(values)) * 1.5, 5, 40)
     width = roundest(float(width * 0.8), float(width * 1.3))
     edges = np.unique(np.arange(np.floor(low / width), np.floor(high / width) + 2) * width)
