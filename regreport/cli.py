@@ -7,16 +7,22 @@ import shutil
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from regreport import __version__, words
+from regreport import __version__, outputs, words
+from regreport.config import Review, read_review
 from regreport.errors import InputError
 from regreport.settings import Settings
+
+if TYPE_CHECKING:
+    from regreport.report import Report
 
 NOT_MET, ERROR = 1, 2
 _PATH = click.Path(path_type=Path, readable=False)
@@ -81,25 +87,21 @@ def run(
     FILE is delimited text, a workbook, Parquet or JSON; - reads standard input.
     """
     with _errors_as_messages(), _progress() as progress:
-        from regreport import config as configuration
-        from regreport import outputs
-
-        options, review = _as_options(given), configuration.read_review(config)
+        options, review = _as_options(given), read_review(config)
         review = replace(review, data=file or review.data, templates=templates or review.templates)
         if review.data is None:
             raise InputError("Name the FILE of predictions, or set data in the --config file.")
         targets, figures = output or review.output or (outputs.default_output(review.data),), figures or review.figures
         outputs.check_destinations(targets, figures, [path for path in (review.data, config) if path])
-        progress("Starting")
-        from regreport import report
-        from regreport.render.terminal import summary
-
-        finished = report.run(review.data, options, review, progress)
+        progress("Reading")
+        finished = _evaluate(options, review, progress)
         progress("Writing")
         finished.save(*targets, figures=figures)
         progress("")
         for warning in finished.result.scope.warnings:
             click.echo(f"Warning: {words.printable(warning)}", err=True)
+        from regreport.render.terminal import summary
+
         width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None
         written = words.listing([str(path) for path in (*targets, figures) if path], 20)
         _print(f"{summary(finished.result, width)}\n\nWrote {words.printable(written)}")
@@ -122,6 +124,19 @@ def verify(report: Path, data: Path | None, templates: Path | None) -> None:
         found = verification.verify(report, data, templates=templates)
         _print(str(found))
     sys.exit(0 if found.ok else NOT_MET)
+
+
+def _evaluate(options: dict[str, Any], review: Review, progress: Callable[[str], None]) -> "Report":
+    """Imports wait until here, to keep --help quick. The slowest load on another core while the file is read."""
+    from regreport.inputs.load import load, open_source
+
+    with ThreadPoolExecutor(1) as pool:
+        for module in ("regreport.report", "regreport.render.documents"):
+            pool.submit(import_module, module)
+        loaded = load(open_source(review.data, options, review))
+    from regreport.report import make_report
+
+    return make_report(loaded, review, progress)
 
 
 def _print(text: str) -> None:

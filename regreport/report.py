@@ -2,7 +2,6 @@
 
 import html
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +14,7 @@ from regreport import outputs, pipeline, results, words
 from regreport.config import Review, read_review
 from regreport.dots import Dots, choose_dots
 from regreport.inputs.frames import holds_values
-from regreport.inputs.load import load, open_source
+from regreport.inputs.load import Loaded, load, open_source
 from regreport.results import Result
 
 if TYPE_CHECKING:
@@ -39,17 +38,15 @@ def evaluate(
     2.8
     """
     review = read_review(config)
-    return run(data, options, replace(review, templates=Path(templates)) if templates else review)
+    if data is None and not holds_values(options.get("actual")):
+        data = review.data
+    loaded = load(open_source(data, options, review))
+    return make_report(loaded, replace(review, templates=Path(templates)) if templates else review)
 
 
-def run(
-    data: object, options: Mapping[str, Any], review: Review, progress: pipeline.Progress = pipeline.silent
-) -> "Report":
-    progress("Reading")
-    from_review = data is None and review.data is not None and not holds_values(options.get("actual"))
-    loaded = load(open_source(review.data if from_review else data, options, review))
-    inputs = [path.absolute() for path in (loaded.path, review.path) if path]
+def make_report(loaded: Loaded, review: Review, progress: pipeline.Progress = pipeline.silent) -> "Report":
     result = pipeline.compute(loaded, progress)
+    inputs = [path.absolute() for path in (loaded.path, review.path) if path]
     return Report(result, choose_dots(loaded.data, result), review.templates, inputs)
 
 

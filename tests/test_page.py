@@ -96,7 +96,7 @@ def test_thousands_of_levels_are_abridged_in_the_page_only(rng, tmp_path):
     report.save(tmp_path / "a.html")
     assert len(report.to_dict()["models"]["predicted"]["segments"]["s"]) == 3000
     assert (tmp_path / "a.html").stat().st_size <= 1_500_000
-    assert "25 of 3,000 levels" in visible_text(report.to_html()) and "1234 ✕ stands out" in visible_text(
+    assert "30 of 3,000 levels" in visible_text(report.to_html()) and "1234 ✕ stands out" in visible_text(
         report.to_html()
     )
     assert regreport.verify(tmp_path / "a.html", table).ok

@@ -214,7 +214,7 @@ class Case:
         if low is None or high is None:
             return text
         if low <= 0 <= high:
-            return f"{text}, which is within noise"
+            return f"{text}, though that could be chance"
         near, far = (self.amount(end) for end in sorted(map(abs, (low, high))))
         return f"{text} (95% interval {near} to {far})" if interval and near != far else text
 

@@ -23,8 +23,9 @@ def describe_distribution(case: Case) -> Distribution | None:
     beyond = (MIN_GROUP_ROWS + 0.5 if private else 0.5) / rows
     reach = -special.ndtri(max(beyond, 1e-5))
     scores = np.linspace(-reach, reach, POINTS if not private else min(POINTS, rows // (2 * MIN_GROUP_ROWS) + 1))
-    if rows <= POINTS and not private:
-        scores = special.ndtri((np.arange(rows) + 0.5) / rows)
+    if not private:  # one point a row at most, or a lone extreme would be drawn several times
+        ranks = np.arange(rows) if rows <= POINTS else np.unique(np.floor(special.ndtr(scores) * rows))
+        scores = special.ndtri((ranks + 0.5) / rows)
     quantiles = ordered.at(special.ndtr(scores))
     if private:  # the mean of a run of sorted rows is no row's value
         starts = np.clip(np.searchsorted(ordered.values, quantiles) - MIN_GROUP_ROWS // 2, 0, rows - MIN_GROUP_ROWS)

@@ -14,6 +14,7 @@ State = TypeVar("State")
 
 MOST_LEADS = 10
 SEPARATE_SPREADS = 5
+FUNNEL_PREFERENCE = 1.25
 ECHO_SHARE = 0.75  # an echo keeps less than this much of its size, and stops being a problem
 
 
@@ -86,9 +87,11 @@ def _strongest(patterns: list[Pattern[State]], problems: dict[int, Evidence], fa
     """On the best column, a sizeable curve leads the slope: a straight correction would not do."""
 
     def merit(i: int) -> float:
-        # The prediction, the simpler story, wins a near tie: by Akaike's margin of 2 / n. Rounding settles exact ones.
-        margin = 2 / family.rows * (patterns[i].check.on == family.model)
-        return round(_column_share(patterns, problems, i) + margin, 9)
+        share, check = _column_share(patterns, problems, i), patterns[i].check
+        # The prediction wins a near tie: by Akaike's margin and, since margins are quoted by it, more for a funnel.
+        if check.on == family.model:
+            share = share * (FUNNEL_PREFERENCE if check.kind == "funnel" else 1) + 2 / family.rows
+        return round(share, 9)  # so that a copy of a column in other units cannot win by round-off
 
     best = max(problems, key=merit)
     # A level many spreads away is a population of its own (another unit, say), whatever curve runs through it.

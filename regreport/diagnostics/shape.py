@@ -96,7 +96,7 @@ def _tell_curve(case: Case, column: Binned, check: Check, sums: Sums) -> Check:
         advice = f"Let the model bend in {column.name}: a spline, a square or a log of it."
     else:
         log = "a log target, " if case.study.data.actual.min() > 0 and bend[0] > 0 else ""
-        advice = f"Try {log}curved terms or interactions in the main features, or recalibrate with a spline."
+        advice = f"Use {log}curved terms or interactions in the main features, or recalibrate with a spline."
     text = describe_places(case, column, swings(column, sums, bend if plain else curve, 3))
     return told(check, f"Errors curve along {subject(column)}", f"{opening} {text}", advice)
 

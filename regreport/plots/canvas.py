@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.axes import Axes as Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from regreport import words
 
@@ -53,8 +55,9 @@ def draw(plot: Callable[[Axes], None], form: Literal["svg", "png"] = "svg") -> b
         warnings.filterwarnings(
             "ignore", "Glyph .* missing|Matplotlib currently does not support|constrained_layout not"
         )
-        figure = Figure(SIZE, layout="constrained")
+        figure = FigureCanvasAgg(Figure(SIZE)).figure
         plot(figure.add_subplot())
+        ConstrainedLayoutEngine().execute(figure)  # as the figure's own engine, it would cost a second drawing
         content = io.BytesIO()
         metadata = dict.fromkeys(["Date", "Creator", "Type", "Format"] if form == "svg" else ["Software"])
         figure.savefig(content, format=form, dpi=160 if form == "svg" else 300, metadata=metadata)

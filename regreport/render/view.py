@@ -14,7 +14,7 @@ from regreport.results import Check, CheckRef, Comparison, Level, Metric, Model,
 MOST_FINDINGS = 5
 MANY_MODELS = 3  # from here on, each model gets a shorter chapter
 MOST_CHARTS = 4
-MOST_LEVELS = 25
+MOST_LEVELS = 30
 _HEADLINE = ("mae", "rmse", "r2", "bias", "wis")
 
 
@@ -178,8 +178,10 @@ class View:
         return "; ".join(title[0].lower() + title[1:] for title in titles[:3]) + more
 
     def responses(self, name: str, check: Check) -> list[str]:
-        given = self.result.provenance.settings.responses
-        return [r.text for r in given if r.kind == check.kind and r.on in (None, check.on) and r.model in (None, name)]
+        """Those that name this finding or one of its echoes."""
+        named = [c for c in self.result.models[name].checks if check.ref in (c.ref, c.echo_of)]
+        given = [r for r in self.result.provenance.settings.responses if r.model in (None, name)]
+        return [r.text for r in given if any(r.kind == c.kind and r.on in (None, c.on) for c in named)]
 
     @property
     def other_responses(self) -> list[str]:
