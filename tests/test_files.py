@@ -71,6 +71,10 @@ TEXTS = {
     "two Unicode forms": CSV.replace("Süd", unicodedata.normalize("NFD", "Süd"), 5),
     "full-width letters": CSV.replace("Nord", "Ｎｏｒｄ", 2),
     "a total row": CSV + f"Total,{TABLE.actual.sum():.2f},{TABLE.predicted.sum():.2f},,,\n",
+    "totals and a note": CSV
+    + f"TOTAL:,{TABLE.actual.sum():.0f},,,,\n"
+    + f"Mean,{TABLE.actual.mean():.0f},{TABLE.predicted.mean():.0f},,,\n,,,,,Source: us\n",
+    "quotes after a space": CSV.replace(",Nord,", ', "Nord",'),
     "a total in the date column": CSV + f",{TABLE.actual.sum():.0f},{TABLE.predicted.sum():.0f},,,Grand Total\n",
     **{
         layout: dated(layout)
@@ -208,3 +212,8 @@ def test_labels_in_another_case_stay_apart_with_a_warning(cli, tmp_path):
         "“NORD” and “Nord” count as different levels"
         in cli("run", "a.csv", "--segment", "region", "-o", "a.json").stderr
     )
+
+
+def test_a_total_that_looks_like_any_other_row_of_a_long_file(tmp_path):
+    rows = "".join(f"r,{(-1) ** i * i},{(-1) ** i * i}\n" for i in range(1, 3001))
+    assert read(tmp_path, f"n,actual,predicted\n{rows}Total,1500,1500\n").rows.used == 3000

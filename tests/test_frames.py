@@ -94,6 +94,7 @@ def test_all_features_says_what_it_left_out(rng):
         row=rng.permutation(200),
         customerId=rng.integers(0, 50, 200),
         note=[f"free text {i}" for i in range(200)],
+        order_no=rng.choice(10**6, 200, replace=False),
         country="NZ",
         secret=rng.normal(size=200),
         mirror=table.predicted / 1500,

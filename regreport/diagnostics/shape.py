@@ -41,6 +41,8 @@ def _score(column: Binned, kind: Kind, sums: Sums) -> Score:
 
 def _weigh(case: Case, column: Binned, kind: Kind, views: list[Sums]) -> tuple[Evidence, Sums] | None:
     """The evidence of the first weighting that shows a problem, or else of the clearer one. Both looks are paid for."""
+    if kind == "slope" and len(views) > 1 and _sees_one_arm(column, *views):
+        views = views[:1]
     scores = [_score(column, kind, sums) for sums in views]
     if not scores[0].df:
         return None
@@ -50,6 +52,13 @@ def _weigh(case: Case, column: Binned, kind: Kind, views: list[Sums]) -> tuple[E
     chosen = problems[0] if problems else min(range(len(found)), key=lambda i: found[i].p)
     share = max(found[i].share for i in problems or [chosen])
     return replace(found[chosen], share=share), views[chosen]
+
+
+def _sees_one_arm(column: Binned, plain: Sums, evened: Sums) -> bool:
+    """Weighted toward its narrow end, a U passes for a slope that the rows as a whole contradict."""
+    lines = [sums.fit(polynomial(column, 1)) for sums in (plain, evened)]
+    opposed = (lines[0][-2] > lines[0][0]) != (lines[1][-2] > lines[1][0])
+    return bool(opposed) and _score(column, "curvature", evened).p < 0.001
 
 
 def _pattern(case: Case, column: Binned, kind: Kind, views: list[Sums]) -> Pattern[Signal] | Check:

@@ -113,7 +113,7 @@ def _sort_features(
             found.not_examined[name] = "an identifier, by its name"
             continue
         column = _feature(table, name, found)
-        if discovered and (reason := _unfit(column, scored)):
+        if discovered and (reason := _unfit(name, column, scored)):
             found.not_examined[name] = reason
         elif column is None:
             raise InputError(f"{table.source}: the column {name!r} holds dates. Give it as --time, not --feature.")
@@ -126,12 +126,12 @@ def _sort_features(
     return features, segments
 
 
-def _unfit(column: numbers.Numbers | Labels | None, scored: list[Floats]) -> str | None:
+def _unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floats]) -> str | None:
     if column is None:
         return "holds dates; give it as --time to check for drift"
     if isinstance(column, Labels):
         return discovery.unfit_labels(column)
-    return discovery.unfit_numbers(column.values, scored[0], scored[1:])
+    return discovery.unfit_numbers(name, column.values, scored[0], scored[1:])
 
 
 def _feature(table: Table, name: str, found: Columns) -> numbers.Numbers | Labels | None:

@@ -68,6 +68,7 @@ def read_delimited(data: bytes, source: str, settings: Settings) -> Table:
         reading=reading,
         usual_decimal=None if separator == ";" else "point",
         empty_rows=skipped + empty,
+        laid_out=True,
     )
 
 

@@ -9,6 +9,7 @@ from regreport.limits import MAX_LEVELS
 from regreport.predictions import Floats, Labels
 
 _ID_WORDS = {"id", "uuid", "guid", "pid", "pin", "key", "rownames", "rowid", "index", "idx", "unnamed"}
+_SERIAL = re.compile(r"(?i:(^|[^a-z])(no|nr|num|number|key|ref|code))$|[a-z](No|Nr|Num|Number|Key|Ref|Code)$")
 _PROBE_ROWS = 5000
 
 
@@ -31,13 +32,15 @@ def unfit_labels(labels: Labels) -> str | None:
     return None
 
 
-def unfit_numbers(values: Floats, actual: Floats, forecasts: Sequence[Floats]) -> str | None:
+def unfit_numbers(name: str, values: Floats, actual: Floats, forecasts: Sequence[Floats]) -> str | None:
     """Why a numeric column is no feature, if it is not."""
     known = np.flatnonzero(np.isfinite(values))
     if not len(known) or (len(known) == len(values) and values.min() == values.max()):
         return "has one value only" if len(known) else "is empty"
     if len(values) >= 10 and _counts_rows(values):
         return "an identifier: it numbers the rows"
+    if _SERIAL.search(name) and len(np.unique(values[known])) == len(known) and not (values[known] % 1).any():
+        return "an identifier: a different whole number in every row"
     probe = known[:: max(1, len(known) // _PROBE_ROWS)]
     for forecast in forecasts:
         rows = probe[np.isfinite(actual[probe] + forecast[probe])]

@@ -116,6 +116,8 @@ def _quantile_columns(given: Mapping[Any, Any], prefix: str, columns: list[tuple
 
 
 def _array(values: Any) -> Any:
+    if hasattr(values, "toarray"):  # a sparse matrix
+        return values.toarray()
     # As objects, a list that mixes text and numbers keeps both.
     return np.array(values, dtype=object) if isinstance(values, list | tuple) else np.asanyarray(values)
 

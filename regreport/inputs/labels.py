@@ -19,7 +19,7 @@ _WHOLE = re.compile(r"-?\d+\.0")
 def parse(column: Any, *, ordered: bool = True) -> Labels:
     """Levels in natural order or, for identifiers, whose order nobody reads, in order of appearance."""
     raw, positions = cells.distinct(_as_text(cells.plain(column)))
-    texts = [unicodedata.normalize("NFC", text or "").strip().strip("\u200b\ufeff\0") for text in raw]
+    texts = [_unpadded(text or "") for text in raw]
     if not all(map(str.isascii, texts)):
         texts = _commonest_forms(texts, np.bincount(positions))
     # Writers turn whole numbers into 3.0 once a column has a gap, and each spells booleans its own way.
@@ -32,6 +32,12 @@ def parse(column: Any, *, ordered: bool = True) -> Labels:
         names.sort(key=_natural)
     code_of = {name: code for code, name in enumerate(names)}
     return Labels(np.array([code_of[text or MISSING_LABEL] for text in texts], dtype=np.int32)[positions], names)
+
+
+def _unpadded(text: str) -> str:
+    bare = unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff\0")
+    # In `1, "north"`, the space stops a CSV reader from taking the quotes off.
+    return bare[1:-1] if text.startswith(' "') and bare.endswith('"') else bare
 
 
 def _commonest_forms(texts: list[str], rows: Ints) -> list[str]:

@@ -18,7 +18,7 @@ from regreport.inputs.columns import Columns, parse_columns, scored_columns
 from regreport.inputs.files import STANDARD_INPUT, read_file
 from regreport.inputs.samples import choose_samples
 from regreport.inputs.table import Table
-from regreport.inputs.totals import ends_in_total
+from regreport.inputs.totals import footer_rows
 from regreport.limits import MAX_LEVELS, MIN_GROUP_ROWS
 from regreport.predictions import MISSING_LABEL, Bools, Floats, Forecast, Predictions, Split
 from regreport.results import Rows
@@ -77,15 +77,15 @@ def load(source: Source, single_precision: Sequence[str] = ()) -> Loaded:
     scored = scored_columns(settings, models)
     read = table.rows
     table = replace(table, column=lru_cache(maxsize=2)(table.column))
-    if ends_in_total(table, {name: table.column(name) for name in scored[:2]}, settings.decimal):
+    if footer := footer_rows(table, [table.column(name) for name in scored[:2]], settings.decimal):
         whole = table
-        table = replace(table, rows=read - 1, column=lambda name: whole.column(name).slice(0, read - 1))
+        table = replace(table, rows=read - footer, column=lambda name: whole.column(name).slice(0, read - footer))
     columns = parse_columns(table, settings, models)
     for name in set(single_precision) & columns.numbers.keys():
         columns.numbers[name] = columns.numbers[name].astype(np.float32).astype(np.float64)
     usable, excluded = _usable_rows(table, columns, scored)
-    if table.rows < read:
-        excluded["a total row at the end"] = 1
+    if footer:
+        excluded["a total row at the end" if footer == 1 else "totals and notes at the end"] = footer
     split = None
     if settings.split:
         split, shown = _split(table, columns, models, usable)

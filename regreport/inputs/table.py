@@ -27,6 +27,7 @@ class Table:
     # What "1.234" means where nothing else in the file says; None where either is likely.
     usual_decimal: Literal["point"] | None = "point"
     empty_rows: int = 0
+    laid_out: bool = False  # text or a workbook, which may have totals and notes below the data
 
     def error(self, name: str, index: int, complaint: str) -> InputError:
         """An error that names the file, the column, the line and the value."""

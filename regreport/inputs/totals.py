@@ -1,57 +1,63 @@
-"""The summary row that spreadsheets put below the data."""
+"""The summary rows that spreadsheets put below the data."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from regreport.inputs import cells, numbers
 from regreport.inputs.table import Table
+from regreport.predictions import Floats
 
 _LABEL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totaal|totale|average|mean)\b.{0,20}|all", re.IGNORECASE)
+MOST_FOOTER_ROWS = 4
+TAIL_ROWS = 1000
 
 
-def ends_in_total(table: Table, scored: Mapping[str, Any], decimal: str | None) -> bool:
-    """Whether the last row sums up the others. A label alone is not enough: Total is also a company."""
-    if table.rows < 3:
-        return False
-    # In a long table, a plausible last row settles it without parsing every row twice.
-    if table.rows > 2000 and not any(
-        _stands_out(column.slice(table.rows - 1000), decimal) for column in scored.values()
-    ):
-        return False
-    parsed = [_split_last(column, decimal) for column in scored.values()]
-    filled = [(others, last) for others, last in parsed if len(others) and np.isfinite(last)]
-    sums = [np.isclose(last, others.sum(), rtol=1e-3, atol=0) and last != 0 for others, last in filled]
-    if table.rows > 10 and len(filled) > 1 and all(sums) and all(last > others.max() for others, last in filled):
-        return True
-    rounded = [
-        abs(last - total) <= max(0.005 * abs(total), 0.005) for o, last in filled for total in (o.sum(), o.mean())
-    ]
-    too_large = [abs(last) > 2 * np.abs(others).max() for others, last in filled]
-    return (any(rounded) or any(too_large) or not filled) and _is_labelled(table)
+def footer_rows(table: Table, scored: Sequence[Any], decimal: str | None) -> int:
+    """How many rows at the end are a total, and the notes or further totals below it.
+
+    `scored` holds the actuals and one prediction. A label alone is not enough: Total is also a company.
+    """
+    footer = 0
+    for row in range(table.rows - 1, max(1, table.rows - 1 - MOST_FOOTER_ROWS), -1):
+        tails = [_last(column.slice(max(0, row - TAIL_ROWS), min(row, TAIL_ROWS) + 1), decimal) for column in scored]
+        ordinary = all(len(above) and above.min() <= last <= above.max() for above, last in tails)
+        # Where no person laid the table out, an ordinary row settles it without reading every column.
+        labelled = (table.laid_out or not ordinary) and _is_labelled(table, row)
+        if (labelled or not ordinary) and _sums_up([_last(c.slice(0, row + 1), decimal) for c in scored], labelled):
+            footer = table.rows - row
+        elif not labelled and any(np.isfinite(last) for _, last in tails):
+            break
+    return footer
 
 
-def _split_last(column: Any, decimal: str | None) -> tuple[Any, float]:
+def _last(column: Any, decimal: str | None) -> tuple[Floats, float]:
     """The finite values above the last row, and the last row's value."""
-    whole = numbers.parse(column, decimal)
-    if not isinstance(whole, numbers.Numbers):
+    parsed = numbers.parse(column, decimal)
+    if not isinstance(parsed, numbers.Numbers):
         return np.empty(0), np.nan
-    others = whole.values[:-1]
-    return others[np.isfinite(others)], float(whole.values[-1])
+    above = parsed.values[:-1]
+    return above[np.abs(above) < 1e100], float(parsed.values[-1])
 
 
-def _stands_out(tail: Any, decimal: str | None) -> bool:
-    others, last = _split_last(tail, decimal)
-    return not len(others) or not others.min() <= last <= others.max()
+def _sums_up(columns: list[tuple[Floats, float]], labelled: bool) -> bool:
+    filled = [(above, last) for above, last in columns if len(above) and np.isfinite(last)]
+    if not labelled:
+        exact = (
+            len(above) >= 10 and last > above.max() and abs(last - above.sum()) <= 1e-3 * last for above, last in filled
+        )
+        return len(filled) > 1 and all(exact)
+    near = (abs(last - x) <= 0.005 * max(abs(x), 1) for above, last in filled for x in (above.sum(), above.mean()))
+    return not filled or any(near) or any(abs(last) > 2 * np.abs(above).max() for above, last in filled)
 
 
-def _is_labelled(table: Table) -> bool:
+def _is_labelled(table: Table, row: int) -> bool:
     for name in filter(None, table.names):
-        column = cells.plain(table.column(name).slice(table.rows - 2))
+        column = cells.plain(table.column(name).slice(row - 1, 2))
         if cells.is_text(column):
-            above, last = (str(cell or "").strip() for cell in column.to_pylist())
-            if last != above and _LABEL.fullmatch(last):
+            above, label = (str(cell or "").strip() for cell in column.to_pylist())
+            if label != above and _LABEL.fullmatch(label):
                 return True
     return False

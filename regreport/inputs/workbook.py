@@ -45,6 +45,7 @@ def read_workbook(data: bytes, source: str, settings: Settings) -> Table:
         locate=lambda index: f"row {filled[index][0]}",
         reading=[f"Workbook, sheet {sheet}, with the header on row {start + 1}."],
         empty_rows=len(below) - len(filled),
+        laid_out=True,
     )
 
 
