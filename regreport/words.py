@@ -23,13 +23,13 @@ def number(value: float, digits: int = 3, *, rounded: bool = False) -> str:
     return f"{near if rounded else value:,.{decimals}f}"
 
 
-def exact(value: float) -> str:
-    """A cut-off or a limit with all its digits. Four-digit numbers get no comma, since they may be years.
+def exact(value: float, *, may_be_year: bool = True) -> str:
+    """A cut-off or a limit with all its digits. A number that may be a year gets no comma.
 
     >>> exact(1995.0), exact(400000.0), exact(0.25)
     ('1995', '400,000', '0.25')
     """
-    return f"{value + 0.0:{',' if abs(value) >= 10_000 else ''}.15g}"
+    return f"{value + 0.0:{',' if abs(value) >= 10_000 or not may_be_year else ''}.15g}"
 
 
 def with_unit(text: str, unit: str | None) -> str:

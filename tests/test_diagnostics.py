@@ -43,7 +43,7 @@ def test_a_line_through_a_curve_is_a_problem_that_r2_hides(rng):
     assert any("hides" in caution["text"] for caution in model["cautions"])
 
 
-@pytest.mark.parametrize(("power", "verdict"), [(1, "is fairly steady instead"), (2, "is not steady either")])
+@pytest.mark.parametrize(("power", "verdict"), [(1, "is fairly steady instead"), (3, "is not steady either")])
 def test_a_funnel_says_whether_the_percentage_error_is_steady(rng, power, verdict):
     predicted = rng.uniform(1, 5, 2000)
     model = model_of(actual=predicted + 0.02 * predicted**power * rng.normal(size=2000), predicted=predicted)

@@ -8,7 +8,7 @@ from regreport import words
 from regreport.diagnostics.bias import check_bias
 from regreport.diagnostics.case import Case
 from regreport.diagnostics.corrections import correction, rmse_gain
-from regreport.diagnostics.echoes import Folded, Pattern, echo, fold
+from regreport.diagnostics.echoes import ECHO_SHARE, Folded, Pattern, echo, fold
 from regreport.diagnostics.evidence import fired
 from regreport.diagnostics.pocket import search_pockets, without_grid
 from regreport.diagnostics.segments import Levels, check_segment
@@ -82,6 +82,12 @@ def _with_bias(case: Case, folded: Folded[Signal]) -> list[Check]:
             whole = check.echo_of == found.ref
             gain = rmse_gain(case.signal, pattern.column, bias, straight=found.kind == "slope", with_bias=whole)
             found = _with_gain(found, gain)
+            if (
+                position
+                and pattern.check.kind in ("slope", "curvature")
+                and pattern.evidence.share < ECHO_SHARE * (found.effect or 0)
+            ):
+                found = replace(found, summary=f"{found.summary} Part of this pattern is shared with another finding.")
         ranked.append((share, found))
     if check.is_finding:
         check = _with_gain(check, rmse_gain(case.signal, None, bias, with_bias=True))

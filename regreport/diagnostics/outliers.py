@@ -40,10 +40,10 @@ def check_outliers(case: Case) -> Check:
             (case.amount(groups.mean(squared)[0] ** 0.5), case.amount(groups.mean(absolute)[0]))
             for groups in (everyone, case.kept)
         )
-        text += (
-            f", and {'carries' if count == 1 else 'carry'} {words.percent(share)} of the squared error. "
-            f"Without {they}, RMSE would be {clean_rmse} instead of {rmse}, and MAE {clean_mae} instead of {mae}"
-        )
+        text += f", and {'carries' if count == 1 else 'carry'} {words.percent(share)} of the squared error"
+        if rmse != clean_rmse:
+            text += f". Without {they}, RMSE would be {clean_rmse} instead of {rmse}"
+            text += f", and MAE {clean_mae} instead of {mae}" * (mae != clean_mae)
     if not case.study.settings.aggregate_only:
         worst = np.flatnonzero(case.gross)[np.argsort(-absolute[case.gross], kind="stable")[:5]]
         numbers = words.listing([str(number) for number in case.study.data.row_numbers[worst]])

@@ -235,9 +235,17 @@ def _tell(case: Case, scatter: Scatter, column: Binned | Labels, widths: Widths,
         f"Errors scatter around their trend by {case.amount(widths.wide)} on average {places[0]}, and by "
         f"{case.amount(widths.narrow)} {places[1]}: the wider is {times} the narrower."
     )
+    if isinstance(column, Labels) and widths.wide > widths.narrow and not case.study.settings.aggregate_only:
+        terms = scatter.weighted[column.codes == widths.places[0]]
+        if terms.max() > terms.sum() / 5:
+            text += f" A single row makes up {words.percent(terms.max() / terms.sum())} of the wider figure."
     if check.status == "problem":
         text += " One error margin does not fit all predictions."
-    if isinstance(column, Binned) and column.role == "prediction" and (relative := _in_percent(case, scatter, column)):
+    if (
+        isinstance(column, Binned)
+        and column.role == "prediction"
+        and (relative := _in_percent(case, scatter, column, ratio))
+    ):
         text += f" {relative[0]}"
         advice = (
             "Quote margins in percent of the prediction."
@@ -248,8 +256,8 @@ def _tell(case: Case, scatter: Scatter, column: Binned | Labels, widths: Widths,
     return told(check, title, text + case.aside, advice)
 
 
-def _in_percent(case: Case, scatter: Scatter, prediction: Binned) -> tuple[str, bool] | None:
-    """A sentence on the scatter as a share of the prediction, and whether that is steady."""
+def _in_percent(case: Case, scatter: Scatter, prediction: Binned, ratio: float) -> tuple[str, bool] | None:
+    """A sentence on the scatter as a share of the prediction, and whether that is the steadier way to quote it."""
     bands = prediction.bands(5)
     groups = scatter.groups.by(bands.of_bin[prediction.codes], bands.count)
     levels = groups.mean(prediction.values)
@@ -258,5 +266,6 @@ def _in_percent(case: Case, scatter: Scatter, prediction: Binned) -> tuple[str, 
     shares = groups.mean(scatter.distance) / levels
     steady = bool(shares.max() < case.thresholds.spread_ratio * shares.min())
     span = " to ".join(dict.fromkeys(words.percent(share) for share in (shares.min(), shares.max())))
-    verdict = "is fairly steady instead" if steady else "is not steady either"
-    return f"The percentage error {verdict}: {span} of the prediction across its range.", steady
+    steadier = steady or bool(shares.max() < ratio**0.5 * shares.min())
+    verdict = "is fairly steady instead" if steady else "is much steadier" if steadier else "is not steady either"
+    return f"The percentage error {verdict}: {span} of the prediction across its range.", steadier

@@ -134,7 +134,7 @@ class Binned:
 
     def _show(self, value: float) -> str:
         if not self.dates:
-            return words.with_unit(words.exact(value), self.unit)
+            return words.with_unit(words.exact(value, may_be_year=not self.unit), self.unit)
         moment = np.datetime64(round(value * 86400), "s").item()
         return str(moment).removesuffix(" 00:00:00") if isinstance(moment, datetime.datetime) else words.exact(value)
 
