@@ -158,7 +158,6 @@ def _is_plainly_text(column: Any) -> bool:
     if not cells.is_text(head):
         return False
     head = cells.without_missing(head).drop_null()
-    digits = pc.match_substring_regex(head, r"\p{Nd}")
-    return len(head) > 0 and bool(
-        not pc.any(digits).as_py() or pc.any(pc.match_substring_regex(head, r"^0\d+$")).as_py()
-    )
+    parsed = numbers.parse(head, None)
+    wordy = isinstance(parsed, numbers.NotNumbers) and parsed.share_numeric < 0.5 and len(head) >= 100
+    return wordy or bool(pc.any(pc.match_substring_regex(head, r"^0\d+$")).as_py())
