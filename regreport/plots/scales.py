@@ -91,8 +91,10 @@ def _date_ticks(axis: Axis, span: Limits) -> None:
     minutes = [np.datetime64(round(end * 1440), "m") for end in span]
     ticks: list[float] = []
     for unit, most in (("Y", 6), ("M", 4), ("D", 3), ("h", 3), ("m", 3)):
-        first, last = (end.astype(f"datetime64[{unit}]") for end in minutes)
-        whole = np.arange(first + 1, last + 1).astype("datetime64[m]").astype(np.int64) / 1440
+        first, last = (end.astype(f"datetime64[{unit}]").astype(np.int64) for end in minutes)
+        whole = (
+            np.arange(first + 1, last + 1).astype(f"datetime64[{unit}]").astype("datetime64[m]").astype(np.int64) / 1440
+        )
         ticks = whole[:: max(1, math.ceil(len(whole) / most))].tolist()
         if len(ticks) >= 2:
             break
