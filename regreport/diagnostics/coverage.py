@@ -1,6 +1,6 @@
 """`coverage` and `crossing`: do quantile forecasts hold the share of actuals that they claim?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -117,31 +117,36 @@ def _representative(claims: list[Claim]) -> list[Claim]:
 
 
 def _worst(case: Case, claims: list[Claim], groups: Groups, judged: Bools, penalty: int) -> Breach:
-    """Binomial tests of every claim in every group, and the most telling failure."""
-    tests, breaches, bound = len(claims) * int(judged.sum()), [], 0.0
-    # The few clusters in a tail say little about how alike a cluster's rows are; a split down the middle says more.
-    most_trials = (
-        groups.share(case.residual > np.median(case.residual), FAR_TAIL)[1] if groups.dependence.groupings else np.inf
-    )
-    for claim in claims:
-        most, trials = groups.share(claim.at_most, FAR_TAIL)
-        trials = np.minimum(trials, most_trials)
-        least = groups.mean(claim.strictly.astype(np.float64))
-        too_few = special.betainc((1 - most) * trials + 1e-12, most * trials + 1, 1 - claim.level)
-        too_many = special.betainc(least * trials + 1e-12, np.maximum(1 - least, 0) * trials + 1, claim.level)
-        p = np.where(judged, np.minimum(1, 2 * tests * np.minimum(too_few, too_many)), 1)
-        gaps = np.maximum(np.maximum(claim.level - most, least - claim.level), 0)
-        limit = min(case.thresholds.coverage_gap, min(claim.level, 1 - claim.level) / 2)
-        errors = np.sqrt(claim.level * (1 - claim.level) / np.maximum(trials, 1))
-        bound = max(bound, float(((gaps + ONE_SIDED_95 * errors) / limit)[judged].max()))
-        matters = (p * penalty < case.thresholds.alpha) & (gaps >= limit)
-        group = int(np.where(matters, gaps, 0).argmax() if matters.any() else np.where(judged, p, 2).argmin())
-        breaches.append((bool(matters[group]), claim, group, float(p[group]), float(gaps[group]), limit, most, errors))
+    """The most telling failure of any claim in any group."""
+    most_trials = np.full(groups.count, np.inf)
+    if groups.dependence.groupings:
+        # The few clusters in a tail say little about how alike a cluster's rows are; a split in half says more.
+        most_trials = groups.share(case.residual > np.median(case.residual), FAR_TAIL)[1]
+    tests, alpha = len(claims) * int(judged.sum()), case.thresholds.alpha / penalty
+    breaches = [_test(case, claim, groups, judged, most_trials, tests, alpha) for claim in claims]
     # Of the failures that matter, an interval is the easiest to act on.
-    _, claim, group, best, gap, limit, shares, errors = max(
-        breaches, key=lambda b: (b[0], b[0] and b[1].is_interval, b[4] / b[7][b[2]] if b[0] else -b[3])
-    )
-    return Breach(Evidence(best, gap, gap / limit, bound), claim, group, shares, errors)
+    serious = [breach for breach in breaches if breach.evidence.p < alpha and breach.evidence.size >= 1]
+    worst = min(breaches, key=lambda breach: breach.evidence.p)
+    worst = max(serious, key=lambda b: (b.claim.is_interval, b.evidence.effect / b.errors[b.group]), default=worst)
+    return replace(worst, evidence=replace(worst.evidence, bound=max(breach.evidence.bound for breach in breaches)))
+
+
+def _test(
+    case: Case, claim: Claim, groups: Groups, judged: Bools, most_trials: Floats, tests: int, alpha: float
+) -> Breach:
+    """Binomial tests of one claim in every group, and the group where it fails most."""
+    most, trials = groups.share(claim.at_most, FAR_TAIL)
+    least, trials = groups.mean(claim.strictly.astype(np.float64)), np.minimum(trials, most_trials)
+    too_few = special.betainc((1 - most) * trials + 1e-12, most * trials + 1, 1 - claim.level)
+    too_many = special.betainc(least * trials + 1e-12, np.maximum(1 - least, 0) * trials + 1, claim.level)
+    p = np.where(judged, np.minimum(1, 2 * tests * np.minimum(too_few, too_many)), 1)
+    gaps = np.maximum(np.maximum(claim.level - most, least - claim.level), 0)
+    limit = min(case.thresholds.coverage_gap, min(claim.level, 1 - claim.level) / 2)
+    errors = np.sqrt(claim.level * (1 - claim.level) / np.maximum(trials, 1))
+    bound = float((gaps + ONE_SIDED_95 * errors)[judged].max())
+    matters = (p < alpha) & (gaps >= limit)
+    group = int(np.where(matters, gaps, 0).argmax() if matters.any() else np.where(judged, p, 2).argmin())
+    return Breach(Evidence(p[group], gaps[group], gaps[group] / limit, bound / limit), claim, group, most, errors)
 
 
 def _overall(case: Case, kind: Kind, claims: list[Claim]) -> Check:
@@ -190,7 +195,7 @@ def _local(case: Case, claims: list[Claim], overall: Check, name: str, split: tu
     check = told(
         check, f"Coverage fails where {places[group]}", text, f"Calibrate the quantiles separately by {column}."
     )
-    noise = 4 * max(breach.errors[group], np.sqrt(rest * (1 - rest) / groups.units[group]))
+    noise = 4 * max(breach.errors[group], np.sqrt(abs(rest * (1 - rest)) / groups.units[group]))
     alike = not elsewhere or abs(shares[group] - rest) < max(noise, case.thresholds.coverage_gap)
     return echo(check, overall) if alike and overall.status == "problem" else check
 

@@ -82,7 +82,9 @@ INDEPENDENT = Dependence()
 
 
 def _table(terms: Floats, groups: Ints, codes: Ints, count: int) -> Any:
-    return scipy.sparse.csr_array((terms, (groups, codes)), shape=(int(groups.max()) + 1, count))
+    table = scipy.sparse.csr_array((terms, (groups, codes)), shape=(int(groups.max()) + 1, count))
+    table.sum_duplicates()  # SciPy 1.13.0 does not do so itself
+    return table
 
 
 def _squared_sums(terms: Floats, groups: Ints, codes: Ints | None, count: int) -> Floats:
