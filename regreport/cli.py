@@ -35,7 +35,7 @@ class GroupedCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 groups.setdefault(_OPTIONS.get(str(parameter.name), {}).get("group", "Files"), []).append(record)
         for heading, records in groups.items():
             with formatter.section(heading):
