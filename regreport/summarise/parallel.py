@@ -9,21 +9,26 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 _WORTHWHILE_ROWS = 50_000
-_MOST_THREADS = 4  # each holds a few temporary columns
+_MOST_THREADS = 4  # each holds a few temporary columns, and keeps their room afterwards
+# The caller is one of the threads: it does whatever the others have not begun, so work within work cannot stall.
+_OTHER_THREADS = ThreadPoolExecutor(max(1, min(_MOST_THREADS, os.cpu_count() or 1) - 1), "regreport")
 
 
 def each(function: Callable[[Item], Output], items: Iterable[Item], rows: int) -> list[Output]:
     if rows < _WORTHWHILE_ROWS:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
-        return list(pool.map(function, items))
+    tasks = [(item, _OTHER_THREADS.submit(function, item)) for item in items]
+    try:
+        own = {task: function(item) for item, task in reversed(tasks) if task.cancel()}
+        return [own[task] if task in own else task.result() for _, task in tasks]
+    finally:
+        for _, task in tasks:  # after an error or an interrupt
+            task.cancel()
 
 
 def meanwhile(function: Callable[[], Output], rows: int) -> Callable[[], Output]:
     """Start the function beside the caller's own work. What is returned waits for its result."""
     if rows < _WORTHWHILE_ROWS:
         return function
-    pool = ThreadPoolExecutor(1)
-    started = pool.submit(function)
-    pool.shutdown(wait=False)
-    return started.result
+    task = _OTHER_THREADS.submit(function)
+    return lambda: function() if task.cancel() else task.result()
