@@ -1,4 +1,4 @@
-"""The textbook tests that reviewers ask for by name, from statsmodels. They are unweighted and decide no status."""
+"""The textbook tests that reviewers ask for by name. They are unweighted and decide no status."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,8 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 from scipy import special
-from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.diagnostic import het_breuschpagan, het_white, linear_reset
+from statsmodels.stats.diagnostic import het_breuschpagan
 from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from regreport.checks.case import Case
@@ -96,26 +95,25 @@ def _breusch_pagan(residual: Floats, regressors: Sequence[Floats], round_off: fl
 
 
 def _white(residual: Floats, z: Floats, distinct: int, round_off: float) -> ClassicalTest:
+    """White's test is Breusch and Pagan's, on the prediction and its square."""
     if distinct <= 2 or len(z) <= 2 * 2:
         return notes.undefined("few distinct")
-    if np.ptp(np.abs(residual)) <= 2 * round_off:
-        return notes.undefined("one size")
-    with np.errstate(divide="ignore"):
-        statistic, p, *_ = het_white(residual, _with_constant(z))
-    return ClassicalTest(max(0.0, float(statistic)), 2, float(p))
+    return _breusch_pagan(residual, _powers(z, 2), round_off)
 
 
 def _reset(residual: Floats, z: Floats, distinct: int, round_off: float) -> ClassicalTest:
-    """statsmodels cubes the fitted values, so it gets a target that has the actual's F and whose fit is z itself."""
+    """The F test of what the prediction's higher powers add to a straight line."""
     power = min(RESET_POWER, distinct - 1)
     if power < 2 or len(z) <= power + 1:
         return notes.undefined("few distinct")
-    straight = residual - residual.mean() - z * (z @ residual / len(z))
-    left = straight - _project(straight, _powers(z, power))[0]
+    off_the_line = residual - residual.mean() - z * (z @ residual / len(z))
+    curve = _project(off_the_line, _powers(z, power))[0]
+    left = off_the_line - curve
     if np.abs(left).max() <= max(2 * round_off, NOTHING):
         return notes.undefined("exact cubic")
-    test = linear_reset(OLS(z + straight / straight.std(), _with_constant(z)).fit(), power=power, use_f=True)
-    return ClassicalTest(float(test.fvalue), int(test.df_num), float(test.pvalue), df_residual=int(test.df_denom))
+    df, df_residual = power - 1, len(z) - power - 1
+    statistic = float((curve @ curve / df) / (left @ left / df_residual))
+    return ClassicalTest(statistic, df, float(special.fdtrc(df, df_residual, statistic)), df_residual=df_residual)
 
 
 def _over_time(residual: Floats, periods: Periods) -> dict[str, ClassicalTest]:
