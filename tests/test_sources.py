@@ -284,3 +284,21 @@ class TestParquetFolders:
         assert labels_of(found) == TABLE.region.tolist()
         with pytest.raises(regreport.InputError, match=r"'note'.*int64 in a\.parquet"):
             loaded(tmp_path, segments=["note"])
+
+
+def test_a_long_text_is_read_again_to_name_a_line(tmp_path, monkeypatch):
+    monkeypatch.setattr("regreport.inputs.sources.files._KEPT_BYTES", 0)
+    path = tmp_path / "long.csv"
+    path.write_text("Export\nactual,predicted\n1,2\n\n3,4\n5,six\n7,8\n")
+    with pytest.raises(regreport.InputError, match="line 6: 'six'"):
+        loaded(path)
+
+
+@pytest.mark.parametrize("cells", [1, 100, 10**6])
+def test_parquet_columns_are_the_same_however_many_are_read_at_once(tmp_path, monkeypatch, rng, cells):
+    monkeypatch.setattr("regreport.inputs.sources.parquet._CELLS_IN_A_READ", cells)
+    features = [f"x.{i}" for i in range(9)]
+    table = pd.DataFrame(rng.normal(size=(30, 11)), columns=["actual", *features, "predicted"])
+    table.to_parquet(tmp_path / "wide.parquet")
+    data = loaded(tmp_path / "wide.parquet", all_features=True).data
+    assert pd.DataFrame(data.features).equals(table[features])

@@ -14,6 +14,8 @@ _SERIAL = re.compile(r"(?i:(^|[^a-z])(no|nr|num|number|key|ref|code))$|[a-z](No|
 _PROBE_ROWS = 5000
 _LEAST_PROBE_ROWS = 10
 _ROUNDING = 0.005  # of its range, by which a rounded copy may differ from the original
+_MOST_TRAVEL = 1.05  # a monotone function travels its range once; rounding adds a little, and noise a great deal
+_FEW_ROWS = 200
 _SPARSEST_ROW_NUMBERS = 10  # a tenth of a table, held out, keeps one row number in ten
 _TELLING_TIES = 10  # where chance would give this many ties and there is none, the numbers were dealt out
 
@@ -152,6 +154,10 @@ def _follows(values: Floats, derived: Floats) -> bool:
     usable = np.isfinite(derived)
     if usable.sum() < 10 or np.ptp(derived[usable]) == 0:
         return False
-    ordered = values[usable][np.argsort(derived[usable], kind="stable")]
-    # A monotone function travels its range once; rounding adds a little, and noise adds a great deal.
-    return bool(0 < np.abs(np.diff(ordered)).sum() <= 1.05 * abs(ordered[-1] - ordered[0]))
+    values, derived = values[usable], derived[usable]
+    # Some of the rows travel no further than all of them, and most columns fail on a few.
+    few = values[:_FEW_ROWS][np.argsort(derived[:_FEW_ROWS], kind="stable")]
+    if np.abs(np.diff(few)).sum() > _MOST_TRAVEL * np.ptp(values):
+        return False
+    ordered = values[np.argsort(derived, kind="stable")]
+    return bool(0 < np.abs(np.diff(ordered)).sum() <= _MOST_TRAVEL * abs(ordered[-1] - ordered[0]))

@@ -8,7 +8,6 @@ from typing import Any, TypeGuard
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 
 from regreport import privacy
 from regreport.config import Review, make_settings
@@ -159,7 +158,6 @@ def load(source: Source, single_precision: Sequence[str] = ()) -> Loaded:
     check_size(data, table.source, settings)
     empty = [f"Empty rows skipped: {table.empty_rows:,}."] if table.empty_rows else []
     is_file = source.path is not None and str(source.path) != STANDARD_INPUT
-    pa.default_memory_pool().release_unused()
     return Loaded(
         data,
         split,

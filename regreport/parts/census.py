@@ -117,7 +117,7 @@ def refuse_copies(census: Census, probed: Probe, *, recorded: bool) -> None:
     table = census.alike.as_table(replace(header, names=census.alike.cells.column_names))
     if not recorded:
         scored = [name for model in probed.shaped.models for name in model.columns]
-        pooling.refuse_repeated_cases(table, settings, [*scored, *probed.shaped.passed_over])
+        pooling.refuse_repeated_cases(table, settings, [*scored, *probed.shaped.passed_over], {})
     if (
         settings.id
         and (copies := keys.repeated_rows(table, labels.parse(table.column(settings.id), ordered=False))).any()

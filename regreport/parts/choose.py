@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import pyarrow as pa
 
 from regreport.config import Review
 from regreport.inputs import load as in_memory
@@ -33,7 +34,9 @@ def load_data(data: Any, options: Mapping[str, Any], review: Review, progress: C
             if passes.rows > settings.memory_rows:
                 return _in_parts(passes, settings)
             data = data.compute()
-    return in_memory.load(in_memory.open_source(data, options, review))
+    loaded = in_memory.load(in_memory.open_source(data, options, review))
+    pa.default_memory_pool().release_unused()  # Arrow keeps the room that the cells took as text, until asked
+    return loaded
 
 
 def load_recorded_parts(data: Any, settings: Settings, single_precision: Sequence[str]) -> Loaded:

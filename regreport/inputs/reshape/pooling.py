@@ -1,6 +1,7 @@
 """Tables that would be pooled unsaid: train rows with test rows, or several models' or quantiles' rows for a case."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,7 @@ _MODEL_NAMES = ("model", "model_id", "model_name", ".model", "wflow_id", ".confi
 _LEVEL_NAMES = ("quantile", "quantile_level", "output_type_id", "level", "q", "tau", "alpha", "percentile")
 _DRAW_NAMES = ("sample_id", "draw", ".draw")
 _MOST_SEARCHED = 100  # in a table of more free columns, only those with a usual name are looked at
+_MOSTLY_DISTINCT = 0.9  # of the actuals: then hardly a case can come twice
 # Two levels hold the same cases if this share of one's rows has its twins in the other, in this many kinds of row.
 _TWINNED_SHARE = 0.8
 _LEAST_TWINS, _LEAST_TWINS_UNNAMED = 4, 20
@@ -50,8 +52,10 @@ def with_split(table: Table, settings: Settings) -> Settings:
     return settings
 
 
-def refuse_repeated_cases(table: Table, settings: Settings, passed_over: list[str]) -> None:
-    """Stop if each value of some column has its own row for the same cases."""
+def refuse_repeated_cases(
+    table: Table, settings: Settings, passed_over: list[str], parsed: Mapping[str, numbers.Numbers]
+) -> None:
+    """Stop if each value of some column has its own row for the same cases. `parsed` columns are numbers already."""
     usual = (*_MODEL_NAMES, *_LEVEL_NAMES, *_DRAW_NAMES)
     examined = names.conventional(usual, [*settings.segments, *settings.features])
     # Under another name it could be what --cluster or a back-test already allows for, such as the horizon.
@@ -66,9 +70,10 @@ def refuse_repeated_cases(table: Table, settings: Settings, passed_over: list[st
             suspects[name] = _LEAST_TWINS_UNNAMED
     if not suspects:
         return
-    actual = keys.codes_of(table.column(str(settings.actual)))
-    if actual.max() + 1 > 0.9 * table.rows:  # hardly an actual comes twice
+    known = parsed.get(str(settings.actual))
+    if known and len(np.unique(known.values)) > _MOSTLY_DISTINCT * table.rows:  # far quicker than comparing text
         return
+    actual = keys.codes_of(table.column(str(settings.actual)))
     identifiers = [name for name in table.names if name == settings.id or discovery.named_like_identifier(name)]
     for name, least in suspects.items():
         level = keys.codes_of(table.column(name))

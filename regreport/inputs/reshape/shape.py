@@ -45,7 +45,7 @@ def shape(source: Source) -> Shaped:
     roles.check_model_names(shaped.models, settings)
     if not source.recorded:
         scored = [name for model in shaped.models for name in model.columns]
-        pooling.refuse_repeated_cases(searchable(shaped.table), settings, [*scored, *shaped.passed_over])
+        pooling.refuse_repeated_cases(searchable(shaped.table), settings, [*scored, *shaped.passed_over], shaped.parsed)
     return shaped
 
 

@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ STANDARD_INPUT = "-"
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 RECORDS = {".json", ".jsonl", ".ndjson"}
 PARQUET = {".parquet", ".pq", ".parq"}
+_KEPT_BYTES = 32 * 1024**2
 DECOMPRESSORS: dict[str, Callable[[io.BytesIO], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -60,10 +62,19 @@ def read_file(path: Path, settings: Settings) -> tuple[Table, str]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     digest, ending = hashlib.sha256(data).hexdigest(), path.suffix.lower()
     if ending not in {*DECOMPRESSORS, ".zip"}:
-        return _parse(data, path.name, ending, settings), digest
+        table = _parse(data, path.name, ending, settings)
+        if len(data) > _KEPT_BYTES and path.is_file():
+            table = replace(table, locate=_locate_by_rereading(path, settings))
+        return table, digest
     data, inner = _decompress(data, path)
     table = _parse(data, path.name, Path(inner).suffix.lower(), settings)
     return replace(table, reading=[f"Decompressed ({ending}).", *table.reading]), digest
+
+
+def _locate_by_rereading(path: Path, settings: Settings) -> Callable[[int], str]:
+    """Only a message asks where a row is, so the text need not be held for that."""
+    reread = cache(lambda: _parse(path.read_bytes(), path.name, path.suffix.lower(), settings))
+    return lambda index: reread().locate(index)
 
 
 def open_in_parts(path: Path, settings: Settings) -> Parted | None:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from regreport.wording import words
 
 # Such a table keeps replaced and deleted rows in its folder, and only its log says which files count.
 _LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}
+_CELLS_IN_A_READ = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,15 @@ def _open_stored(path: Path, settings: Settings) -> _Stored:
     names = with_unnamed(["" if _is_index(key) else tidy(key) for key in keys], settings)
     check_shape(source, names)
 
+    # Each read goes through the whole schema, which in a wide table takes longer than a short column does.
+    width = max(1, _CELLS_IN_A_READ // max(rows, 1))
+
+    @lru_cache(maxsize=1)
+    def neighbours(start: int) -> Any:
+        readable = [key for key in keys[start : start + width] if key not in clashes]
+        with _explained(source):
+            return dataset.to_table(columns={key: ds.field(key) for key in readable})
+
     def column(name: str) -> Any:
         key = keys[names.index(name)]
         if key in clashes:
@@ -109,8 +119,7 @@ def _open_stored(path: Path, settings: Settings) -> _Stored:
                 f"{source}, column {name!r}: the parts store it in different types, {clashes[key]}. "
                 "Write them alike, or leave the column out."
             )
-        with _explained(source):
-            return dataset.to_table(columns={"values": ds.field(key)}).column(0)
+        return neighbours(names.index(name) // width * width).column(key)
 
     reading = f"A folder of {words.count(len(files), 'Parquet file')}." if path.is_dir() else "Parquet."
     table = Table(source, names, rows, column, reading=[reading])
