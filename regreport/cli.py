@@ -68,8 +68,10 @@ def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
 @click.version_option(__version__, prog_name="regreport", message="%(prog)s %(version)s")
 def main() -> None:
     """Turn a regression model's predictions into a report that says what is wrong, where and by how much."""
-    gc.set_threshold(100_000)  # a run makes many long-lived objects, and collecting them early frees nothing
-    sys.setswitchinterval(0.0005)  # reading waits for the interpreter after each call, while modules load beside it
+    gc.set_threshold(1_000_000)  # a run makes many long-lived objects, and collecting them early frees nothing
+    if not os.environ.get("SOURCE_DATE_EPOCH"):  # CI leaves it empty, on which an import within NumPy fails
+        os.environ.pop("SOURCE_DATE_EPOCH", None)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # it is held to one anyway, and others would spin as it loads
 
 
 @main.command(cls=GroupedCommand, epilog="Exit 0: done. Exit 1: a requirement is not met. Exit 2: an error.")
@@ -162,13 +164,27 @@ def _evaluate(options: dict[str, Any], review: Review, progress: Callable[[str],
     """Imports wait until here, to keep --help quick. The slowest load on another core while the file is read."""
     from regreport.parts.choose import load_data
 
-    with ThreadPoolExecutor(1) as pool:
-        for module in ("regreport.api", "regreport.render.documents"):
+    modules = ["regreport.api", "regreport.render.documents"]
+    if {*options, *review.options} & {"features", "segments", "all_features"}:
+        modules.append("sklearn.tree")
+    with _quick_turns(), ThreadPoolExecutor(1) as pool:
+        for module in modules:
             pool.submit(import_module, module)
         loaded = load_data(review.data, options, review, progress)
     from regreport.api import make_report
 
     return make_report(loaded, review, progress)
+
+
+@contextmanager
+def _quick_turns() -> Iterator[None]:
+    """Reading gives up the interpreter in each of many short calls, and an import would keep it for milliseconds."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0001)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 @contextmanager

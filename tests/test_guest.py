@@ -100,3 +100,11 @@ outputs.write_all({pathlib.Path("a"): b"1", pathlib.Path("b"): b"2"}, [])
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stderr) == (-signal.SIGTERM, b"")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "1", "b": "2"}
+
+
+def test_an_empty_source_date_epoch_means_none(sales):
+    environment = os.environ | {"SOURCE_DATE_EPOCH": ""}
+    done = subprocess.run(
+        [*COMMAND, "run", sales, "-o", "r.json"], cwd=sales.parent, env=environment, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
