@@ -42,6 +42,7 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
     examined = Examined.of(data, privacy.least_rows(settings))
     record = parallel.meanwhile(lambda: provenance.record(loaded), len(data))
     field = scoring.field_of(data, examined.periods, settings, divisor())
+    of_the_mean = parallel.meanwhile(lambda: scoring.of_the_mean(data, settings, field.divisor), len(data))
     models, notes = {}, scope.shared_notes(data, examined, settings)
     for position, forecast in enumerate(data.forecasts, 1):
         progress(f"Checking {forecast.name} ({position} of {len(data.forecasts)})")
@@ -61,7 +62,7 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
         conclusion,
         loaded.rows,
         Scope(holdout, loaded.not_examined, notes, loaded.warnings, len(data) if data.whole else None),
-        scoring.of_the_mean(data, settings, field.divisor),
+        of_the_mean(),
         models,
         comparisons,
         ranking,

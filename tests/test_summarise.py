@@ -273,3 +273,15 @@ class TestQuantiles:
 
     def test_a_row_without_weight_is_no_midpoint(self):
         assert median(np.array([1.0, 2.0, 9.0]), np.array([1.0, 0.0, 1.0])) == 5
+
+
+class TestThreads:
+    def test_work_within_work_does_not_stall(self):
+        def row(i):
+            return each(lambda j: i * j, range(5), 10**6)
+
+        assert each(row, range(8), 10**6) == np.outer(range(8), range(5)).tolist()
+
+    def test_an_error_reaches_the_caller(self):
+        with pytest.raises(ZeroDivisionError):
+            each(lambda i: 1 / i, range(-3, 4), 10**6)

@@ -39,7 +39,7 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
     codes = [column.codes for column in numeric] + [labels.codes for labels in labelled]
     tickets = lots.tickets_of([forecast.centre, data.actual, data.weight, *codes])
 
-    misses = _misses(scaled / growth, data, settings)
+    misses = _misses(scaled / growth if data.backtest else scaled, data, settings)
     obstacle = _obstacle(exact)
     gross = np.zeros(len(data), dtype=bool)
     if not obstacle and forecast.point != "none":

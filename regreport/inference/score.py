@@ -7,7 +7,7 @@ from scipy import special
 
 from regreport.inference import variance
 from regreport.inference.confidence import ALPHA, ONE_SIDED_Z
-from regreport.inference.splines import SINGULAR, least_squares, solver
+from regreport.inference.splines import SINGULAR, inverse, least_squares, solver
 from regreport.schema.predictions import Floats
 from regreport.summarise.sums import Sums
 
@@ -80,7 +80,7 @@ def hotelling_p(scores: Floats, covariance: Floats, units: float, terms: float =
     df = len(scores)
     if units <= df + SPARE_UNITS:
         return 1.0
-    uncentred = max(0.0, float(scores @ np.linalg.pinv(covariance, SINGULAR, hermitian=True) @ scores))
+    uncentred = max(0.0, float(scores @ inverse(covariance) @ scores))
     centred = uncentred / max(1 - uncentred / terms, SINGULAR)
     return float(special.fdtrc(df, units - df, centred * (units - df) / (units * df)))
 

@@ -73,9 +73,16 @@ class Spline:
         return np.asarray(fitted)
 
 
+def inverse(symmetric: Floats) -> Floats:
+    """The pseudo-inverse. NumPy's own spends three times as long on matrices this small, of which there are many."""
+    values, vectors = np.linalg.eigh(symmetric)
+    kept = np.abs(values) > SINGULAR * np.abs(values).max(initial=0)
+    return np.asarray(vectors[:, kept] / values[kept] @ vectors[:, kept].T)
+
+
 def solver(basis: Floats, weight: Floats) -> Floats:
     """The matrix that turns weighted sums by bin into least-squares coefficients."""
-    return np.linalg.pinv(basis.T @ (basis * weight[:, None]), SINGULAR, hermitian=True) @ basis.T
+    return inverse(basis.T @ (basis * weight[:, None])) @ basis.T
 
 
 def least_squares(basis: Floats, totals: Floats, weight: Floats) -> Floats:

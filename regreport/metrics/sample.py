@@ -41,11 +41,11 @@ class Sample:
     def residual(self) -> Floats:
         return self.actual - self.predicted
 
-    @cached_property
+    @property
     def absolute(self) -> Floats:
         return np.abs(self.residual)
 
-    @cached_property
+    @property
     def squared(self) -> Floats:
         return self.residual * self.residual
 

@@ -1,6 +1,7 @@
 """The Jinja environments, with a house style laid over the built-in templates."""
 
 import hashlib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,22 +37,7 @@ class Templates:
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
-        loaders: list[jinja2.BaseLoader] = [_BUILT_IN, jinja2.PrefixLoader({"regreport": _BUILT_IN})]
-        if folder is not None:
-            loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
-            if not set(loaders[0].list_templates()) & set(_BUILT_IN.list_templates()):
-                raise InputError(
-                    f"--templates: {folder} is no folder with a style.css, a report.html or another template."
-                )
-        options: dict[str, Any] = {
-            "loader": jinja2.ChoiceLoader(loaders),
-            "undefined": _Undefined,
-            "trim_blocks": True,
-            "lstrip_blocks": True,
-            "optimized": False,  # each template is compiled for one use, so optimising costs more than it saves
-        }
-        self._html = jinja2.Environment(autoescape=True, finalize=_printable, **options)
-        self._markdown = jinja2.Environment(finalize=escape_markdown, keep_trailing_newline=True, **options)
+        self._html, self._markdown = _built_in_environments() if folder is None else _environments(folder)
 
     def render(self, name: str, result: Result, **extra: object) -> str:
         if name.endswith(".md"):
@@ -79,6 +65,32 @@ class Templates:
         names = [name for name in _BUILT_IN.list_templates() if (self.folder / name).is_file()]
         contents = (name.encode() + (self.folder / name).read_bytes().replace(b"\r\n", b"\n") for name in names)
         return hashlib.sha256(b"\0".join(contents)).hexdigest()
+
+
+@cache
+def _built_in_environments() -> tuple[jinja2.Environment, jinja2.Environment]:
+    """Reports without a house style share the compiled templates."""
+    return _environments(None)
+
+
+def _environments(folder: Path | None) -> tuple[jinja2.Environment, jinja2.Environment]:
+    """For HTML, and for Markdown."""
+    loaders: list[jinja2.BaseLoader] = [_BUILT_IN, jinja2.PrefixLoader({"regreport": _BUILT_IN})]
+    if folder is not None:
+        loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
+        if not set(loaders[0].list_templates()) & set(_BUILT_IN.list_templates()):
+            raise InputError(f"--templates: {folder} is no folder with a style.css, a report.html or another template.")
+    options: dict[str, Any] = {
+        "loader": jinja2.ChoiceLoader(loaders),
+        "undefined": _Undefined,
+        "trim_blocks": True,
+        "lstrip_blocks": True,
+        "optimized": False,  # most templates are compiled for one use, so optimising costs more than it saves
+    }
+    return (
+        jinja2.Environment(autoescape=True, finalize=_printable, **options),
+        jinja2.Environment(finalize=escape_markdown, keep_trailing_newline=True, **options),
+    )
 
 
 def _printable(value: object) -> object:

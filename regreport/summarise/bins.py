@@ -22,6 +22,9 @@ BAND_SLACK = 0.12  # and the edge of a band by this share of the band's
 FENCE_TAIL = 0.05  # the central range leaves out this share at each end
 FENCE_RANGES = 10  # a value this many central ranges further out is wild, such as 9999 for unknown
 
+GRID_CELLS = 8192  # equal steps from one end of the fence to the other
+UNDECIDED = 255  # no bin has this code
+
 Span: TypeAlias = tuple[int, int]  # fine bins, the end excluded
 
 
@@ -108,14 +111,33 @@ def bin_column(name: str, values: Floats, weight: Floats, *, dates: bool = False
     starts = np.append(0, np.searchsorted(ordered, cuts))[: len(ordered)]
     ends = np.append(starts[1:], len(ordered))[: len(ordered)]
     rows = np.append(ends - starts, len(values) - len(ordered))
-    # NaN sorts after everything, so it lands in the bin after the last.
-    codes = np.searchsorted(np.append(cuts, np.nan)[: len(starts)], values, "right").astype(np.uint8)
     fence = _fence(ordered)
+    positions = _positions(values, fence)
+    # NaN sorts after everything, so it lands in the bin after the last.
+    codes = _codes(values, positions, np.append(cuts, np.nan)[: len(starts)], fence)
     weights = sum_by(codes, weight, len(rows))
-    centres = divide(sum_by(codes, weight * _positions(values, fence), len(rows)), weights)[:-1]
+    centres = divide(sum_by(codes, weight * positions, len(rows)), weights)[:-1]
     return Bins(
         name, values, codes, cuts, steps, ordered[starts], ordered[ends - 1], rows, weights, centres, fence, dates
     )
+
+
+def _codes(values: Floats, positions: Floats, edges: Floats, fence: tuple[float, float]) -> Ints:
+    """How many edges lie at or below each value.
+
+    A search for each value is slow, so a fine grid answers for all but those that share a cell with an edge.
+    """
+    cells, edge_cells = _grid_cells(positions), _grid_cells(_positions(edges, fence))
+    edges_in_cell = np.bincount(edge_cells, minlength=GRID_CELLS + 2)
+    codes = np.where(edges_in_cell, UNDECIDED, np.cumsum(edges_in_cell)).astype(np.uint8).take(cells)
+    undecided = np.flatnonzero(codes == UNDECIDED)
+    codes[undecided] = np.searchsorted(edges, values[undecided], "right")
+    return codes
+
+
+def _grid_cells(positions: Floats) -> Ints:
+    """NaN gets the cell after the last."""
+    return np.fmin(positions * GRID_CELLS, GRID_CELLS + 1).astype(np.intp)
 
 
 def _cuts(ordered: Floats, dates: bool, least: int) -> tuple[Floats, Floats]:

@@ -17,8 +17,13 @@ _DRAW_SHIFT = 32  # each draw has its own range of counters
 
 def tickets_of(columns: Sequence[Floats | Ints]) -> Ints:
     """Each row's place when the rows are sorted by their values. Rows that tie on all of them are interchangeable."""
-    table = pa.table({str(position): column for position, column in enumerate(columns)})
-    order = pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy()
+    order = np.argsort(columns[0])
+    # Sorting by many columns is slow, so only the rows that tie on the first are sorted by the others.
+    equals_next = np.diff(columns[0][order]) == 0
+    tied = np.append(equals_next, False) | np.append(False, equals_next)
+    rows = np.sort(order[tied])
+    table = pa.table({str(position): column[rows] for position, column in enumerate(columns)})
+    order[tied] = rows[pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy()]
     tickets = np.empty(len(order), dtype=np.int32)
     tickets[order] = np.arange(len(order), dtype=np.int32)
     return tickets
