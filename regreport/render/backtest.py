@@ -58,6 +58,8 @@ class Backtest:
     def horizon_metrics(self, name: str) -> list[str]:
         coverage = stated_coverage(self.result)
         wanted = [self.summary.measure, "skill", "mae", "bias", *(coverage[:1] if coverage else [])]
+        if name == self.result.provenance.settings.baseline:
+            wanted.remove("skill")
         metrics = self.result.models[name].metrics
         return [key for key in dict.fromkeys(wanted) if key in metrics and metrics[key].value is not None]
 

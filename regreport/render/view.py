@@ -12,7 +12,7 @@ from regreport.metrics import catalogue, fields, quantile
 from regreport.render import headline, responses
 from regreport.render.levels import notable_levels, ranked_columns
 from regreport.schema import results
-from regreport.schema.finding import WITHHELD, Check, Kind, Metric
+from regreport.schema.finding import WITHHELD, Check, CheckRef, Kind, Metric
 from regreport.schema.results import ClassicalTest, Comparison, Level, Model, Range, Requirement, Result
 from regreport.wording import backtest, field, rivals, words
 
@@ -53,10 +53,14 @@ class View:
 
     @property
     def running_title(self) -> str:
-        """For the foot of each printed page, so that a loose one can be traced. It is escaped for a CSS string."""
+        """For the foot of each printed page, so that a loose one can be traced."""
         model = self.model if self.result.provenance.settings.model_name else words.listing(list(self.result.models), 3)
-        text = " · ".join([words.shorten(model, 50), words.shorten(self.title, 55), self.result.provenance.date])
-        return "".join(letter if letter.isalnum() else f"\\{ord(letter):x} " for letter in words.printable(text))
+        parts = [words.shorten(model, 50), words.shorten(self.title, 55), self.result.provenance.date]
+        return words.printable(" · ".join(parts))
+
+    @property
+    def running_title_in_css(self) -> str:
+        return "".join(letter if letter.isalnum() else f"\\{ord(letter):x} " for letter in self.running_title)
 
     @cached_property
     def _limits(self) -> dict[str, list[float]]:
@@ -191,13 +195,17 @@ class View:
             pairs.setdefault((comparison.a, comparison.b), {})[comparison.metric] = comparison
         return pairs
 
+    @staticmethod
+    def ref(model: str, ref: CheckRef) -> str:
+        """A check's name in a table."""
+        return f"{ref.kind} on the prediction" if ref.on == model else str(ref)
+
     def across_models(self, names: list[str]) -> dict[str, dict[str, Check]]:
         """Each check's outcome by model; every model's own prediction counts as the same column."""
         table: dict[str, dict[str, Check]] = {}
         for name in names:
             for check in self.result.models[name].checks:
-                label = f"{check.kind} on the prediction" if check.on == name else str(check.ref)
-                table.setdefault(label, {})[name] = check
+                table.setdefault(self.ref(name, check.ref), {})[name] = check
         return dict(sorted(table.items(), key=lambda row: all(check.status != "problem" for check in row[1].values())))
 
     @staticmethod
@@ -340,7 +348,7 @@ class View:
         if size is None:
             return "–"
         if form == "ratio":
-            return f"{size:,.2f}×"
+            return f"{words.number(size)}×"
         if form == "number":
             return f"{size:,.2f}"
         return "≈ 0%" if 0 < abs(size) < 0.001 else words.percent(size)
@@ -362,7 +370,7 @@ class View:
     def test_figures(test: ClassicalTest) -> dict[str, str]:
         return {
             "Statistic": "–" if test.statistic is None else words.number(test.statistic),
-            "df": ", ".join(str(df) for df in (test.df, test.df_residual) if df is not None) or "–",
+            "df": " and ".join(f"{df:,}" for df in (test.df, test.df_residual) if df is not None) or "–",
             "p-value": "–" if test.p_value is None else words.p_value(test.p_value),
         }
 

@@ -159,9 +159,9 @@ def _worst_series(found: backtest.Backtest) -> Iterator[Planned]:
             title += f", forecast by {words.shorten(name, 40)}"
         scored = f"{found.label.removeprefix('Mean ')} {show(summary.measure, score.score, settings.unit)}."
         lines = len(set(path.cutoffs))
-        key = "Blue is the forecast."
+        key = "Orange is the forecast."
         if lines > 1:
-            key = f"Each blue line is the forecast from one cutoff; {lines} are drawn."
+            key = f"Each orange line is the forecast from one cutoff; {lines} are drawn."
         yield Planned(
             f"series{position}",
             "series",
@@ -178,8 +178,8 @@ def _worst_series(found: backtest.Backtest) -> Iterator[Planned]:
 def _draw_path(path: Path, axes: Axes, dots: Dots, *, dates: bool, label: str) -> None:
     scales.y_axis(axes, scales.span_of([*path.actuals, *path.forecasts]), label)
     scales.x_axis(axes, scales.span_of(path.times), "", days=dates)
-    axes.plot(path.times, path.actuals, color=INK, linewidth=1.2)
+    axes.plot(path.times, path.actuals, color=INK, linewidth=1.4, zorder=3)
     times, forecasts, cutoffs = map(np.array, (path.forecast_times, path.forecasts, path.cutoffs))
     for cutoff in np.unique(cutoffs):
         rows = cutoffs == cutoff
-        axes.plot(times[rows], forecasts[rows], "o-", color=SERIES[0][0], linewidth=0.9, markersize=2.5, markevery=[0])
+        axes.plot(times[rows], forecasts[rows], "o-", color=SERIES[1][0], linewidth=0.9, markersize=2.5, markevery=[0])

@@ -15,7 +15,7 @@ from regreport.schema.results import Model, Ranking, Result, Win
 from regreport.wording import words
 
 MOST_GAPS = 16
-MOST_PLACES = 16
+MOST_PLACES = 18
 LETTERS_IN_A_LEGEND = 60
 
 # A row of the figure of gaps: its name, the rival's score above the leader's in percent, and whether that is real.
@@ -48,13 +48,14 @@ def plan(result: Result) -> Iterator[Planned]:
         names = sorted(ranking.wins[0].scores, key=lambda name: result.models[name].metrics[metric].value or 0)
         rivals = [name for name in names if name != leader][: len(SERIES)]
         if places:
+            cut = f" Shown: {len(places)} of the {len(ranking.wins)} places in the appendix."
             yield figure(
                 "wins",
                 lambda axes, _: _draw_wins(axes, places, metric, leader, rivals),
                 "Where each model wins",
                 f"Rows are ranges of the prediction and levels of segments. Left of the line, a model misses by less "
                 f"than {leader}. A star marks a model that beats all others "
-                f"there by more than noise. Shown: {len(places)} of the {len(ranking.wins)} places in the appendix.",
+                f"there by more than noise.{cut if len(places) < len(ranking.wins) else ''}",
             )
     if len(ranking.double_lift) > 1:
         first, second = ranking.double_lift[0].predicted
@@ -117,7 +118,8 @@ def _draw_gaps(axes: Axes, gaps: list[Gap]) -> None:
 
 
 def _draw_wins(axes: Axes, places: list[Win], metric: str, leader: str, rivals: list[str]) -> None:
-    looks = {leader: (canvas.INK, "|"), **dict(zip(rivals, SERIES, strict=False))}
+    # The first look is the leader's in other figures, so it is used last.
+    looks = {leader: (canvas.INK, "|"), **dict(zip(rivals, [*SERIES[1:], SERIES[0]], strict=False))}
     longest = LETTERS_IN_A_LEGEND // len(looks)
     canvas.legend(axes, [(marks.key_mark(*look), canvas.text(name, longest)) for name, look in looks.items()])
     excess = {name: np.array([100 * (win.scores[name] / win.scores[leader] - 1) for win in places]) for name in looks}

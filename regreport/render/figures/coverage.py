@@ -10,6 +10,7 @@ from regreport.render.figures.planned import Planned, Priority, Subject
 from regreport.schema.finding import Metric
 from regreport.schema.results import IntervalScore, QuantileScore
 
+MARGIN = 10  # points beside the outermost levels
 LEAST_GAP = 5  # points either side of 0, so that a tiny gap does not fill the figure
 
 
@@ -38,6 +39,6 @@ def _coverage(axes: Axes, scores: Sequence[QuantileScore | IntervalScore], label
     levels = 100 * np.array([score.level for score in scores])
     gaps = 100 * marks.ends_of([Metric(s.coverage, s.coverage_low, s.coverage_high) for s in scores]) - levels
     scales.y_axis(axes, scales.span_of([-LEAST_GAP, LEAST_GAP, *gaps.ravel()]), "Observed − stated (points)")
-    scales.x_axis(axes, (-3, 103), label)
+    scales.x_axis(axes, (max(levels.min() - MARGIN, -3), min(levels.max() + MARGIN, 103)), label)
     marks.reference_line(axes, axes.get_xlim(), [0, 0])
     marks.upright_intervals(axes, levels, gaps)

@@ -9,11 +9,12 @@ from regreport.render.figures.canvas import ALERT, DOT, GREY, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject
 from regreport.render.levels import charted_segments, worst_first
 from regreport.schema.predictions import Floats
-from regreport.schema.results import ControlChart, Level
+from regreport.schema.results import ControlChart, Level, LevelPoint
 from regreport.wording import words
 
 MOST_ROWS = 10  # as many lines of text as the smallest figure holds
 MOST_NAMES = 6
+LONGEST_NAME = 13
 INNER_LIMIT = 1.96  # 95%, for a level taken alone
 # The marker, its edge and its face, by the level's mark.
 _LOOKS = {"flagged": ("D", ALERT, ALERT), "small": ("o", canvas.INK, "white")}
@@ -36,7 +37,7 @@ def _levels_figure(subject: Subject, name: str, levels: list[Level], key: str, p
     shown, total = worst_first(levels)[:MOST_ROWS], subject.model.level_counts.get(name, len(levels))
     reading = "With 95% intervals, worst first; right of 0, the model under-predicts."
     if any(level.flagged for level in shown):
-        reading += " Red levels stand out."
+        reading += " Red levels stand out, and come first."
     if len(shown) < total:
         reading += f" Shown: {len(shown)} of {total:,} levels."
     return subject.figure(
@@ -84,6 +85,10 @@ def _control_chart(axes: Axes, chart: ControlChart, label: str) -> None:
     sizes, means = np.array([[point.size, point.residual] for point in chart.points]).T
     reach = 1.05 * chart.limit * error_at(np.quantile(sizes, [0.1]))[0]
     scales.y_axis(axes, scales.span_of([*means, chart.centre - reach, chart.centre + reach]), label)
+    named = _to_be_named(chart)
+    if named:
+        widest = max(canvas.text_width(axes, _name_of(point)) for point in named)
+        canvas.set_margins(axes, right=widest + 3 * scales.GAP)
     log = sizes.max() > 20 * sizes.min()
     x_span = scales.span_of([sizes.min() * 0.7, sizes.max() * 1.2], log=log)
     scales.x_axis(axes, x_span, "Effective rows", log=log)
@@ -103,22 +108,28 @@ def _control_chart(axes: Axes, chart: ControlChart, label: str) -> None:
         chosen = np.array([point.mark == mark for point in chart.points])
         if chosen.any():
             axes.plot(sizes[chosen], means[chosen], marker, color=edge, markerfacecolor=face, markersize=4)
-    _name_marked_levels(axes, chart)
+    _name_in_the_margin(axes, named)
 
 
-def _name_marked_levels(axes: Axes, chart: ControlChart) -> None:
-    """Each name goes toward the middle, on a line of its own."""
+def _to_be_named(chart: ControlChart) -> list[LevelPoint]:
+    """The worst of the marked levels, from the bottom of the chart upward."""
     named = [point for point in chart.points if point.mark and point.label is not None]
     named.sort(key=lambda point: (point.mark != "flagged", -abs(point.residual - chart.centre)))
-    named = sorted(named[:MOST_NAMES], key=lambda point: point.residual)
+    return sorted(named[:MOST_NAMES], key=lambda point: point.residual)
+
+
+def _name_of(point: LevelPoint) -> str:
+    return canvas.text(str(point.label), LONGEST_NAME)
+
+
+def _name_in_the_margin(axes: Axes, named: list[LevelPoint]) -> None:
+    """There, each name has a line of its own and covers no mark."""
     to_axes = axes.transData + axes.transAxes.inverted()
-    line, floor = 0.085, 0.04  # shares of the height
+    line, floor = 0.11, 0.03  # shares of the height
+    beside = canvas.shifted(axes, axes.transAxes, right=scales.GAP / 2)
     for position, point in enumerate(named, 1):
         x, y = to_axes.transform((point.size, point.residual))
         height = min(max(y, floor), 0.97 - line * (len(named) - position))
         floor = height + line
-        on_the_left = x < 0.5
-        end = x + 0.04 if on_the_left else x - 0.04
-        axes.plot([x, end], [y, height], transform=axes.transAxes, color=GREY, linewidth=0.5, zorder=1)
-        name, side = canvas.text(str(point.label), 20), "left" if on_the_left else "right"
-        axes.text(end, height, name, transform=axes.transAxes, ha=side, va="center", fontsize=7.5)
+        axes.plot([x, 1], [y, height], ":", transform=axes.transAxes, color=GREY, linewidth=0.6, zorder=1)
+        axes.text(1, height, _name_of(point), transform=beside, va="center")

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import lxml.html
 
 from regreport.render.page import Page
+from regreport.render.view import View
 from regreport.render.word.blocks import Place, add_blocks
 from regreport.render.word.styles import TEXT_MARGIN, blank_document
 from regreport.render.word.text import add_field
@@ -22,7 +23,7 @@ def to_docx(page: Page, pictures: Mapping[str, bytes]) -> bytes:
     add_blocks(root.body, Place(document, int(section.page_width or 0) - 2 * TEXT_MARGIN, pictures))
 
     footer = section.footer.paragraphs[0]
-    footer.add_run(f"{title} · {date}\t")
+    footer.add_run(f"{View(page.result).running_title}\t")
     add_field(footer, "PAGE")
     footer.add_run(" / ")
     add_field(footer, "NUMPAGES")

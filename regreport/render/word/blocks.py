@@ -17,23 +17,8 @@ from regreport.render.word.styles import DATA_TABLE, style_id
 from regreport.render.word.text import Element, Inline
 
 _INLINE = {
-    "a",
-    "abbr",
-    "b",
-    "br",
-    "cite",
-    "code",
-    "em",
-    "i",
-    "mark",
-    "small",
-    "span",
-    "strong",
-    "sub",
-    "sup",
-    "time",
-    "u",
-}
+    "a", "abbr", "b", "br", "cite", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "time", "u",
+}  # fmt: skip
 _UNSEEN = {"script", "style", "svg", "template"}
 _STYLES_BY_TAG = {
     "h1": "Title",
@@ -50,6 +35,7 @@ _STYLES_BY_CLASSES = {
     frozenset({"verdict", "unsure"}): "Verdict Unsure",
     frozenset({"verdict", "good"}): "Verdict Good",
     frozenset({"finding", "is-caution"}): "Caution",
+    frozenset({"finding", "is-echo"}): "Normal",
     frozenset({"finding"}): "Problem",
     frozenset({"response"}): "Response",
     frozenset({"caution"}): "Warning",
@@ -122,7 +108,7 @@ def _add_paragraph(element: Element, contents: list[Inline], place: Place) -> No
     if anchor := element.get("id"):
         text.add_bookmark(paragraph, anchor)
     text.add_text(paragraph, contents)
-    if "lead" in element.classes:
+    if {"lead", "opening"} & set(element.classes):
         paragraph.paragraph_format.keep_with_next = True
         paragraph.paragraph_format.space_before = Pt(6)
     parent = element.getparent()

@@ -11,7 +11,7 @@ from regreport.render.word.text import Element
 
 _LETTER, _PADDING = Pt(4.7), Pt(8)  # of table text
 _LONGEST_WORD = 22  # letters; a longer one may break
-_LONGEST_LINE = 60  # a longer text asks for no more room, since it wraps anyway
+_LONGEST_LINE = 90  # a longer text asks for no more room, since it wraps anyway
 
 
 def add_grid(container: Any, widths: list[int], style: str | None = None) -> Table:
