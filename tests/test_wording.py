@@ -262,7 +262,9 @@ class TestTheSpread:
     )
     def test_a_long_tail(self, scale, words):
         check = told("outliers", d.FarMisses(False, 2, [7, 9]), status="caution", given=context(scale))
-        assert says(check.summary, f"more than six times the typical error{words}", "own tail", "See rows 7 and 9.")
+        assert says(
+            check.summary, f"more than six times the typical error{words}", "No gap parts them", "See rows 7 and 9."
+        )
         assert "long tail" in check.title
 
     @pytest.mark.parametrize(
@@ -408,7 +410,8 @@ class TestNothingFound:
     ("side", "words"),
     [
         ({"low": 0.0, "high": 2.5}, "0 to under 2.5"),
-        ({"low": 1995.0, "high": 2500.0}, "1995 to under 2,500"),
+        ({"low": 1995.0, "high": 2500.0}, "1,995 to under 2,500"),
+        ({"low": 1995.0, "high": 2005.0, "years": True}, "1995 to under 2005"),
         ({"low": 1500.0, "high": None}, "1,500 or more"),
         ({"low": None, "high": -0.0}, "below 0"),
         ({"low": None, "high": None}, "any value"),
@@ -426,5 +429,5 @@ def test_a_condition(side, words):
 
 def test_only_the_prediction_has_the_targets_unit():
     given = context(settings={"unit": "kg"})
-    texts = [given.values(Side(column, low=2000.0, high=None)) for column in ("model", "year")]
+    texts = [given.values(Side(column, low=2000.0, high=None, years=True)) for column in ("model", "year")]
     assert texts == ["2,000 kg or more", "2000 or more"]

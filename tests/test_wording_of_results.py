@@ -124,7 +124,8 @@ def test_an_undefined_metric_is_not_advised():
         (0.06, "caution", "misses what the funnel check finds"),
         (0.9, "caution", "large misses blunt it"),
         (0.04, "minor", "agrees that there is a pattern"),
-        (0.04, "inconclusive", "significant at 5%, but the funnel check"),
+        (0.04, "pass", "significant at 5%, but the funnel check"),
+        (0.04, "inconclusive", "The funnel check, which decides the status, cannot tell"),
     ],
 )
 @pytest.mark.parametrize(("name", "on"), [("white", "model"), ("breusch_pagan_features", "age")])

@@ -60,7 +60,9 @@ def _best(comparisons: list[Comparison], models: dict[str, Model], field: Field)
     comparisons = [c for c in comparisons if c.metric in deciding] or comparisons
     if mostly_zero(field.data.actual):  # there, absolute errors reward predicting too low
         comparisons = [c for c in comparisons if c.metric not in ("mae", "scaled_mae", "mase", "series_wape")]
-    barred = {name: fault for name, model in models.items() if (fault := _bar(model))}
+    # Against a named baseline, that check decides the choice itself.
+    grave = ("units", "leakage") if field.settings.baseline else ("units", "leakage", "baseline")
+    barred = {name: fault for name, model in models.items() if (fault := _bar(model, grave))}
     wins = [(c.better, c.b if c.better == c.a else c.a, c.metric) for c in comparisons if c.better]
     sound = [name for name in models if name not in barred]
     for name in sound:
@@ -74,9 +76,9 @@ def _best(comparisons: list[Comparison], models: dict[str, Model], field: Field)
     return Choice(None, [metric for metric in _order(field) if any(c.metric == metric for c in comparisons)], barred)
 
 
-def _bar(model: Model) -> CheckRef | None:
+def _bar(model: Model, grave: tuple[str, ...]) -> CheckRef | None:
     problems = (check for check in model.checks if check.status == "problem")
-    return next((c.ref for c in problems if c.kind in ("units", "leakage") or _is_gross_bias(c)), None)
+    return next((c.ref for c in problems if c.kind in grave or _is_gross_bias(c)), None)
 
 
 def _is_gross_bias(check: Check) -> bool:

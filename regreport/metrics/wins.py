@@ -40,7 +40,7 @@ def find_wins(field: Field, sample: Sample, least: int) -> list[Win]:
     bands = bins.bands(RANGES, least=MIN_LEVEL_ROWS)
     splits: list[tuple[str | None, list[str], Groups]] = []
     if len(bands) > 1:
-        labels = [values_of(bins.side(band)) for band in bands]
+        labels = [values_of(bins.side(band), field.settings.unit) for band in bands]
         splits.append((None, labels, everyone.by(bins.band_of_bin(bands)[bins.codes], len(bands))))
     for name, segment in sorted(data.segments.items(), key=lambda item: len(item[1].names))[:MOST_SEGMENTS]:
         splits.append((name, segment.names, everyone.by(segment.codes, len(segment.names))))

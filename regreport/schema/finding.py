@@ -34,7 +34,7 @@ class Side:
     """A condition on one column: it has one of `levels`, or `low` <= x < `high`, where null is open.
 
     `only` is the value, if the range holds just one, and `but` the one level that is not listed.
-    With `dates`, the numbers are days since 1970.
+    With `dates`, the numbers are days since 1970. With `years`, all of the column's values could be years.
     """
 
     column: str
@@ -44,6 +44,7 @@ class Side:
     only: float | UnsetType = UNSET
     but: str | UnsetType = UNSET
     dates: bool | UnsetType = UNSET
+    years: bool | UnsetType = UNSET
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ BAND_SLACK = 0.12  # and the edge of a band by this share of the band's
 FENCE_TAIL = 0.05  # the central range leaves out this share at each end
 FENCE_RANGES = 10  # a value this many central ranges further out is wild, such as 9999 for unknown
 
+YEARS = (1500, 2200)
 GRID_CELLS = 8192  # equal steps from one end of the fence to the other
 UNDECIDED = 255  # no bin has this code
 
@@ -96,7 +97,10 @@ class Bins:
         start, end = span
         ends: list[float | None] = [None, *self.cuts.tolist(), None]
         only = float(self.lowest[start]) if self.lowest[start] == self.highest[end - 1] else UNSET
-        return Side(self.name, low=ends[start], high=ends[end], only=only, dates=self.dates or UNSET)
+        years = not self.dates and bool(YEARS[0] <= self.fence[0] and self.fence[1] <= YEARS[1])
+        return Side(
+            self.name, low=ends[start], high=ends[end], only=only, dates=self.dates or UNSET, years=years or UNSET
+        )
 
 
 def bin_column(name: str, values: Floats, weight: Floats, *, dates: bool = False, least: int = 1) -> Bins:

@@ -22,10 +22,15 @@ def _design(summary: BacktestSummary) -> str:
     return f"{text}, {steps} ahead." if nearest == farthest else f"{text}, {nearest:,} to {steps} ahead."
 
 
-def _baseline(settings: Settings) -> str:
+def _baseline(result: Result) -> str:
+    settings = result.provenance.settings
     if settings.baseline:
         return f"{settings.baseline}. Its own findings are left out of the outcome and of this summary."
-    return f"{naive_name(settings).capitalize()}: {naive_meaning(settings)}."
+    text = f"{naive_name(settings).capitalize()}: {naive_meaning(settings)}."
+    checks = [check for model in result.models.values() for check in model.checks if check.kind == "baseline"]
+    if checks and all(check.status == "skipped" for check in checks):
+        text += f" No model could be set against it. {checks[0].summary}"
+    return text
 
 
 def facts(result: Result) -> dict[str, str]:
@@ -34,7 +39,7 @@ def facts(result: Result) -> dict[str, str]:
     if result.backtest:
         found["Back-test"] = _design(result.backtest)
     if result.backtest or settings.baseline:
-        found["Baseline"] = _baseline(settings)
+        found["Baseline"] = _baseline(result)
     return found
 
 

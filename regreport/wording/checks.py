@@ -82,10 +82,12 @@ def _standing(finding: Finding, context: Context) -> str | None:
         where = f" on {context.subject(lead.on)}" if lead.on else ""
         return f"This echoes the {lead.kind.replace('_', ' ')} finding{where}."
     if finding.status != "minor":
-        shared = finding.remaining < SHARED and finding.kind != "headroom"
+        shared = finding.remaining < SHARED and finding.kind not in ("headroom", "pocket")  # these say so otherwise
         return "Part of this pattern is shared with another finding." if shared else None
     if finding.expected:
         return "The model gives its own quantiles or intervals, so the coverage checks decide whether this matters."
+    if finding.p_value is None:  # a count, and no estimate
+        return "That is below the size that matters."
     return "The effect is real, but is estimated to be below the size that matters."
 
 
@@ -95,6 +97,8 @@ def _gain(finding: Finding, context: Context) -> str | None:
     if fields.leading(context.settings):  # RMSE is not what a field judges by
         return None
     text = f"Correcting it would cut RMSE by {mean.cut(finding.gain)}"
+    if finding.kind == "pocket" and finding.remaining < 1:
+        text += " more, once the findings on single columns are corrected"
     if finding.gain < mean.SMALLEST_GAIN and context.gross_rows:
         return f"{text}, since RMSE includes the gross errors."
     return f"{text}."

@@ -57,6 +57,11 @@ def _disagreement(name: str, p: float, statuses: set[str]) -> str | None:
         return f"This test misses what the {kind} check finds: it looks only for {sees}, and large misses blunt it."
     if "minor" in statuses:
         return f"The {kind} check agrees that there is a pattern, and says why it is minor."
+    if statuses - {"skipped"} == {"inconclusive"}:
+        return (
+            f"This test is significant at 5%. The {kind} check, which decides the status, cannot tell: it allows for "
+            "related rows, for a few large misses and for the number of checks."
+        )
     return (
         f"This test is significant at 5%, but the {kind} check, which is stricter and decides the status, is not. "
         f"The test can be set off by {fooled_by}, and does not allow for the number of checks."

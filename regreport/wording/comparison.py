@@ -29,7 +29,7 @@ def standing(choice: Choice, comparisons: list[Comparison], leaders: dict[str, s
         return f"No model is shown to be better than another: no difference in {labels} is more than noise."
     best = {leaders[c.metric] for c in decided}
     if best <= choice.barred.keys():
-        return f"No model can be recommended: {words.listing(sorted(best))} scores lowest, but has a gross fault."
+        return f"No model can be recommended: {words.listing(sorted(best))} scores lowest, but has a grave fault."
     if len(best) > 1:
         leads = dict.fromkeys(f"{leaders[c.metric]} on {_labels([c.metric])}" for c in decided)
         return f"The choice depends on the metric: the lead goes to {words.listing(list(leads))}."
@@ -48,7 +48,7 @@ def _against_the_baseline(choice: Choice) -> str:
     beat, have = ("beats", "has") if len(choice.ahead) == 1 else ("beat", "have")
     text = f"{words.listing(choice.ahead, 3)} {beat} {baseline}"
     if choice.barred.keys() >= set(choice.ahead):
-        return f"{text}, but {have} a gross fault."
+        return f"{text}, but {have} a grave fault."
     return f"{text}, but no model is shown to beat all the others on {_labels(choice.metrics, 'or')}."
 
 
@@ -61,10 +61,12 @@ def reasons(choice: Choice, leaders: dict[str, str], models: dict[str, Model]) -
     """What the advice adds to the verdict."""
     parts: list[str | None] = []
     if choice.model:
-        parts.append(_margin(choice, choice.model, models))
+        margin = _margin(choice, choice.model, models)
+        parts.append(margin)
         if findings := [check for check in models[choice.model].checks if check.is_finding]:
             link = ": " if len(findings) == 1 else ", most importantly that "
-            parts.append(f"It still has {words.count(len(findings), 'problem')}{link}{clause(findings[0])}.")
+            subject = "It" if margin else choice.model
+            parts.append(f"{subject} still has {words.count(len(findings), 'problem')}{link}{clause(findings[0])}.")
     for name, fault in choice.barred.items():
         if led := [metric for metric, leader in leaders.items() if leader == name]:
             check = next(check for check in models[name].checks if check.ref == fault)
@@ -81,7 +83,7 @@ def _margin(choice: Choice, chosen: str, models: dict[str, Model]) -> str | None
     if rivals[rival] <= own:
         return None
     which = rival if len(rivals) == 1 else f"the next best, {rival}"
-    return f"Its {_labels([metric])} is {words.percent(1 - own / rivals[rival])} below that of {which}."
+    return f"The {_labels([metric])} of {chosen} is {words.percent(1 - own / rivals[rival])} below that of {which}."
 
 
 def summary(comparisons: list[Comparison], leaders: dict[str, str], unit: str | None) -> str:

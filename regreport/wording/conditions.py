@@ -10,7 +10,6 @@ from regreport.schema.predictions import MISSING_LABEL
 from regreport.wording import words
 
 _SECONDS_A_DAY = 86_400
-_YEARS = (1800, 2100)
 _MOST_LEVELS = 4
 
 
@@ -28,7 +27,7 @@ def values_of(side: Side, unit: str | None = None) -> str:
         return words.listing([words.quoted(level) for level in side.levels], _MOST_LEVELS, "or")
     dates = side.dates is True
     low, high, only = (
-        _value(end, dates, unit) if isinstance(end, float) else None for end in (side.low, side.high, side.only)
+        _value(end, side, unit) if isinstance(end, float) else None for end in (side.low, side.high, side.only)
     )
     if only:
         return only
@@ -41,8 +40,8 @@ def values_of(side: Side, unit: str | None = None) -> str:
     return "any value"
 
 
-def _value(value: float, dates: bool, unit: str | None) -> str:
-    if not dates:
-        return words.with_unit(words.exact(value, may_be_year=not unit and _YEARS[0] <= value <= _YEARS[1]), unit)
+def _value(value: float, side: Side, unit: str | None) -> str:
+    if side.dates is not True:
+        return words.with_unit(words.exact(value, may_be_year=not unit and side.years is True), unit)
     moment = np.datetime64(round(value * _SECONDS_A_DAY), "s").item()
     return str(moment).removesuffix(" 00:00:00") if isinstance(moment, datetime.datetime) else words.exact(value)

@@ -50,8 +50,8 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Told:
             text += f". Without {them}, RMSE would be {without} instead of {rmse}"
     text, examples = f"{text}.", row_numbers(detail.examples, detail.rows)
     if not detail.gross:
-        natural = f"Such misses fit the data's own tail, so every check and metric includes {them}."
-        advice = "Expect rare large misses: quote ranges from quantiles, not from RMSE."
+        natural = f"No gap parts {them} from the other misses, so every check and metric includes {them}."
+        advice = "Check the largest for bad records. If they are sound, quote ranges from quantiles, not from RMSE."
         return Told("The errors have a long tail", sentences(text, natural, examples), advice)
     code = None
     if detail.code is not None:

@@ -36,7 +36,7 @@ def add_pocket(case: Case, trials: list[Trial], folded: Folded, pocket: Trial) -
         pocket = replace(pocket, share=max(share, pocket.share))
         folded = fold_columns(case, trials, pocket)
     else:  # it gains only what the single columns leave
-        pocket = replace(pocket, gain=_gain(folded.remainder, pocket, with_bias=False))
+        pocket = replace(pocket, gain=_gain(folded.remainder, pocket, with_bias=False), remaining=0.0)
     # A pocket is often the end of a smooth interaction, so its whole grid is taken out.
     left, grid = folded.remainder, pocket.measured.regions[0].codes
     assert grid is not None

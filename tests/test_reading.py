@@ -1,0 +1,76 @@
+"""What a reader of the finished documents must be able to tell."""
+
+import io
+import re
+
+import docx
+import numpy as np
+import pandas as pd
+import pypdf
+import pytest
+from helpers import ROOT, check, model_of, needs_pango, visible_text
+
+import regreport
+
+AMES = ROOT / "examples" / "ames.csv"
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    return regreport.evaluate(AMES, actual="price", predicted=["linear", "boosted"], segments="neighborhood", unit="$")
+
+
+def test_the_first_page_marks_as_many_problems_as_the_models_have(comparison):
+    first_page = comparison.to_html().partition("</section>")[0]
+    echoes = [c for c in comparison.result.models["boosted"].checks if c.kind == "headroom" and c.echo_of]
+    assert first_page.count('class="status echo"') == len(echoes) == 1
+    assert first_page.count('class="status problem"') == sum(m.findings for m in comparison.result.models.values())
+
+
+def test_among_several_models_each_figure_names_its_own(comparison):
+    captions = re.findall(r'data-figure="model(\d)-.*?<figcaption><b>(.*?)</b>', comparison.to_html(), re.DOTALL)
+    assert {(number, title.rpartition(" ")[2]) for number, title in captions} == {
+        ("1", "(linear)."),
+        ("2", "(boosted)."),
+    }
+
+
+def test_each_word_page_names_the_models(comparison, tmp_path):
+    comparison.save(tmp_path / "r.docx")
+    assert docx.Document(tmp_path / "r.docx").sections[0].footer.paragraphs[0].text.startswith("linear and boosted · ")
+
+
+@needs_pango
+def test_no_line_of_a_pdf_ends_between_a_minus_and_its_amount(tmp_path):
+    amounts = " ".join(f"-${number}" for number in range(1, 400))
+    regreport.evaluate(actual=[1, 2], predicted=[2, 1], data_description=amounts).save(tmp_path / "r.pdf")
+    pages = pypdf.PdfReader(io.BytesIO((tmp_path / "r.pdf").read_bytes())).pages
+    lines = [line.strip() for page in pages for line in page.extract_text().splitlines() if "$" in line]
+    assert len(lines) > 10 and not any(line.startswith("$") for line in lines)
+
+
+@pytest.mark.parametrize(("lowest", "highest", "form"), [(1900, 2020, r"\d{4}"), (400, 3600, r"\d,\d{3}")])
+def test_only_a_column_of_years_is_written_without_commas(rng, lowest, highest, form):
+    x = rng.integers(lowest, highest, 2000)
+    actual = 10 + 3 * (x - x.mean()) / x.std() + rng.normal(size=2000)
+    summary = check(model_of(actual=actual, predicted=np.full(2000, 10.0), features={"x": x}), "slope", "x")["summary"]
+    assert re.search(rf"it is {form} or more", summary)
+
+
+def test_a_pocket_behind_a_larger_finding_promises_only_what_that_leaves(rng):
+    table = pd.DataFrame(rng.normal(size=(3000, 4)), columns=["a", "b", "c", "predicted"])
+    table["actual"] = table.predicted + 2 * table.c + np.sign(table.a * table.b) + rng.normal(size=3000)
+    assert "more, once the findings" in check(model_of(table, all_features=True), "pocket")["summary"]
+
+
+def test_a_model_that_loses_to_a_constant_is_not_the_one_to_choose(rng):
+    actual, first, second = rng.normal(size=(3, 1000))
+    report = regreport.evaluate(actual=actual, predicted={"poor": first, "worse": 2 * second})
+    assert report.result.ranking.leaders["rmse"] == "poor" and report.result.ranking.choice is None
+    assert report.verdict.startswith("No model can be recommended")
+
+
+def test_a_baseline_that_nothing_was_set_against_says_so(rng):
+    table = pd.DataFrame({"unique_id": np.repeat(range(12), 4), "ds": np.tile(range(1, 5), 12), "cutoff": 0})
+    table["y"], table["model"] = rng.normal(10, 1, (2, 48))
+    assert "No model could be set against it." in visible_text(regreport.evaluate(table).to_html())
