@@ -29,6 +29,10 @@ def long(table):
     return pd.concat([half.assign(model="first"), half.assign(model="second", predicted=half.predicted + half.f7)])
 
 
+def keyed(table):
+    return table.reset_index(names="id")
+
+
 def back_test(table):
     series, step = np.divmod(table.index, STEPS * CUTOFFS)
     return table[["actual", "predicted"]].assign(series=series, step=step + 1, cutoff=step // STEPS * STEPS)

@@ -1,6 +1,6 @@
-"""Wall time and peak memory of whole runs of the command, from a file to a report. Unix only.
+"""Wall time and peak memory from a file to a report, through the command and through the library. Unix only.
 
-python benchmarks/speed.py [CASE ...] [--repeats 3] [--peer "python other_tool.py {data} {output}"]
+python benchmarks/speed.py [CASE ...] [--repeats 3] [--rows N] [--peer "python other_tool.py {data} {output}"]
 
 A peer is any command that makes a report from the same file; the two take turns.
 """
@@ -32,13 +32,16 @@ class Case:
 
 
 FILE_ROWS = 10_000_000
-CASES = {
+COMMAND = [sys.executable, "-m", "regreport"]
+SIZES = {
     "10k": Case(10_000, "csv"),
     "1m": Case(1_000_000, "csv"),
     "10m": Case(10_000_000),
     "30m": Case(30_000_000, features=2),
     "300m": Case(300_000_000, features=2),
-    "200k": Case(200_000),
+}
+CASES = SIZES | {
+    "plain": Case(200_000),
     "640-features": Case(50_000, features=640, form="correlated"),
     "10-models": Case(200_000, models=10),
     "64000-levels": Case(200_000, levels=64_000, options="--segment region"),
@@ -48,6 +51,7 @@ CASES = {
     "text-dates": Case(200_000, "csv", form="text_dates", options="--all-features --time day"),
     "clusters": Case(200_000, levels=20_000, options="--all-features --cluster region"),
     "long": Case(200_000, form="long", options="--model-column model --id id"),
+    "join": Case(200_000, form="keyed", options="--all-features --join {folder}/other.parquet --on id"),
     "back-test": Case(200_000, form="back_test", options="--series series --time step --cutoff cutoff"),
     "quantiles": Case(200_000, form="quantiles", options="--all-features --quantile 0.1=low --quantile 0.9=high"),
     "valuation": Case(200_000, options="--all-features --metric-set valuation"),
@@ -85,6 +89,9 @@ def write_data(case, path, seed=1):
         table[name] = (truth + 0.2 * i * rng.standard_normal(case.rows)).round(5)
     if case.form:
         table = getattr(forms, case.form)(table)
+    if "--join" in case.options:  # the features come in a file of their own, in another order
+        table.filter(regex=r"^(id|f\d+)$").sample(frac=1, random_state=seed).to_parquet(path.with_stem("other"))
+        table = table.filter(regex=r"^(?!f\d+$)")
     if case.ending == "json":
         table.to_json(path, orient="records")
     else:
@@ -106,32 +113,62 @@ def summary(runs):
     return f"{statistics.median(seconds):7.2f} s {max(memory):7,.0f} MiB"
 
 
+def library_seconds(arguments, verify):
+    """For the same file and options, in a program that has imported everything and made a report before."""
+    import regreport
+    from regreport import cli, options
+    from regreport.schema.settings import OPTIONS
+
+    given = cli.run.make_context("run", list(map(str, arguments))).params
+    keywords = options.as_options({name: given[name] for name in OPTIONS})
+    data, (output,) = given["file"], given["output"]
+    first = range(200)
+    regreport.evaluate(actual=first, predicted=[i + i % 3 for i in first], features=first).save(output.with_stem("x"))
+    start = time.perf_counter()
+    if verify:
+        regreport.verify(output, data)
+    else:
+        regreport.evaluate(data, **keywords).save(output)
+    return time.perf_counter() - start
+
+
+def in_a_new_process(function, *arguments):
+    """A child's peak memory starts from its parent's, so this process stays small."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def time_case(case, folder, repeats, peer):
+    data, output = folder / f"data.{case.ending}", folder / f"report.{case.output}"
+    in_a_new_process(write_data, case, data)
+    models = [f"--predicted={model}" for model in model_names(case)]
+    arguments = [data, *models, *(word.format(folder=folder) for word in case.options.split()), "-o", output]
+    commands = [[*COMMAND, "run", *arguments]]
+    if case.verify:
+        measure(commands[0])
+        commands = [[*COMMAND, "verify", output, "--data", data]]
+    if peer and case.ending == "csv" and not case.form:
+        commands.append(shlex.split(peer.format(data=data, output=output.with_stem("peer"))))
+    turns = [[measure(command) for command in commands] for _ in range(repeats)]
+    ours, *others = zip(*turns, strict=True)
+    line = f"{summary(ours)} {output.stat().st_size / 1e6:5.2f} MB"
+    if case.rows <= FILE_ROWS:
+        line += f"   library {in_a_new_process(library_seconds, arguments, case.verify):6.2f} s"
+    return line + "".join(f"   peer {summary(runs)}" for runs in others)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; default: all but 300m")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; default: the features")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--rows", type=int, help="in place of each case's own")
     parser.add_argument("--peer")
     arguments = parser.parse_args()
-    regreport = [sys.executable, "-m", "regreport"]
-    print(f"{'--help':14}{summary([measure([*regreport, '--help']) for _ in range(5)])}")
-    for name in arguments.cases or [name for name in CASES if name != "300m"]:
-        case = CASES[name]
+    print(f"{'--help':14}{summary([measure([*COMMAND, '--help']) for _ in range(5)])}")
+    for name in arguments.cases or [name for name in CASES if name not in SIZES]:
+        case = replace(CASES[name], rows=arguments.rows or CASES[name].rows)
         with tempfile.TemporaryDirectory() as folder:
-            data, output = Path(folder, f"data.{case.ending}"), Path(folder, f"report.{case.output}")
-            with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
-                pool.submit(write_data, case, data).result()
-            models = [f"--predicted={model}" for model in model_names(case)]
-            commands = [[*regreport, "run", data, *models, *case.options.split(), "-o", output]]
-            if case.verify:
-                measure(commands[0])
-                commands = [[*regreport, "verify", output, "--data", data]]
-            if arguments.peer and case.ending == "csv" and not case.form:
-                commands.append(shlex.split(arguments.peer.format(data=data, output=output.with_stem("peer"))))
-            ours, *peer = zip(
-                *([measure(command) for command in commands] for _ in range(arguments.repeats)), strict=True
-            )
-            line = f"{name:14}{summary(ours)} {output.stat().st_size / 1e6:5.2f} MB"
-            print(line, *(f"   peer {summary(runs)}" for runs in peer), flush=True)
+            print(f"{name:14}{time_case(case, Path(folder), arguments.repeats, arguments.peer)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def evaluate(
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
     not_missing: str | float | Sequence[str | float] | None = None,
     memory_rows: int | None = None,
@@ -137,7 +137,7 @@ def evaluate(
         sheet: The sheet of a workbook.
         encoding: The text's encoding, if not UTF-8, UTF-16 or Windows-1252.
         decimal: The decimal mark.
-        date_order: Whether the day or the month comes first.
+        date_order: Whether the day, the month or the year comes first.
         missing: Values, such as -9999, that mean missing; "COL=VALUE" for one column.
         not_missing: Real values that look like such codes.
         memory_rows: A file or a Dask frame of more rows is read part by part (10,000,000).

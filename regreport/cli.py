@@ -193,7 +193,8 @@ def _progress() -> Iterator[Callable[[str], None]]:
 
     def show(step: str) -> None:
         if sys.stderr.isatty():
-            click.echo(f"\r\x1b[K{words.shorten(words.printable(step), 70)}{'…' * bool(step)}", nl=False, err=True)
+            text = f"{words.shorten(words.printable(step), 70)}…" if step else ""
+            click.echo(f"\r\x1b[K{text}", nl=False, err=True)
 
     try:
         yield show

@@ -40,7 +40,7 @@ def _dots(data: Predictions, name: str, model: Model) -> Dots:
     rows = np.union1d(
         rows, np.searchsorted(data.row_numbers, [miss.row for miss in model.largest_misses]).clip(max=len(data) - 1)
     )
-    predicted = next(forecast.centre for forecast in data.forecasts if forecast.name == name)
+    predicted = data.forecast(name).centre
     drawn = {profile.on for profile in model.profiles}
     columns = {("feature", feature): values[rows] for feature, values in data.features.items() if feature in drawn}
     if data.time:

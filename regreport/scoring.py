@@ -91,7 +91,7 @@ def _levels(sample: Sample, labels: Labels, names: list[str], settings: Settings
 
 def samples(split: Split, model: str, names: list[str], held_out: dict[str, Metric], settings: Settings) -> list[Level]:
     """The held-out sample's figures are the headline ones, to the digit. The scales are that sample's alone."""
-    forecast = next(forecast for forecast in split.data.forecasts if forecast.name == model)
+    forecast = split.data.forecast(model)
     residual = split.data.actual - forecast.centre
     sample = sample_of(split.data, forecast, groups_over(split.data, [residual, np.abs(residual)]), settings)
     names = [name for name in names if name != "scaled_mae" and catalogue.METRICS[name].family != "series"]

@@ -34,7 +34,7 @@ def with_field_exhibits(model: Model, case: Case, sample: Sample) -> Model:
 
 
 def _untrimmed(case: Case, data: Predictions) -> dict[str, Metric]:
-    forecast = next(forecast for forecast in data.forecasts if forecast.name == case.forecast.name)
+    forecast = data.forecast(case.forecast.name)
     residual = data.actual - forecast.centre
     sample = scoring.sample_of(data, forecast, groups_over(data, [residual, abs(residual)]), case.settings)
     (metrics,) = scoring.score(sample, fields.METRIC_SETS["valuation"].headline, case.settings)

@@ -19,8 +19,8 @@ LEAST_IN_HALF = 25  # rows of a band; and effective rows of the half that sets t
 def error_ranges(case: Case) -> list[Range]:
     """Half of the rows set one range on the error scale, and the other half show what it holds in each band."""
     bins, everyone = case.prediction.bins, case.everyone
-    states_its_own = case.forecast.quantiles.keys() - {0.5} or case.forecast.intervals
-    if case.flat or states_its_own or len(case.data) < max(BAND_ROWS, 2 * privacy.least_rows(case.settings) / TAIL):
+    least = max(BAND_ROWS, 2 * privacy.least_rows(case.settings) / TAIL)
+    if case.flat or case.forecast.states_its_spread or len(case.data) < least:
         return []
     if np.ptp(case.growth):  # no one range fits every horizon
         return []

@@ -81,9 +81,8 @@ class Pairing:
         return _GAPS.finish(added[0], guess[0]), _FIRST.finish(added[1], guess[1]), _SECOND.finish(added[2], guess[2])
 
     def _terms(self, field: Field) -> tuple[Floats, Floats, Floats]:
-        forecasts = {forecast.name: forecast for forecast in field.data.forecasts}
-        first = field.losses(self.metric, forecasts[self.a])
-        second = field.losses(self.metric, forecasts[self.b]) * self.factor
+        first = field.losses(self.metric, field.data.forecast(self.a))
+        second = field.losses(self.metric, field.data.forecast(self.b)) * self.factor
         return first - second, first, second
 
 

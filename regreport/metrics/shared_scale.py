@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport.inference.scale import Scale, power_scale
-from regreport.schema.predictions import Floats, Predictions
+from regreport.schema.predictions import Floats, Forecast, Predictions
 from regreport.schema.settings import Settings
 from regreport.summarise.arrays import sum_by
 from regreport.summarise.bins import bin_column
@@ -35,9 +35,10 @@ def _series_sizes(data: Predictions) -> Floats | None:
     return np.where(sizes > 0, sizes, np.median(sizes[sizes > 0]))[series]
 
 
-def consensus_of(data: Predictions) -> Floats:
-    return sum((forecast.centre for forecast in data.forecasts), np.zeros(len(data))) / len(data.forecasts)
+def consensus_of(forecasts: list[Forecast]) -> Floats:
+    return sum((forecast.centre for forecast in forecasts[1:]), forecasts[0].centre) / len(forecasts)
 
 
 def of_the_consensus(data: Predictions, settings: Settings) -> Scale:
-    return power_scale(bin_column("", consensus_of(data), data.weight), data.actual, data.weight, settings.scale)
+    bins = bin_column("", consensus_of(data.forecasts), data.weight)
+    return power_scale(bins, data.actual, data.weight, settings.scale)

@@ -14,6 +14,7 @@ from regreport.schema.predictions import Predictions
 from regreport.schema.results import Comparison, Model
 
 ORDER = (*MEASURES, "mae", "rmse", "scaled_mae", "wis")
+OF_ABSOLUTE_ERRORS = ("mae", "scaled_mae", "mase", "series_wape")
 GROSS_BIAS = 0.1  # of the mean actual
 MOST_FLIPS = 5
 MOST_EXAMPLES = 5
@@ -59,7 +60,7 @@ def _best(comparisons: list[Comparison], models: dict[str, Model], field: Field)
     deciding = [field.loss] if field.loss else MEASURES
     comparisons = [c for c in comparisons if c.metric in deciding] or comparisons
     if mostly_zero(field.data.actual):  # there, absolute errors reward predicting too low
-        comparisons = [c for c in comparisons if c.metric not in ("mae", "scaled_mae", "mase", "series_wape")]
+        comparisons = [c for c in comparisons if c.metric not in OF_ABSOLUTE_ERRORS]
     # Against a named baseline, that check decides the choice itself.
     grave = ("units", "leakage") if field.settings.baseline else ("units", "leakage", "baseline")
     barred = {name: fault for name, model in models.items() if (fault := _bar(model, grave))}

@@ -12,6 +12,7 @@ from regreport.metrics.bands import totals
 from regreport.metrics.cautions import mostly_zero
 from regreport.metrics.comparison import Field
 from regreport.metrics.sample import Sample
+from regreport.metrics.shared_scale import consensus_of
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Win
 from regreport.summarise.bins import bin_column
@@ -35,8 +36,7 @@ def find_wins(field: Field, sample: Sample, least: int) -> list[Win]:
         return []
     errors = {forecast.name: np.abs(data.actual - forecast.centre) for forecast in forecasts}
     losses = {forecast.name: field.losses(metric, forecast) for forecast in forecasts}
-    consensus = sum((forecast.centre for forecast in forecasts), np.zeros(len(data))) / len(forecasts)
-    bins = bin_column("", consensus, data.weight, least=least)
+    bins = bin_column("", consensus_of(forecasts), data.weight, least=least)
     bands = bins.bands(RANGES, least=MIN_LEVEL_ROWS)
     splits: list[tuple[str | None, list[str], Groups]] = []
     if len(bands) > 1:

@@ -95,7 +95,9 @@ def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], A
         return None
     data, settings = plan.coder.predictions(coded), plan.coder.reader.settings
     kind, floor, mean = plan.scale
-    divisor = 1.0 if kind == "absolute" else power_divisor(kind, floor, shared_scale.consensus_of(data)) / mean
+    divisor: Floats | float = 1.0
+    if kind != "absolute":
+        divisor = power_divisor(kind, floor, shared_scale.consensus_of(data.forecasts)) / mean
     forecasts = [*data.forecasts, scoring.constant_forecast(plan.means[None][0], len(data))]
     groupings = {segment: _groups(plan, coded, data, segment) for segment in plan.means}
     sums: dict[tuple[Subject, Any], Any] = {}

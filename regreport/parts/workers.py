@@ -45,7 +45,7 @@ def _connect(scheduler: str) -> Any:
         from distributed import Client
         from distributed.comm import get_address_host
     except ImportError as error:
-        raise InputError('--scheduler needs Dask. Install it with: pip install "regreport[dask]"') from error
+        raise InputError("For --scheduler, install regreport with its dask extra: pip install '.[dask]'.") from error
     try:
         get_address_host(scheduler)  # a client that fails on its address would hang at exit
         return Client(scheduler, set_as_default=False)

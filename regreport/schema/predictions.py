@@ -54,6 +54,10 @@ class Forecast:
     # Low and high ends by level, such as 0.9, narrowest first. They claim nothing about each side.
     intervals: dict[float, tuple[Floats, Floats]] = field(default_factory=dict)
 
+    @property
+    def states_its_spread(self) -> bool:
+        return bool(self.quantiles.keys() - {0.5} or self.intervals)
+
 
 @dataclass(frozen=True)
 class Backtest:
@@ -107,6 +111,9 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.actual)
+
+    def forecast(self, name: str) -> Forecast:
+        return next(forecast for forecast in self.forecasts if forecast.name == name)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -10,14 +11,19 @@ Output = TypeVar("Output")
 
 _WORTHWHILE_ROWS = 50_000
 _MOST_THREADS = 4  # each holds a few temporary columns, and keeps their room afterwards
-# The caller is one of the threads: it does whatever the others have not begun, so work within work cannot stall.
-_OTHER_THREADS = ThreadPoolExecutor(max(1, min(_MOST_THREADS, os.cpu_count() or 1) - 1), "regreport")
+
+
+@cache
+def _other_threads(process: int) -> ThreadPoolExecutor:
+    """One pool for each process, since a forked one has none of its parent's threads."""
+    return ThreadPoolExecutor(max(1, min(_MOST_THREADS, os.cpu_count() or 1) - 1), "regreport")
 
 
 def each(function: Callable[[Item], Output], items: Iterable[Item], rows: int) -> list[Output]:
+    """The caller works from the far end, on what no other thread has begun. So work within work cannot stall."""
     if rows < _WORTHWHILE_ROWS:
         return [function(item) for item in items]
-    tasks = [(item, _OTHER_THREADS.submit(function, item)) for item in items]
+    tasks = [(item, _other_threads(os.getpid()).submit(function, item)) for item in items]
     try:
         own = {task: function(item) for item, task in reversed(tasks) if task.cancel()}
         return [own[task] if task in own else task.result() for _, task in tasks]
@@ -30,5 +36,5 @@ def meanwhile(function: Callable[[], Output], rows: int) -> Callable[[], Output]
     """Start the function beside the caller's own work. What is returned waits for its result."""
     if rows < _WORTHWHILE_ROWS:
         return function
-    task = _OTHER_THREADS.submit(function)
+    task = _other_threads(os.getpid()).submit(function)
     return lambda: function() if task.cancel() else task.result()

@@ -29,12 +29,7 @@ def rival_name(rival: Rival) -> str:
 
 def against_baseline(finding: Finding, rival: Rival) -> str:
     skill = finding.effect or 0
-    if abs(skill) <= _SAME:
-        change = "the same as"
-    elif skill <= -1:
-        change = f"{1 - skill:,.1f} times"
-    else:
-        change = f"{words.percent(abs(skill))} {'below' if skill > 0 else 'above'}"
+    change = "the same as" if abs(skill) <= _SAME else rivals.against(skill)
     text = (
         f"The model's {_LOSSES.get(rival.loss) or in_a_sentence(rival.loss)} is {change} that of {rival_name(rival)}."
     )

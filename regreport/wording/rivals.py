@@ -37,9 +37,9 @@ def standing(detail: Contender, context: Context) -> str:
     label = in_a_sentence(detail.metric)
     if detail.by_series:
         label += ", with each series on its own scale,"
-    text = f"The model's {label} is {_against(skill.value or 0)} that of {rival}"
+    text = f"The model's {label} is {against(skill.value or 0)} that of {rival}"
     if skill.low is not None and skill.high is not None:
-        text += f" (95% interval: from {_against(skill.high)} to {_against(skill.low)})"
+        text += f" (95% interval: from {against(skill.high)} to {against(skill.low)})"
     return sentences(f"{text}.", meaning)
 
 
@@ -60,9 +60,9 @@ def told(finding: Finding, detail: Contender, context: Context) -> Told:
     return Told(title, text, advice)
 
 
-def _against(skill: float) -> str:
+def against(skill: float) -> str:
     """
-    >>> _against(0.2), _against(-0.05), _against(-2)
+    >>> against(0.2), against(-0.05), against(-2)
     ('20% below', '5.0% above', '3.0 times')
     """
     if skill <= -1:

@@ -67,7 +67,7 @@ def _hidden_by_trimming(case: Case) -> Tilt | None:
     """Extreme ratios gather among the cheapest sales, so trimming can take a real tilt away with them."""
     if (data := case.untrimmed) is None:
         return None
-    forecast = next(forecast for forecast in data.forecasts if forecast.name == case.forecast.name)
+    forecast = data.forecast(case.forecast.name)
     tilt = _tilt(Sample(data.actual, forecast, groups_over(data, [forecast.centre / data.actual])), case.settings)
     if tilt and privacy.may_show_untrimmed(len(data) - len(case.data), case.settings):
         return tilt if _is_outside(tilt.slope, case.settings.thresholds.ranges["prb"]) else None

@@ -27,7 +27,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     assert split is not None
     if split.training is None or case.obstacle:
         return case.obstacle or Skip("no training")
-    forecast = next(forecast for forecast in split.data.forecasts if forecast.name == case.forecast.name)
+    forecast = split.data.forecast(case.forecast.name)
     metric = _loss(split, forecast, case.settings)
     loss = losses(metric, split.data.actual, forecast, case.settings)
     if not np.isfinite(loss).all():

@@ -59,8 +59,7 @@ def measure(case: Case, column: Column, alpha: float) -> Evidence | Skip:
     evidence = _along(case, column, alpha) if isinstance(column, Numeric) else _between(case, column, alpha)
     if isinstance(evidence, Skip):
         return evidence
-    states_its_spread = bool(case.forecast.quantiles.keys() - {0.5} or case.forecast.intervals)
-    return replace(evidence, harmless=True, expected=states_its_spread)
+    return replace(evidence, harmless=True, expected=case.forecast.states_its_spread)
 
 
 def even_out(case: Case, lead: Trial, along: list[Column]) -> Case:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regreport.metrics.catalogue import METRICS
+from regreport.metrics.standing import OF_ABSOLUTE_ERRORS
 from regreport.render.figures import canvas, lift, marks, scales
 from regreport.render.figures.canvas import ACCENT, GREY, SERIES, Axes
 from regreport.render.figures.planned import Planned, Plot, Priority
@@ -78,7 +79,7 @@ def _is_biased(model: Model) -> bool:
 
 
 def _drawn_leaders(result: Result, ranking: Ranking) -> dict[str, str]:
-    hidden = {"mae", "scaled_mae", "mase", "series_wape"} if _mae_misleads(result) else set()
+    hidden = OF_ABSOLUTE_ERRORS if _mae_misleads(result) else ()
     return {m: name for m, name in ranking.leaders.items() if m not in hidden and not is_redundant(result, m)}
 
 

@@ -8,15 +8,15 @@ import numpy as np
 from regreport.dots import Dots
 from regreport.metrics.catalogue import METRICS, show
 from regreport.render.figures import marks, scales
-from regreport.render.figures.canvas import ALERT, DOT, Axes, titled
+from regreport.render.figures.canvas import DOT, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject
+from regreport.render.figures.segments import MOST_ROWS, draw_levels
 from regreport.render.headline import field_ratio
 from regreport.render.levels import MOST_CHARTS, ranked_columns, worst_first
 from regreport.schema.predictions import MISSING_LABEL
 from regreport.schema.results import Level, RatioBand
 from regreport.wording import words
 
-MOST_ROWS = 10  # as many lines of text as the smallest figure holds
 _READINGS = {
     "median_ratio": "Above 1, properties are valued at more than their price.",
     "actual_to_expected": "Above 1, the actuals exceed what the model expects.",
@@ -128,10 +128,4 @@ def start_of(band: RatioBand) -> str:
 
 
 def _levels(axes: Axes, dots: Dots, *, name: str, levels: list[Level], metric: str) -> None:
-    ends = marks.ends_of([level.metrics[metric] for level in levels])
-    flagged = np.array([level.flagged for level in levels])
-    rows = scales.row_axis(axes, name, [level.label for level in levels])
-    scales.x_axis(axes, scales.interval_limits(ends, [1]), METRICS[metric].label)
-    marks.reference_line(axes, [1, 1], axes.get_ylim())
-    marks.level_intervals(axes, rows[~flagged], ends[:, ~flagged], DOT)
-    marks.level_intervals(axes, rows[flagged], ends[:, flagged], ALERT)
+    draw_levels(axes, name, levels, metric, METRICS[metric].label, right=1)

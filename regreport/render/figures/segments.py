@@ -43,7 +43,7 @@ def _levels_figure(subject: Subject, name: str, levels: list[Level], key: str, p
     return subject.figure(
         key,
         "segments",
-        lambda axes, _: _levels(axes, name, shown, subject.unit),
+        lambda axes, _: draw_levels(axes, name, shown, "bias", titled("Mean residual", subject.unit), right=0),
         title=f"Mean residual by {words.shorten(name, 60)}",
         reading=reading,
         shows=subject.checks("segment", on=name),
@@ -68,12 +68,13 @@ def _chart_figure(subject: Subject, name: str, key: str, priority: Priority) -> 
     )
 
 
-def _levels(axes: Axes, name: str, levels: list[Level], unit: str | None) -> None:
-    ends = marks.ends_of([level.metrics["bias"] for level in levels])
+def draw_levels(axes: Axes, name: str, levels: list[Level], metric: str, label: str, right: float) -> None:
+    """A row for each level, with a line where the metric of a right model lies."""
+    ends = marks.ends_of([level.metrics[metric] for level in levels])
     flagged = np.array([level.flagged for level in levels])
     rows = scales.row_axis(axes, name, [level.label for level in levels])
-    scales.x_axis(axes, scales.interval_limits(ends, [0]), titled("Mean residual", unit))
-    marks.reference_line(axes, [0, 0], axes.get_ylim())
+    scales.x_axis(axes, scales.interval_limits(ends, [right]), label)
+    marks.reference_line(axes, [right, right], axes.get_ylim())
     marks.level_intervals(axes, rows[~flagged], ends[:, ~flagged], DOT)
     marks.level_intervals(axes, rows[flagged], ends[:, flagged], ALERT)
 
