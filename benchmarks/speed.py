@@ -122,8 +122,9 @@ def library_seconds(arguments, verify):
     given = cli.run.make_context("run", list(map(str, arguments))).params
     keywords = options.as_options({name: given[name] for name in OPTIONS})
     data, (output,) = given["file"], given["output"]
-    first = range(200)
-    regreport.evaluate(actual=first, predicted=[i + i % 3 for i in first], features=first).save(output.with_stem("x"))
+    rows = range(200)
+    warm_up = regreport.evaluate(actual=rows, predicted=[i + i % 3 for i in rows], features=[i % 7 for i in rows])
+    warm_up.save(output.with_stem("warm-up"))
     start = time.perf_counter()
     if verify:
         regreport.verify(output, data)
