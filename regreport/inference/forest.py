@@ -15,6 +15,7 @@ FOREST_BY_ROWS = ((2500, 128, 2), (5000, 40, 3), (np.inf, 24, 3))
 IN_BAG = 0.63  # the share of the units that each tree is fitted to, as a bootstrap sample has
 MOST_LEAVES = 600  # larger data gets larger leaves
 MOST_SPLIT_COLUMNS = 30  # tried at each split
+TYPICAL_DEPTH = 10  # a tree reads its rows about so many times, so threads pay even on small tables
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,6 @@ def out_of_bag(design: NDArray[np.float32], target: Floats, weight: Floats, tick
         values[unseen] = tree.predict(design[unseen], check_input=False)
         return values, unseen, tree.tree_.compute_feature_importances(normalize=False)
 
-    grown = parallel.each(grow, range(trees), design.size)
+    grown = parallel.each(grow, range(trees), design.size * TYPICAL_DEPTH)
     total, votes, importance = (np.sum(parts, axis=0) for parts in zip(*grown, strict=True))
     return Foretold(divide(total, votes) * np.abs(target).max(), importance)
