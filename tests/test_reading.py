@@ -74,3 +74,23 @@ def test_a_baseline_that_nothing_was_set_against_says_so(rng):
     table = pd.DataFrame({"unique_id": np.repeat(range(12), 4), "ds": np.tile(range(1, 5), 12), "cutoff": 0})
     table["y"], table["model"] = rng.normal(10, 1, (2, 48))
     assert "No model could be set against it." in visible_text(regreport.evaluate(table).to_html())
+
+
+def test_the_advice_names_the_model_that_still_has_a_problem(comparison):
+    assert "below that of linear. But boosted still has 1 problem" in comparison.result.ranking.reasons
+
+
+def test_a_miss_in_a_back_test_has_its_time_and_its_steps_ahead(rng):
+    table = pd.DataFrame(
+        [
+            (cutoff, cutoff + pd.Timedelta(days=ahead))
+            for cutoff in pd.date_range("2024-01-01", periods=30, freq="3D")
+            for ahead in (1, 2, 3)
+        ],
+        columns=["made", "day"],
+    ).assign(actual=rng.normal(100, 1, 90), predicted=100.0)
+    table.loc[4, "actual"] = 150
+    report = regreport.evaluate(table, time="day", cutoff="made")
+    miss = report.result.models["predicted"].largest_misses[0]
+    assert (miss.row, miss.time, miss.horizon) == (5, "2024-01-06", 2)
+    assert "2024-01-06 2 150" in " ".join(visible_text(report.to_html()).split())

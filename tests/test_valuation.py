@@ -162,3 +162,9 @@ def test_without_ratios_a_model_is_not_clear(rng):
 def test_bad_options_are_refused(rng, options, message):
     with pytest.raises(regreport.InputError, match=message):
         regreport.evaluate(roll(rng, 30), **options)
+
+
+def test_a_tilt_is_not_said_to_explain_an_overall_shortfall(rng):
+    model = model_of(roll(rng, level=0.93, tilt=-0.15), **STUDY)
+    assert findings(model) == [("regressivity", None)]
+    assert (check(model, "bias")["status"], check(model, "bias")["echo_of"]) == ("minor", None)

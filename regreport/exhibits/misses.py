@@ -1,5 +1,7 @@
 """The rows with the largest errors."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from regreport.checks.case import Case
@@ -23,7 +25,8 @@ def largest_misses(case: Case) -> list[Miss]:
         actual, predicted, residual = (
             v[row] * exposure[row] for v in (data.actual, case.forecast.centre, case.residual)
         )
-        misses.append(Miss(data.row_numbers[row], _name(data, row), actual, predicted, residual, bool(case.gross[row])))
+        miss = Miss(data.row_numbers[row], _name(data, row), actual, predicted, residual, bool(case.gross[row]))
+        misses.append(replace(miss, time=_time(data, row), horizon=_horizon(data, row)))
     return misses
 
 
@@ -33,3 +36,13 @@ def _name(data: Predictions, row: int) -> str | None:
     if labels is None and data.backtest and len(data.backtest.series.names) > 1:
         labels = data.backtest.series
     return words.shorten(labels.names[labels.codes[row]], LONGEST_ID) if labels else None
+
+
+def _time(data: Predictions, row: int) -> str | None:
+    if data.time is None or np.isnan(value := data.time.values[row]):
+        return None
+    return words.moment(value) if data.time.dates else words.exact(value)
+
+
+def _horizon(data: Predictions, row: int) -> int | None:
+    return None if data.backtest is None or data.backtest.horizon is None else int(data.backtest.horizon[row])

@@ -42,11 +42,7 @@ METRIC_SETS = {
         ratio="median_ratio",
         ratio_gap="ratio_gap",
         checks=("regressivity", "ratio_level", "uniformity"),
-        restating={
-            "bias": ("ratio_level", "regressivity"),
-            "slope": ("regressivity",),
-            "curvature": ("regressivity",),
-        },
+        restating={"bias": ("ratio_level",), "slope": ("regressivity",), "curvature": ("regressivity",)},
         # A fair roll's errors do follow its valuations, and a line that removed that would make it regressive.
         superseded=("bias", "slope"),
     ),

@@ -147,7 +147,7 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Miss:
-    """`row` counts data rows from 1."""
+    """`row` counts data rows from 1. `time` is the row's time in words, and `horizon` its steps ahead."""
 
     row: int
     id: str | None
@@ -155,6 +155,8 @@ class Miss:
     predicted: float
     residual: float
     gross: bool
+    time: str | None = None
+    horizon: int | None = None
 
 
 @dataclass(frozen=True)

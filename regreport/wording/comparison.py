@@ -61,12 +61,11 @@ def reasons(choice: Choice, leaders: dict[str, str], models: dict[str, Model]) -
     """What the advice adds to the verdict."""
     parts: list[str | None] = []
     if choice.model:
-        margin = _margin(choice, choice.model, models)
-        parts.append(margin)
+        parts.append(_margin(choice, choice.model, models))
         if findings := [check for check in models[choice.model].checks if check.is_finding]:
             link = ": " if len(findings) == 1 else ", most importantly that "
-            subject = "It" if margin else choice.model
-            parts.append(f"{subject} still has {words.count(len(findings), 'problem')}{link}{clause(findings[0])}.")
+            problems = words.count(len(findings), "problem")
+            parts.append(f"But {choice.model} still has {problems}{link}{clause(findings[0])}.")
     for name, fault in choice.barred.items():
         if led := [metric for metric, leader in leaders.items() if leader == name]:
             check = next(check for check in models[name].checks if check.ref == fault)

@@ -1,15 +1,11 @@
 """A condition on a column, in words."""
 
-import datetime
-
-import numpy as np
 from msgspec import UNSET
 
 from regreport.schema.finding import Side
 from regreport.schema.predictions import MISSING_LABEL
 from regreport.wording import words
 
-_SECONDS_A_DAY = 86_400
 _MOST_LEVELS = 4
 
 
@@ -43,5 +39,4 @@ def values_of(side: Side, unit: str | None = None) -> str:
 def _value(value: float, side: Side, unit: str | None) -> str:
     if side.dates is not True:
         return words.with_unit(words.exact(value, may_be_year=not unit and side.years is True), unit)
-    moment = np.datetime64(round(value * _SECONDS_A_DAY), "s").item()
-    return str(moment).removesuffix(" 00:00:00") if isinstance(moment, datetime.datetime) else words.exact(value)
+    return words.moment(value)

@@ -1,10 +1,13 @@
 """Numbers and lists as a reader expects to see them."""
 
+import datetime
 import math
 import re
 from collections.abc import Sequence
 
 CURRENCY_SIGNS = "$€£¥₹₩₽₺₪₫₦₱"
+_EPOCH = datetime.datetime(1970, 1, 1)
+_SECONDS_A_DAY = 86_400
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -30,6 +33,18 @@ def exact(value: float, *, may_be_year: bool = True) -> str:
     ('1995', '400,000', '0.25')
     """
     return f"{value + 0.0:{',' if abs(value) >= 10_000 or not may_be_year else ''}.15g}"
+
+
+def moment(days: float) -> str:
+    """A time that is counted in days since 1970.
+
+    >>> moment(365.0), moment(0.5)
+    ('1971-01-01', '1970-01-01 12:00:00')
+    """
+    try:
+        return str(_EPOCH + datetime.timedelta(seconds=round(days * _SECONDS_A_DAY))).removesuffix(" 00:00:00")
+    except OverflowError:  # outside the years 1 to 9999
+        return exact(days)
 
 
 def with_unit(text: str, unit: str | None) -> str:
