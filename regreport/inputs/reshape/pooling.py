@@ -78,7 +78,7 @@ def refuse_repeated_cases(
     for name, least in suspects.items():
         level = keys.codes_of(table.column(name))
         by = [other for other in (*identifiers, *settings.series, settings.time) if other and other != name]
-        cases = [actual, keys.combined([actual, keys.of_columns(table, by)], table.rows)]
+        cases = [actual, keys.combined([actual, keys.of_columns(table, by)], table.rows)] if by else [actual]
         if any(_twins(case, actual, level) >= least for case in cases):
             raise _pooling_error(table, name)
 
