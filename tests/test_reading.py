@@ -94,3 +94,8 @@ def test_a_miss_in_a_back_test_has_its_time_and_its_steps_ahead(rng):
     miss = report.result.models["predicted"].largest_misses[0]
     assert (miss.row, miss.time, miss.horizon) == (5, "2024-01-06", 2)
     assert "2024-01-06 2 150" in " ".join(visible_text(report.to_html()).split())
+
+
+def test_among_several_models_each_long_table_names_its_own(comparison):
+    captions = re.findall(r"<caption>\s*Model (\w+)\. (The largest misses|By neighborhood)", comparison.to_html())
+    assert len(set(captions)) == len(captions) == 4

@@ -211,6 +211,8 @@ def _add_table(element: Element, place: Place) -> None:
             inner = Place(cell, widths[column], place.pictures, style, right="number" in source.classes)
             add_blocks(source, inner)
             column += span
+    if "short" in element.classes:
+        tables.keep_on_one_page(table)
     if "signoff" in element.getparent().classes:
         for line in table.rows[1:]:
             line.height = _ROOM_TO_SIGN

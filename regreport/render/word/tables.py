@@ -10,6 +10,7 @@ from regreport.render.word.styles import style_id
 from regreport.render.word.text import Element
 
 _LETTER, _PADDING = Pt(4.7), Pt(8)  # of table text
+_CAPITAL = 1.3  # letters
 _LONGEST_WORD = 22  # letters; a longer one may break
 _LONGEST_LINE = 90  # a longer text asks for no more room, since it wraps anyway
 
@@ -35,6 +36,13 @@ def add_row(table: Any, *, heading: bool = False) -> list[Any]:
     return list(row.cells)
 
 
+def keep_on_one_page(table: Table) -> None:
+    for row in table.rows[:-1]:
+        for cell in row.cells:
+            for paragraph in cell.paragraphs:
+                paragraph.paragraph_format.keep_with_next = True
+
+
 def span_of(cell: Element) -> int:
     given = cell.get("colspan", "")
     return max(1, int(given)) if given.isdecimal() else 1
@@ -43,22 +51,26 @@ def span_of(cell: Element) -> int:
 def column_widths(rows: list[list[Element]], whole: int) -> list[int]:
     """Each column gets room for its longest word, and what is left goes to those with the longest lines."""
     count = max(sum(map(span_of, row)) for row in rows)
-    words, lines = [1] * count, [1] * count
+    words, lines = [1.0] * count, [1.0] * count
     for row in rows:
         column = 0
         for cell in row:
             for text in cell.itertext():
-                longest = max(map(len, text.replace("\n", " ").split(" ")))
+                longest = max(map(_letters, text.replace("\n", " ").split(" ")))
                 words[column] = max(words[column], min(longest + 1, _LONGEST_WORD))
                 lines[column] = max(lines[column], words[column], min(len(text.strip()), _LONGEST_LINE))
             column += span_of(cell)
     least = [_PADDING + _LETTER * letters for letters in words]
     wanted = [_PADDING + _LETTER * letters for letters in lines]
     if sum(least) >= whole:
-        widths = [float(width) for width in least]
+        widths = least
     elif sum(wanted) <= whole:
         widths = [width + (whole - sum(wanted)) / count for width in wanted]
     else:
         share = (whole - sum(least)) / (sum(wanted) - sum(least))
         widths = [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
     return [round(whole * width / sum(widths)) for width in widths]
+
+
+def _letters(word: str) -> float:
+    return sum(_CAPITAL if letter.isupper() else 1 for letter in word)
