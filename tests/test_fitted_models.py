@@ -53,11 +53,12 @@ def test_a_weighted_fit_keeps_its_r_squared():
     assert values(model_of(fit), "r2", "adjusted_r2") == pytest.approx([fit.rsquared, fit.rsquared_adj])
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:statsmodels")  # of its own use of NumPy
 def test_other_kinds_of_fit():
     counts = loaded(smf.poisson("claims ~ area", SALES).fit(disp=False)).data
     assert counts.forecasts[0].centre.mean() == pytest.approx(SALES.claims.mean()) and counts.given_weight is None
     assert list(loaded(smf.quantreg("claims ~ area", SALES).fit(q=0.7)).data.forecasts[0].quantiles) == [0.7]
-    smoothed = sm.tsa.SimpleExpSmoothing(Y.to_numpy(), initialization_method="estimated").fit()
+    smoothed = sm.tsa.SimpleExpSmoothing(Y.to_numpy(), initialization_method="heuristic").fit(0.3, optimized=False)
     assert_array_equal(loaded(smoothed).data.forecasts[0].centre, smoothed.fittedvalues)
     walk = loaded(sm.tsa.ARIMA(np.cumsum(SALES.claims.to_numpy()), order=(0, 1, 0)).fit()).data
     assert_array_equal((walk.actual - walk.forecasts[0].centre).round(), SALES.claims[1:])

@@ -68,7 +68,7 @@ def _ticks(
         return _months(distinct), np.where(np.isnan(cutoffs), np.nan, _months(known) - is_early), "month"
     if gaps.min() == 1 and (gaps % 1 == 0).all() and np.is_busday(_days(distinct)).all():
         holidays = _holidays(np.union1d(_days(distinct), _days(cutoffs[~np.isnan(cutoffs)])))
-        counted = [np.busday_count(np.datetime64(0, "D"), _days(t) + 1, holidays=holidays) for t in (distinct, known)]
+        counted = [np.busday_count(np.datetime64(0, "D"), _days(t + 1), holidays=holidays) for t in (distinct, known)]
         return counted[0].astype(float), np.where(np.isnan(cutoffs), np.nan, counted[1]), "business day"
     return np.round(distinct * _DAY), np.round(cutoffs * _DAY), "second"
 
@@ -82,7 +82,7 @@ def _is_monthly(distinct: Floats, gaps: Floats) -> bool:
 
 
 def _holidays(present: NDArray[np.datetime64]) -> NDArray[np.datetime64]:
-    span = np.arange(present[0], present[-1] + 1)
+    span = np.arange(present[0], present[-1] + np.timedelta64(1, "D"))
     weekdays = span[np.is_busday(span)]
     absent = np.setdiff1d(weekdays, present)
     return absent if len(absent) <= _HOLIDAY_SHARE * len(weekdays) else absent[:0]

@@ -32,7 +32,8 @@ def shared_codes(ours: Any, theirs: Any, settings: Settings) -> tuple[Ints, Ints
         if all(pc.count_distinct(side).as_py() == len(side) for side in spelled):
             best = max(best, spelled, key=lambda sides: _matched(*sides))
     codes = keys.codes_of(pa.concat_arrays(best))
-    return np.append(codes[: len(our_keys)], -1)[our_rows], np.append(codes[len(our_keys) :], -1)[their_rows]
+    our_codes, their_codes = (np.concatenate([side, [-1]]) for side in np.split(codes, [len(our_keys)]))
+    return our_codes[our_rows], their_codes[their_rows]
 
 
 def shared_keys(ours: Table, theirs: Table, on: Sequence[tuple[str, str]], settings: Settings) -> tuple[Ints, Ints]:
