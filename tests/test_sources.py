@@ -201,6 +201,11 @@ class TestWorkbooks:
         ]
         assert read([["actual", "predicted"], *hours], unit="h").data.actual.tolist() == [30, 6]
 
+    def test_text_whose_point_may_part_thousands_needs_the_decimal_mark(self, read):
+        with pytest.raises(regreport.InputError, match="reads two ways"):
+            read([["actual", "predicted"], ["189.900", "175.250"], ["95.000", 99_500]])
+        assert read(decimal="comma").data.actual.tolist() == [189_900, 95_000]
+
     def test_merged_labels(self, tmp_path):
         table = TABLE.sort_values("region").assign(year=[2023] * 30 + [2024] * 30, n=range(60))
         table.set_index(["region", "year", "n"]).to_excel(tmp_path / "a.xlsx")

@@ -73,6 +73,7 @@ def read_workbook(data: bytes, source: str, settings: Settings) -> Table:
         column,
         locate=lambda index: f"row {filled[index] + 1}",
         reading=reading,
+        usual_decimal=None,  # a number is often left as text just because it was written for another locale
         empty_rows=len(rows) - start - 1 - len(filled),
         laid_out=True,
         warnings=warnings,
