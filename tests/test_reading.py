@@ -41,12 +41,13 @@ def test_each_word_page_names_the_models(comparison, tmp_path):
 
 
 @needs_pango
-def test_no_line_of_a_pdf_ends_between_a_minus_and_its_amount(tmp_path):
-    amounts = " ".join(f"-${number}" for number in range(1, 400))
+@pytest.mark.parametrize("sign", ["$", "₽"])
+def test_no_line_of_a_pdf_ends_between_a_minus_and_its_amount(tmp_path, sign):
+    amounts = " ".join(f"-{sign}{number}" for number in range(1, 400))
     regreport.evaluate(actual=[1, 2], predicted=[2, 1], data_description=amounts).save(tmp_path / "r.pdf")
     pages = pypdf.PdfReader(io.BytesIO((tmp_path / "r.pdf").read_bytes())).pages
-    lines = [line.strip() for page in pages for line in page.extract_text().splitlines() if "$" in line]
-    assert len(lines) > 10 and not any(line.startswith("$") for line in lines)
+    lines = [line.strip() for page in pages for line in page.extract_text().splitlines() if sign in line]
+    assert len(lines) > 10 and not any(line.startswith(sign) for line in lines)
 
 
 @pytest.mark.parametrize(("lowest", "highest", "form"), [(1900, 2020, r"\d{4}"), (400, 3600, r"\d,\d{3}")])

@@ -1,7 +1,5 @@
 """The rows with the largest errors."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from regreport.checks.case import Case
@@ -25,8 +23,8 @@ def largest_misses(case: Case) -> list[Miss]:
         actual, predicted, residual = (
             v[row] * exposure[row] for v in (data.actual, case.forecast.centre, case.residual)
         )
-        miss = Miss(data.row_numbers[row], _name(data, row), actual, predicted, residual, bool(case.gross[row]))
-        misses.append(replace(miss, time=_time(data, row), horizon=_horizon(data, row)))
+        number, name, gross = data.row_numbers[row], _name(data, row), bool(case.gross[row])
+        misses.append(Miss(number, name, actual, predicted, residual, gross, _time(data, row), _horizon(data, row)))
     return misses
 
 

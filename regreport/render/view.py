@@ -196,6 +196,11 @@ class View:
         return pairs
 
     @staticmethod
+    def mark(check: Check) -> str:
+        """An echo keeps its status in the result, but must not be counted again by the reader."""
+        return "echo" if check.echo_of else check.status
+
+    @staticmethod
     def ref(model: str, ref: CheckRef) -> str:
         """A check's name in a table."""
         return f"{ref.kind} on the prediction" if ref.on == model else str(ref)

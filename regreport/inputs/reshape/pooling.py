@@ -71,12 +71,12 @@ def refuse_repeated_cases(
     if not suspects:
         return
     known = parsed.get(str(settings.actual))
-    if known and len(np.unique(known.values)) > _MOSTLY_DISTINCT * table.rows:
+    if known:  # sorting numbers is far quicker than comparing text
+        actual: Ints = np.unique(known.values, return_inverse=True)[1]
+    else:
+        actual = keys.codes_of(table.column(str(settings.actual)))
+    if actual.max() + 1 > _MOSTLY_DISTINCT * table.rows:
         return
-    # Sorting numbers is far quicker than comparing text.
-    actual = (
-        np.unique(known.values, return_inverse=True)[1] if known else keys.codes_of(table.column(str(settings.actual)))
-    )
     identifiers = [name for name in table.names if name == settings.id or discovery.named_like_identifier(name)]
     for name, least in suspects.items():
         level = keys.codes_of(table.column(name))
