@@ -78,7 +78,8 @@ def _context(case: Case, tests: dict[str, ClassicalTest]) -> Context:
     aside = case.kept.weight == 0
     gross, cover = int((aside & case.gross).sum()), int((aside & ~case.gross).sum())
     name, breusch_pagan = case.forecast.name, tests.get("breusch_pagan")
-    return Context(name, case.settings, len(case.data), gross, scale, positive, breusch_pagan, cover_rows=cover)
+    rows, grows = len(case.data), bool(np.ptp(case.growth))
+    return Context(name, case.settings, rows, gross, scale, positive, breusch_pagan, cover_rows=cover, grows=grows)
 
 
 def _noise(case: Case) -> float | None:

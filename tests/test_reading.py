@@ -100,3 +100,12 @@ def test_a_miss_in_a_back_test_has_its_time_and_its_steps_ahead(rng):
 def test_among_several_models_each_long_table_names_its_own(comparison):
     captions = re.findall(r"<caption>\s*Model (\w+)\. (The largest misses|By neighborhood)", comparison.to_html())
     assert len(set(captions)) == len(captions) == 4
+
+
+@pytest.mark.parametrize("steps", [1, 4])
+def test_a_funnel_says_if_growth_with_the_horizon_was_taken_out(rng, steps):
+    row = np.arange(4000)
+    table = pd.DataFrame({"day": row + 1, "made": row // steps * steps, "predicted": rng.uniform(10, 100, 4000)})
+    table["actual"] = table.predicted * (1 + 0.03 * (table.day - table.made) * rng.normal(size=4000))
+    summary = check(model_of(table, time="day", cutoff="made"), "funnel", "predicted")["summary"]
+    assert "typically scatter" in summary and ("over the horizon taken out" in summary) == (steps > 1)

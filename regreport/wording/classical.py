@@ -56,7 +56,7 @@ def _disagreement(name: str, p: float, statuses: set[str]) -> str | None:
     if large:
         return f"This test misses what the {kind} check finds: it looks only for {sees}, and large misses blunt it."
     if "minor" in statuses:
-        return f"The {kind} check agrees that there is a pattern, but finds it minor."
+        return f"The {kind} check agrees that there is a pattern, but raises no alarm over it."
     if statuses - {"skipped"} == {"inconclusive"}:
         return (
             f"This test is significant at 5%. The {kind} check, which decides the status, cannot tell: it allows for "

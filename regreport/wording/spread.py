@@ -18,8 +18,9 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Told:
         title = f"Errors are {'wider' if detail.first > detail.second else 'narrower'} where {context.where(first)}"
         elsewhere, advice = "in the other rows", f"Quote a separate margin for each level of {subject}."
     times = f"{ratio:,.{2 if ratio < NEAR_THRESHOLD else 1}f}" if ratio < LARGEST_RATIO else f"over {LARGEST_RATIO:,}"
+    errors = "With their usual growth over the horizon taken out, errors" if context.grows else "Errors"
     text = (
-        f"Errors typically scatter by about {context.amount(detail.first)} where {context.where(first)}, and by "
+        f"{errors} typically scatter by about {context.amount(detail.first)} where {context.where(first)}, and by "
         f"{context.amount(detail.second)} {elsewhere}: the wider is {times} times the narrower."
     )
     if finding.status == "caution":

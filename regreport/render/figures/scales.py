@@ -69,6 +69,9 @@ def x_axis(axes: Axes, span: Limits, label: str, *, log: bool = False, days: boo
         names = _tick_names(ticks)
     while len(ticks) > 2 and canvas.text_width(axes, "  ".join(names)) > _inner_width(axes):
         ticks, names = ticks[::2], names[::2]
+    if days and names:  # a date at either end is wider than the usual margins allow for
+        half, margins = canvas.text_width(axes, names[0]) / 2, canvas.margins_of(axes)
+        canvas.set_margins(axes, **{side: max(margins[side], half) for side in ("left", "right")})
     named_x_axis(axes, span, label, dict(zip(ticks, names, strict=True)))
 
 
