@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regreport.inputs.columns import Columns
+from regreport.inputs.parsed import Columns
 from regreport.inputs.table import Table
 from regreport.limits import MAX_MAGNITUDE
 from regreport.schema.predictions import Floats

@@ -14,11 +14,12 @@ from regreport.config import Review, make_settings
 from regreport.errors import InputError
 from regreport.inputs import keys, trimming
 from regreport.inputs.backtest import build
-from regreport.inputs.columns import Columns, finite, parse_columns, scored_columns
+from regreport.inputs.columns import finite, parse_columns, scored_columns
 from regreport.inputs.companions import with_companions
 from regreport.inputs.conversions import convert
 from regreport.inputs.forecasts import forecast_of
 from regreport.inputs.parse import labels
+from regreport.inputs.parsed import Columns
 from regreport.inputs.reshape.layouts import KEY_NAMES
 from regreport.inputs.reshape.selection import searchable
 from regreport.inputs.reshape.shape import Shaped, shape

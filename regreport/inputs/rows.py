@@ -4,7 +4,7 @@ import numpy as np
 
 from regreport.errors import InputError
 from regreport.inputs import names
-from regreport.inputs.columns import Columns
+from regreport.inputs.parsed import Columns
 from regreport.inputs.roles import ModelColumns
 from regreport.inputs.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport.errors import InputError
-from regreport.inputs.columns import Columns
+from regreport.inputs.parsed import Columns
 from regreport.inputs.roles import ModelColumns
 from regreport.schema.predictions import Bools
 from regreport.summarise.arrays import divide

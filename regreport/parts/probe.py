@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from regreport.inputs import names, roles
-from regreport.inputs.columns import Columns, parse_columns, scored_columns
+from regreport.inputs.columns import parse_columns, scored_columns
+from regreport.inputs.parsed import Columns
 from regreport.inputs.parted import Batch, refuse_what_needs_memory
 from regreport.inputs.reshape import filters
 from regreport.inputs.reshape.shape import Shaped, shape

@@ -11,8 +11,9 @@ import numpy as np
 
 from regreport.errors import InputError
 from regreport.inputs import rows as row_rules
-from regreport.inputs.columns import Columns, parse_columns, scored_columns
+from regreport.inputs.columns import parse_columns, scored_columns
 from regreport.inputs.parse import labels
+from regreport.inputs.parsed import Columns
 from regreport.inputs.parted import Batch
 from regreport.inputs.reshape import filters
 from regreport.inputs.reshape.selection import cells_at

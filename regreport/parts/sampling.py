@@ -15,8 +15,9 @@ from pandas.util import hash_array
 
 from regreport.exhibits.misses import MOST_MISSES
 from regreport.inference.groups import Groups
-from regreport.inputs.columns import Columns, finite, scored_columns, screen_codes
+from regreport.inputs.columns import finite, scored_columns, screen_codes
 from regreport.inputs.parse import labels
+from regreport.inputs.parsed import Columns
 from regreport.inputs.parted import Batch
 from regreport.inputs.table import Table, row_position
 from regreport.metrics.sample import anchored_means

@@ -1,6 +1,7 @@
 """Which metrics suit the data."""
 
 from regreport.metrics import fields
+from regreport.metrics.catalogue import METRICS
 from regreport.render.backtest import stated_coverage
 from regreport.schema.results import Comparison, Model, Result
 
@@ -40,6 +41,12 @@ def _of_a_backtest(result: Result, measure: str) -> list[str]:
     if coverage := stated_coverage(result):
         names.append(coverage[0])
     return [name for name in dict.fromkeys(names) if is_defined(result, name)]
+
+
+def tabled_metrics(result: Result, *families: str) -> list[str]:
+    """The metrics that get a row or a column: those that say something of at least one model."""
+    names = [name for name, definition in METRICS.items() if not families or definition.family in families]
+    return [name for name in names if is_defined(result, name) and not is_redundant(result, name)]
 
 
 def mostly_zero(model: Model) -> bool:

@@ -11,8 +11,10 @@ from markupsafe import Markup
 from regreport.errors import InputError
 from regreport.metrics.catalogue import METRICS
 from regreport.render import backtest, outcome
+from regreport.render.check_tables import CheckTables
 from regreport.render.first_page import USUAL, FirstPage
 from regreport.render.markdown import escape_markdown
+from regreport.render.metric_tables import MetricTables
 from regreport.render.outline import Outline
 from regreport.render.view import MANY_MODELS, View
 from regreport.resources import TEMPLATES
@@ -46,6 +48,7 @@ class Templates:
             environment, first_page = self._html, FirstPage.on_one_sheet(result)
         shared = {"result": result, "settings": result.provenance.settings, "view": View(result), "words": words}
         shared |= {"first_page": first_page, "outline": Outline(result), "outcome": outcome, "changed": changes}
+        shared |= {"metric_tables": MetricTables(result), "check_tables": CheckTables(result)}
         shared |= {"backtest": backtest.of(result), "of_backtests": of_backtests}
         constants = {"METRICS": METRICS, "MANY_MODELS": MANY_MODELS, "MOST_FINDINGS": USUAL.problems}
         try:

@@ -1,34 +1,24 @@
 """Choosing and formatting what the documents show. Everything comes from the result."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
-from typing import get_args
 
 from regreport.audit.rules import Limit, parse_rule
-from regreport.metrics import catalogue, fields, quantile
+from regreport.metrics import catalogue, quantile
 from regreport.render import headline, responses
+from regreport.render.check_tables import CheckTables
 from regreport.render.levels import notable_levels, ranked_columns
 from regreport.schema import results
-from regreport.schema.finding import WITHHELD, Check, CheckRef, Kind, Metric
-from regreport.schema.results import ClassicalTest, Comparison, Level, Model, Range, Requirement, Result
-from regreport.wording import backtest, field, rivals, words
+from regreport.schema.finding import WITHHELD, Check, Metric
+from regreport.schema.results import Comparison, Level, Model, Range, Requirement, Result
+from regreport.wording import backtest, field, words
 
 MANY_MODELS = 3  # from here on, each model gets a shorter chapter
 MOST_LEVELS = 30
-MOST_ECHOES = 3
 WHOLE = 1e-9  # the round-off in a total
-
-
-def _each_once(texts: dict[str, list[str]]) -> list[str]:
-    """What is said of each model, with the names of those of which it is said, unless that is all of them."""
-    said_of: dict[str, list[str]] = {}
-    for model, own in texts.items():
-        for text in own:
-            said_of.setdefault(text, []).append(model)
-    return [text if len(of) == len(texts) else f"{words.listing(of, 3)}: {text}" for text, of in said_of.items()]
 
 
 @dataclass(frozen=True)
@@ -160,20 +150,6 @@ class View:
         }
         return [f"{name}: {text}" if len(summary.models) > 1 else text for name, text in texts.items() if text]
 
-    @property
-    def plain_name(self) -> str:
-        """What can be had without a model: the naive forecast in a back-test, and else the mean."""
-        return rivals.naive_name(self.result.provenance.settings) if self.result.backtest else "predicting the mean"
-
-    @property
-    def plain_heading(self) -> str:
-        return self.plain_name.removeprefix("the ").capitalize()
-
-    @property
-    def plain_metrics(self) -> dict[str, Metric]:
-        """Empty where the naive forecast is not known for every row."""
-        return self.result.backtest.naive if self.result.backtest else self.result.mean_baseline
-
     @cached_property
     def findings(self) -> list[tuple[str, Check]]:
         """Every model's first finding, then every model's second, and so on."""
@@ -194,24 +170,6 @@ class View:
         for comparison in headline.shown_comparisons(self.result):
             pairs.setdefault((comparison.a, comparison.b), {})[comparison.metric] = comparison
         return pairs
-
-    @staticmethod
-    def mark(check: Check) -> str:
-        """An echo keeps its status in the result, but must not be counted again by the reader."""
-        return "echo" if check.echo_of else check.status
-
-    @staticmethod
-    def ref(model: str, ref: CheckRef) -> str:
-        """A check's name in a table."""
-        return f"{ref.kind} on the prediction" if ref.on == model else str(ref)
-
-    def across_models(self, names: list[str]) -> dict[str, dict[str, Check]]:
-        """Each check's outcome by model; every model's own prediction counts as the same column."""
-        table: dict[str, dict[str, Check]] = {}
-        for name in names:
-            for check in self.result.models[name].checks:
-                table.setdefault(self.ref(name, check.ref), {})[name] = check
-        return dict(sorted(table.items(), key=lambda row: all(check.status != "problem" for check in row[1].values())))
 
     @staticmethod
     def cautioned(model: Model) -> list[str]:
@@ -244,55 +202,12 @@ class View:
         settings = replace(self.result.provenance.settings, unit=None, require=[])
         return View(replace(self.result, provenance=replace(self.result.provenance, settings=settings)))
 
-    @property
-    def level_metrics(self) -> list[str]:
-        """The columns of a segment's table."""
-        metric_set = fields.leading(self.result.provenance.settings)
-        if metric_set and headline.field_ratio(self.result):
-            return [*metric_set.by_level, *filter(None, [self.result.loss]), "wis"]
-        return ["mae", "rmse", "bias", "wis"]
-
     @cached_property
     def headline(self) -> list[str]:
         return headline.headline_metrics(self.result)
 
-    @property
-    def headline_cautions(self) -> list[str]:
-        """The headline metrics that have a note on how they mislead."""
-        cautioned = {label for model in self.result.models.values() for label in self.cautioned(model)}
-        return [label for name in self.headline if (label := catalogue.METRICS[name].label) in cautioned]
-
     def metric_names(self, *families: str) -> list[str]:
-        """The metrics that get a row or a column: those that say something of at least one model."""
-        names = [
-            name for name, definition in catalogue.METRICS.items() if not families or definition.family in families
-        ]
-        return [n for n in names if headline.is_defined(self.result, n) and not headline.is_redundant(self.result, n)]
-
-    @property
-    def guided_metrics(self) -> list[str]:
-        """The guide to choosing has the metrics of this report, and the usual ones even where they are undefined."""
-        names = {*self.metric_names(), *self.undefined}
-        return [name for name, definition in catalogue.METRICS.items() if definition.use and name in names]
-
-    def metric_notes(self, name: str, models: Collection[str]) -> list[str]:
-        """What is said of a metric beside its value, once for all of these models of which it is said."""
-        metrics = {model: self.result.models[model].metrics.get(name) for model in models}
-        return _each_once({model: [m.note] if m and m.note else [] for model, m in metrics.items()})
-
-    @property
-    def metric_cautions(self) -> list[str]:
-        return _each_once({name: [c.text for c in model.cautions] for name, model in self.result.models.items()})
-
-    @property
-    def undefined(self) -> list[str]:
-        """The metrics that have no row because no model has a value."""
-        present = dict.fromkeys(name for model in self.result.models.values() for name in model.metrics)
-        return [
-            name
-            for name in present
-            if not headline.is_defined(self.result, name) and not headline.is_redundant(self.result, name)
-        ]
+        return headline.tabled_metrics(self.result, *families)
 
     @staticmethod
     def select(model: Model, kinds: Iterable[str], columns: Iterable[str | None] | None = None) -> list[Check]:
@@ -300,14 +215,15 @@ class View:
         wanted = None if columns is None else set(columns)
         return [check for check in model.checks if check.kind in kinds and (wanted is None or check.on in wanted)]
 
-    @staticmethod
-    def echoes(model: Model, lead: Check) -> str:
-        """The titles of the problems that a finding explains."""
-        titles = [str(c.title) for c in model.checks if c.echo_of == lead.ref and c.status == "problem"]
-        shown = [title[0].lower() + title[1:] for title in titles[:MOST_ECHOES]]
-        if len(titles) > MOST_ECHOES:
-            shown.append(f"and {len(titles) - MOST_ECHOES:,} more")
-        return "; ".join(shown)
+    def effect(self, check: Check) -> str:
+        return CheckTables(self.result).effect(check)
+
+    def across_models(self, names: list[str]) -> dict[str, dict[str, Check]]:
+        return CheckTables(self.result).across_models(names)
+
+    by_column = staticmethod(CheckTables.by_column)
+    echoes = staticmethod(CheckTables.echoes)
+    skip_reasons = staticmethod(CheckTables.skip_reasons)
 
     def responses(self, name: str, check: Check) -> list[str]:
         return [responses.in_words(response) for response in responses.to_check(self.result, name, check)]
@@ -325,67 +241,6 @@ class View:
         """Those whose subject is absent: the reviewer's words are never dropped."""
         given, placed = self.result.provenance.settings.responses, responses.in_point(self.result)
         return [responses.with_subject(response) for response in given if response not in placed]
-
-    def check_name(self, check: Check) -> str:
-        kind = check.kind.replace("_", " ").capitalize()
-        if check.on is None or check.on in self.result.models:
-            return kind
-        return f"{kind} on {check.on}"
-
-    def size_in_brief(self, check: Check) -> str:
-        """For a cell: what was found or, where the check is inconclusive, what is still possible."""
-        if check.status == "inconclusive" and check.effect_high is not None:
-            return f"up to {self.bound(check)}"
-        if check.effect is None:
-            return ""
-        return f"{self.effect(check)}, echo" if check.echo_of else self.effect(check)
-
-    def effect(self, check: Check) -> str:
-        """A check's size, in the form that its method gives."""
-        return self._size(check, check.effect)
-
-    def bound(self, check: Check) -> str:
-        """The largest size that the rows leave open."""
-        return self._size(check, check.effect_high)
-
-    def _size(self, check: Check, size: float | None) -> str:
-        form = next((method.form for method in self.result.methods if method.kind == check.kind), "number")
-        if size is None:
-            return "–"
-        if form == "ratio":
-            return f"{words.number(size)}×"
-        if form == "number":
-            return f"{size:,.2f}"
-        return "≈ 0%" if 0 < abs(size) < 0.001 else words.percent(size)
-
-    @staticmethod
-    def by_column(model: Model, columns: Iterable[str]) -> dict[str, dict[str, Check]]:
-        """Each column's checks by kind, the most important column first."""
-        wanted, table = set(columns), dict[str, dict[str, Check]]()
-        for check in model.checks:
-            if check.on is not None and check.on in wanted:
-                table.setdefault(check.on, {})[check.kind] = check
-        return table
-
-    @staticmethod
-    def kinds_in(table: dict[str, dict[str, Check]]) -> list[str]:
-        return [kind for kind in get_args(Kind) if any(kind in checks for checks in table.values())]
-
-    @staticmethod
-    def test_figures(test: ClassicalTest) -> dict[str, str]:
-        return {
-            "Statistic": "–" if test.statistic is None else words.number(test.statistic),
-            "df": " and ".join(f"{df:,}" for df in (test.df, test.df_residual) if df is not None) or "–",
-            "p-value": "–" if test.p_value is None else words.p_value(test.p_value),
-        }
-
-    @staticmethod
-    def skip_reasons(model: Model) -> dict[str, str]:
-        reasons: dict[str, list[str]] = {}
-        for check in model.checks:
-            if check.status == "skipped":
-                reasons.setdefault(check.summary, []).append(str(check.ref))
-        return {reason: words.listing(names) for reason, names in reasons.items()}
 
     @staticmethod
     def tabled_segments(model: Model, most: int = 6) -> list[str]:

@@ -10,7 +10,7 @@ from regreport.inputs import keys, roles
 from regreport.inputs.backtest.history import History, read_history
 from regreport.inputs.backtest.naive import naive_errors, naive_forecasts
 from regreport.inputs.backtest.steps import count_steps
-from regreport.inputs.columns import Columns
+from regreport.inputs.parsed import Columns
 from regreport.inputs.source import describe_digest
 from regreport.inputs.table import Table
 from regreport.limits import MAX_LEVELS
