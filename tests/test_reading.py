@@ -41,7 +41,7 @@ def test_each_word_page_names_the_models(comparison, tmp_path):
 
 
 @needs_pango
-@pytest.mark.parametrize("sign", ["$", "₽"])
+@pytest.mark.parametrize("sign", ["$", "₽", "R$"])
 def test_no_line_of_a_pdf_ends_between_a_minus_and_its_amount(tmp_path, sign):
     amounts = " ".join(f"-{sign}{number}" for number in range(1, 400))
     regreport.evaluate(actual=[1, 2], predicted=[2, 1], data_description=amounts).save(tmp_path / "r.pdf")
@@ -109,3 +109,20 @@ def test_a_funnel_says_if_growth_with_the_horizon_was_taken_out(rng, steps):
     table["actual"] = table.predicted * (1 + 0.03 * (table.day - table.made) * rng.normal(size=4000))
     summary = check(model_of(table, time="day", cutoff="made"), "funnel", "predicted")["summary"]
     assert "typically scatter" in summary and ("over the horizon taken out" in summary) == (steps > 1)
+
+
+@needs_pango
+def test_a_full_first_page_still_explains_its_red_marks(tmp_path):
+    options = {"features": ["living_area", "quality"], "segments": "neighborhood", "unit": "$"}
+    regreport.evaluate(AMES, actual="price", predicted=["linear", "boosted"], **options).save(tmp_path / "r.pdf")
+    first, second, *_ = pypdf.PdfReader(io.BytesIO((tmp_path / "r.pdf").read_bytes())).pages
+    assert "Red levels stand out" in " ".join(first.extract_text().split())
+    assert "Contents" in second.extract_text()
+
+
+@pytest.mark.parametrize("models", [["ets"], ["ets", "average"]])
+def test_only_rivals_win_series_and_pay_for_being_compared(models):
+    options = {"actual": "nights", "series": "region", "time": "quarter", "cutoff": "cutoff"}
+    text = visible_text(regreport.evaluate(ROOT / "examples" / "visitors.csv", predicted=models, **options).to_html())
+    text = " ".join(text.split())
+    assert ("which are won" in text) == ("stricter than each model’s own skill" in text) == (len(models) > 1)

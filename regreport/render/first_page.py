@@ -72,7 +72,7 @@ class FirstPage:
     def items(self) -> list[Item]:
         """Problems, then cautions. Each is described while there is room."""
         items = list(self._in_brief)
-        left = room.LINES_IN_SMALL_TYPE - self._lines(items)
+        left = room.LINES_IN_WORD - self._lines(items)
         for position, item in enumerate(items):
             longer = replace(item, described=True)
             left -= self._lines_of(longer) - self._lines_of(item)

@@ -10,7 +10,7 @@ from regreport.schema import results
 from regreport.wording.words import CURRENCY_SIGNS
 
 # Pango may end a line between a minus and a currency sign, and the amount then reads as positive.
-_MINUS_BEFORE_CURRENCY = re.compile(rf"(?<=[\s(])-(?=[{CURRENCY_SIGNS}][0-9])")
+_MINUS_BEFORE_CURRENCY = re.compile(rf"(?<=[\s(])-(?=[A-Z]{{0,2}}[{CURRENCY_SIGNS}][0-9])")
 
 
 def to_pdf(page: Page) -> bytes:

@@ -7,7 +7,8 @@ from regreport.schema.results import Requirement
 
 # What is left of a sheet by the parts that never grow: the title, and the frames of the verdict and the metrics.
 LINES = 46
-LINES_IN_SMALL_TYPE = 53
+LINES_IN_SMALL_TYPE = 56
+LINES_IN_WORD = 53  # which has no small type
 LINES_WHEN_PACKED = 68  # also without the notes on how to read its figures and metrics
 
 ACROSS_THE_PAGE = 116  # letters in a line
