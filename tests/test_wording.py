@@ -370,6 +370,10 @@ class TestNothingFound:
         check = told("bias", d.Bias(3, None), status="inconclusive", effect_high=0.1, given=context("series"))
         assert "over 10% of the squared error is ruled out" in check.summary
 
+    def test_a_bound_on_another_scale_is_no_bound_on_the_total(self):
+        check = told("bias", d.Bias(3, 0.09), status="inconclusive", effect_high=0.1, given=context("relative"))
+        assert "With small and large rows counted alike, a bias beyond ±9.0% is ruled out" in check.summary
+
     @pytest.mark.parametrize(("kind", "high"), [("slope", None), ("slope", 1.0), ("funnel", 1000)])
     def test_a_bound_that_is_none_rules_nothing_out(self, kind, high):
         assert "too little data" in told(kind, None, on="age", status="inconclusive", effect_high=high).summary

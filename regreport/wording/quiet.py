@@ -98,16 +98,22 @@ def _fault(finding: Finding, context: Context) -> str:
     return _FAULTS[finding.kind].format(on=on)
 
 
+def _bias_ruled_out(bias: Bias, high: float, context: Context) -> str:
+    if context.scale.kind == "absolute":
+        return f"A bias beyond ±{context.amount(bias.farthest) if bias.share is None else words.percent(bias.share)}"
+    # The metric's own interval is that of the total, which the largest rows decide, and it may reach further.
+    alike = "With small and large rows counted alike, a bias"
+    if bias.share is None:
+        return f"{alike} that makes up over {words.percent(high)} of the squared error"
+    return f"{alike} beyond ±{words.percent(bias.share)}"
+
+
 def _ruled_out(finding: Finding, context: Context) -> str | None:
     high, kind = finding.effect_high, finding.kind
     if high is None:
         return None
     if isinstance(bias := finding.detail, Bias):
-        if bias.share is not None:
-            return f"A bias beyond ±{words.percent(bias.share)}"
-        if context.scale.kind == "absolute":
-            return f"A bias beyond ±{context.amount(bias.farthest)}"
-        return f"A bias that makes up over {words.percent(high)} of the squared error"
+        return _bias_ruled_out(bias, high, context)
     if kind in ("funnel", "overfit"):
         return f"A ratio above {words.number(high, 3, rounded=True)}" if high < LARGEST_RATIO else None
     if kind == "segment":
