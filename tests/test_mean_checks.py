@@ -325,3 +325,13 @@ def test_a_few_heavy_rows_make_no_pocket(rng):
 def test_a_pattern_that_a_stronger_finding_makes_small_is_its_echo(rng):
     table = noisy(rng, 20_000).assign(b=lambda t: t.a + t.b, actual=lambda t: t.actual + t.a + 0.15 * (t.b - t.a))
     assert check(model_of(table, features=["a", "b"]), "slope", "b")["echo_of"] == {"kind": "slope", "on": "a"}
+
+
+@pytest.mark.parametrize(("others_off_by", "bias_echoes"), [(1.07, True), (0.75, False)])
+def test_a_bias_in_the_total_echoes_the_few_large_rows_that_make_it(rng, others_off_by, bias_echoes):
+    is_large = np.arange(600) < 75
+    predicted = np.where(is_large, 1000, 15) * rng.uniform(0.5, 1.5, 600)
+    actual = predicted * (np.where(is_large, 0.5, others_off_by) + 0.15 * rng.normal(size=600))
+    size = np.where(is_large, "large", "small")
+    bias = check(model_of(actual=actual, predicted=predicted, segments={"size": size}, scale="relative"), "bias")
+    assert (bias["status"], bias["echo_of"] is not None) == ("problem", bias_echoes)

@@ -32,6 +32,7 @@ class Bias:
     farthest: float
     share: float | None
     in_total: bool = True  # the plain mean residual shows it too
+    in_rows: bool = True  # the mean on the error scale shows it too
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     # on the error scale matters only if the total does not rule it out.
     level = float(case.kept.mean(case.data.actual)[0]) if np.isfinite(case.level) else np.inf
     total = _offset(case, case.residual, level)
-    of_total = _weigh(total, looks=2)
+    of_total = _weigh(total, looks=2, in_rows=False)
     ends = total.estimate.interval(2 * ALPHA)
     possible = float(ends.high[0] if scaled.value > 0 else -ends.low[0])
     in_total = bool(total.value * scaled.value > 0 and total.estimate.p_value()[0] < ALPHA)
@@ -66,7 +66,7 @@ def _offset(case: Case, errors: Floats, level: float) -> Offset:
     )
 
 
-def _weigh(offset: Offset, looks: int, *, in_total: bool = True) -> Evidence:
+def _weigh(offset: Offset, looks: int, *, in_total: bool = True, in_rows: bool = True) -> Evidence:
     farthest = float(offset.estimate.farthest()[0])
     effect = offset.value**2 / (offset.value**2 + offset.variance)
     return Evidence(
@@ -77,5 +77,5 @@ def _weigh(offset: Offset, looks: int, *, in_total: bool = True) -> Evidence:
         bound=farthest / offset.limit,
         share=effect,
         regions=[Region([])],
-        detail=Bias(farthest, farthest / offset.level if np.isfinite(offset.level) else None, in_total),
+        detail=Bias(farthest, farthest / offset.level if np.isfinite(offset.level) else None, in_total, in_rows),
     )

@@ -85,10 +85,14 @@ def _pattern(case: Case, lead: Trial) -> Floats:
 
 def _is_the_cause(case: Case, lead: Trial, bias: Trial) -> bool:
     """Of a bias that the typical row is spared, or that small predictions have and the total does not."""
-    detail, mean = bias.measured.detail, case.signal.mean
-    if lead.column is case.prediction and isinstance(detail, Bias) and not detail.in_total:
+    detail, size = bias.measured.detail, case.signal.mean
+    assert isinstance(detail, Bias)
+    if lead.column is case.prediction and not detail.in_total:
         return True
-    return bool(np.abs(median(mean + _pattern(case, lead), case.kept.weight)) < LOCAL_BIAS * abs(mean))
+    if not detail.in_rows:  # what every row would need, on the error scale, to make up the total's bias
+        size = np.average(case.scaled, weights=case.kept.weight * case.scale.divisor)
+    typical = median(case.signal.mean + _pattern(case, lead), case.kept.weight)
+    return bool(np.abs(typical) < LOCAL_BIAS * abs(size))
 
 
 def _gain(case: Case, lead: Trial, *, with_bias: bool) -> float:
