@@ -110,6 +110,12 @@ def test_an_unproven_model_says_what_is_open():
     assert all("Sentence of bias" in text for text in first_pages(result))
 
 
+def test_what_is_open_is_a_check_that_decides_the_outcome():
+    checks = [found("leakage", status="inconclusive"), found("bias", status="inconclusive")]
+    for text in first_pages(result_with({"predicted": checks}, outcome="unproven")):
+        assert "Sentence of bias" in text and "Sentence of leakage" not in text
+
+
 def test_a_changed_threshold_stands_beside_its_default():
     for text in first_pages(result_with(thresholds={"spread_ratio": 17})):
         assert "spread_ratio = 17.0 (default 1.5)" in text and "alpha" not in text

@@ -8,14 +8,14 @@ from regreport.metrics import fields
 from regreport.render import outcome, responses, room
 from regreport.render.outline import Outline
 from regreport.render.view import View
-from regreport.schema.finding import Check
+from regreport.schema.finding import Check, needed_for_clear
 from regreport.schema.results import Requirement, Result
 from regreport.schema.thresholds import Thresholds
 from regreport.wording import words
 
 MOST_OPEN_QUESTIONS = 3
 MOST_ASSURANCES = 5
-_DECISIVE = ("accuracy", "shape", "quantiles")  # the sections whose checks make an outcome clear or unproven
+_OF_THE_WHOLE = ("accuracy", "shape", "quantiles")  # the sections that check a model as a whole
 
 
 @dataclass(frozen=True)
@@ -148,24 +148,21 @@ class FirstPage:
         each = 1 if len(self.result.models) > 1 else MOST_OPEN_QUESTIONS
         items = []
         for name in unproven:
-            unsure = [check for check in self._decisive(name) if check.status == "inconclusive"]
-            items += [Item(name, check) for check in unsure[:each]]
+            model = self.result.models[name]
+            needed = needed_for_clear(name, model.point, fields.own_checks(self.result.provenance.settings))
+            unsure = [c for c in model.checks if (c.kind, c.on) in needed and c.status == "inconclusive"]
+            items += [Item(name, check) for check in _baseline_first(unsure)[:each]]
         return items[:MOST_OPEN_QUESTIONS]
-
-    def _decisive(self, name: str) -> list[Check]:
-        """The checks of a model as a whole: the baseline first, since without a gain on it the others mean little."""
-        outline = Outline(self.result)
-        checks = [check for section in _DECISIVE for check in outline.checks(name, section) if check.on in (None, name)]
-        return sorted(checks, key=lambda check: check.kind != "baseline")
 
     @property
     def assurances(self) -> list[Item]:
         """Where nothing was found, what the outcome rests on: the checks of the first model as a whole."""
         if self.items:
             return []
-        name = models_by_interest(self.result)[0]
-        whole = [check for check in self._decisive(name) if check.status in ("pass", "minor")]
-        return [Item(name, check) for check in whole[:MOST_ASSURANCES]]
+        name, outline = models_by_interest(self.result)[0], Outline(self.result)
+        whole = [c for section in _OF_THE_WHOLE for c in outline.checks(name, section) if c.on in (None, name)]
+        passed = [check for check in whole if check.status in ("pass", "minor")]
+        return [Item(name, check) for check in _baseline_first(passed)[:MOST_ASSURANCES]]
 
     @cached_property
     def requirements(self) -> list[Requirement]:
@@ -202,6 +199,11 @@ class FirstPage:
         if item.picture:
             texts.append(item.check.advice)
         return room.of_a_finding(texts, with_figure=item.picture is not None)
+
+
+def _baseline_first(checks: list[Check]) -> list[Check]:
+    """Without a gain on the baseline, the other checks mean little."""
+    return sorted(checks, key=lambda check: check.kind != "baseline")
 
 
 def _in_turn(checks: dict[str, list[Check]]) -> list[Item]:

@@ -19,6 +19,14 @@ SAMPLED = "From the sampled rows."
 ROUNDED = "Rounded to three digits, since a median may be one row's value."
 
 
+def needed_for_clear(model: str, point: str, of_its_field: list[Kind]) -> list[tuple[Kind, str | None]]:
+    """The checks that a clear model passes, each with its column. Without a mean, coverage stands in for the shape."""
+    shape: list[tuple[Kind, str | None]] = [("slope", model), ("curvature", model)]
+    if point != "mean":
+        shape = [("coverage", None)]
+    return [("baseline", None), *((kind, None) for kind in of_its_field), ("bias", None), *shape]
+
+
 @dataclass(frozen=True, slots=True)
 class Metric:
     """A value with its 95% interval. An undefined value is null, and the note says why."""
