@@ -53,6 +53,8 @@ def unfit_numbers(name: str, values: Floats, scored: Sequence[Floats], order: In
         return "an identifier: it numbers the rows"
     if _SERIAL.search(name) and len(np.unique(values[known])) == len(known) and not (values[known] % 1).any():
         return "an identifier: a different whole number in every row"
+    if name.lower() == "pit" and 0 <= values[known].min() <= values[known].max() <= 1:
+        return "the actual's place in the forecast distribution"  # which only the name tells from a missed feature
     for x, y, p in _probes(values, scored, order):
         # A model's main feature may order its predictions and, if the model is precise, the actuals too.
         if _copies(x, p):
