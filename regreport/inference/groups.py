@@ -12,7 +12,7 @@ from regreport.inference.estimates import Estimate, Scores
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.summarise.arrays import divide
 from regreport.summarise.quantiles import Sorted
-from regreport.summarise.sums import Layout, Sums, Weights
+from regreport.summarise.sums import Layout, Sums, Weights, weigh
 from regreport.summarise.units import INDEPENDENT, Dependence
 
 LEAST_UNITS = 1.5  # for a standard error; two unevenly weighted rows count as fewer than two
@@ -85,7 +85,7 @@ class Groups:
     def mean(self, values: Floats) -> Floats:
         if self.codes is None:
             return divide(self.weight @ values, self.total)
-        return divide(self.layout.add_up(self.weight * values), self.total)
+        return divide(self.layout.add_up(weigh(values, self.layout, self.weights)), self.total)
 
     def per_row(self, values: Floats) -> Floats:
         """Each row's group's value, in a shape that broadcasts against rows."""
@@ -99,7 +99,7 @@ class Groups:
             return estimate
         if self.dependence.clusters is not None:
             return with_skew(estimate, sums, cubes_by_cluster(sums))
-        terms = self.weight * influence
+        terms = weigh(influence, self.layout, self.weights)
         return with_skew(estimate, sums, self.layout.add_up(terms * terms * terms))
 
     def average(self, values: Floats, *, skewed: bool = False) -> Estimate:

@@ -89,9 +89,7 @@ class Sums:
 
     @staticmethod
     def of(values: Floats, layout: Layout, weights: Weights) -> "Sums":
-        terms = values
-        if not weights.plain or weights.rows.sum() < len(values):
-            terms = layout.weight * values
+        terms = weigh(values, layout, weights)
         total = layout.add_up(terms)
         cross = total if weights.plain else layout.add_up(layout.weight * terms)
         return Sums(weights, total, cross, layout.add_up(terms * terms), layout.by_unit(terms))
@@ -115,6 +113,11 @@ class Sums:
         squares = self.squares - 2 * fitted * self.cross + fitted * fitted * weights.squares
         total, cross = self.total - fitted * weights.total, self.cross - fitted * weights.squares
         return Sums(weights, total, cross, np.maximum(squares, 0), by_unit)
+
+
+def weigh(values: Floats, layout: Layout, weights: Weights) -> Floats:
+    """Each value times its weight, which costs nothing where every weight is 1."""
+    return values if weights.plain and weights.rows.sum() == len(values) else layout.weight * values
 
 
 def _add_tables(first: tuple[UnitTable, ...], second: tuple[UnitTable, ...]) -> tuple[UnitTable, ...]:

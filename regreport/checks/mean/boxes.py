@@ -1,6 +1,8 @@
 """The search behind `pocket`: every box in every pair of columns, scanned on sums by cell."""
 
 from dataclasses import dataclass
+from itertools import combinations
+from math import prod
 
 import numpy as np
 from msgspec import UNSET
@@ -9,11 +11,12 @@ from regreport.checks.columns import Column, Grouped, Numeric
 from regreport.inference.splines import solver
 from regreport.schema.finding import Side
 from regreport.schema.predictions import Bools, Floats, Ints
+from regreport.summarise import parallel
 from regreport.summarise.arrays import sum_by
 
 STEPS = 8  # a numeric column is cut into so many
 WIDTHS = (2, 4)  # of the inner ranges that are tried, in steps
-MOST_LEVELS = 15  # so that a pair's cells can be numbered in one byte
+MOST_LEVELS = 15  # so that a pair's cells can be numbered in one byte, and four axes' in two
 CORNER_ROWS = 12  # in each of the four parts that a pair of conditions makes
 
 
@@ -69,10 +72,29 @@ def main_effects(first: Axis, second: Axis) -> Floats:
     return np.hstack([rows, columns])
 
 
-def scan(first: Axis, second: Axis, terms: Floats, weight: Floats) -> Box:
+def scan_pairs(axes: list[Axis], terms: Floats, weight: Floats) -> list[Box]:
+    """The best box of each pair of axes. One pass over the rows sums four axes at once, and so serves six pairs."""
+    couples = [range(start, min(start + 2, len(axes))) for start in range(0, len(axes), 2)]
+    teams = [[*one, *two] for one, two in combinations(couples, 2)] or [list(range(len(axes)))]
+
+    def summed(team: list[int]) -> dict[tuple[int, int], Floats]:
+        cells, counts = np.zeros(len(terms), dtype=np.uint16), [axes[member].count for member in team]
+        for member in team:
+            cells *= axes[member].count
+            cells += axes[member].codes
+        table = np.array([sum_by(cells, values, prod(counts)) for values in (terms, weight)]).reshape(2, *counts)
+        return {
+            pair: table.sum(axis=tuple(place for place, member in enumerate(team, 1) if member not in pair))
+            for pair in combinations(team, 2)
+        }
+
+    tables = {pair: table for found in parallel.each(summed, teams, len(terms)) for pair, table in found.items()}
+    return [_scan(axes[one], axes[two], *table.reshape(2, -1)) for (one, two), table in sorted(tables.items())]
+
+
+def _scan(first: Axis, second: Axis, totals: Floats, weights: Floats) -> Box:
     """The pair of conditions whose joint effect stands out most from the two columns' separate effects."""
-    cells, count = cells_of(first, second), first.count * second.count
-    totals, weights = sum_by(cells, terms, count), sum_by(cells, weight, count)
+    count = first.count * second.count
     one, two, grid = first.conditions, second.conditions, weights.reshape(first.count, second.count)
     smallest = np.min([a @ grid @ b.T for a in (one, 1 - one) for b in (two, 1 - two)], axis=0).ravel()
     allowed = np.flatnonzero(smallest.round(6) >= CORNER_ROWS)

@@ -1,19 +1,18 @@
 """`pocket`: is the model off in a region that takes two columns to describe?"""
 
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
 from regreport.checks.case import Case, pattern_limit, unusable
 from regreport.checks.columns import Column, Region
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
-from regreport.checks.mean.boxes import CORNER_ROWS, Box, axis_of, cells_of, main_effects, scan
+from regreport.checks.mean.boxes import CORNER_ROWS, Box, axis_of, cells_of, main_effects, scan_pairs
 from regreport.checks.places import mean_outside
 from regreport.inference.groups import Groups
 from regreport.inference.score import score_test
 from regreport.schema.details import Interaction, Skip
-from regreport.summarise import parallel
 from regreport.summarise.arrays import divide, sum_by
 
 MIN_ROWS = 100
@@ -48,9 +47,9 @@ def searched(case: Case) -> list[Column]:
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     if case.flat or len(case.data) < MIN_ROWS:
         return case.flat or Skip("few rows", MIN_ROWS)
-    weight, pairs = case.kept.weight, list(combinations(map(axis_of, searched(case)), 2))
+    weight, axes = case.kept.weight, [axis_of(column) for column in searched(case)]
     terms = weight * case.signal.values / case.variance**0.5
-    boxes = parallel.each(lambda pair: scan(*pair, terms, weight), pairs, len(terms))
+    boxes = scan_pairs(axes, terms, weight)
     tried = sum(box.tried for box in boxes)
     nominees = sorted((box for box in boxes if box.tried), key=lambda box: -box.z)[:NOMINEES]
     outcomes = [_test(case, box, tried, alpha) for box in nominees]
