@@ -43,7 +43,8 @@ def test_the_variances_of_group_means(panel, kind):
 
 
 @pytest.mark.parametrize("kind", ["rows", "clusters", "blocks", "both"])
-def test_the_covariance_of_a_fitted_line(panel, kind):
+def test_the_covariance_of_a_fitted_line(panel, kind, monkeypatch):
+    monkeypatch.setattr(variance, "_UNITS_AT_ONCE", 7)
     values, weight, clusters, blocks, codes = panel
     basis = np.vander(np.arange(BINS, dtype=float), 2)
     fit = WLS(values, basis[codes], weight).fit()
@@ -52,7 +53,9 @@ def test_the_covariance_of_a_fitted_line(panel, kind):
     assert_allclose(fit.normalized_cov_params @ meat @ fit.normalized_cov_params, expected)
 
 
-def test_a_pattern_that_all_clusters_share_adds_no_variance(panel):
+@pytest.mark.parametrize("at_once", [7, 10_000])
+def test_a_pattern_that_all_clusters_share_adds_no_variance(panel, at_once, monkeypatch):
+    monkeypatch.setattr(variance, "_UNITS_AT_ONCE", at_once)
     values, weight, clusters, blocks, codes = panel
     groups = Groups.of(weight, Dependence.of(clusters, blocks), codes, BINS)
     plain, shifted = (variance.of_scores(groups.sums(values + shift), np.ones((BINS, 1))) for shift in (0, 50))

@@ -43,15 +43,19 @@ def diagnose(case: Case) -> list[Trial]:
     trials = [trial for trial in first if trial.entry.family is None]
     trials += coverage.fold_coverage(case, [trial for trial in first if trial.entry.family == "coverage"])
     if mean := [trial for trial in first if trial.entry.family == "mean"]:
-        folded = causes.fold_columns(case, mean)
-        for pocket in _run(planned["remainder"], folded.remainder):
-            folded = causes.add_pocket(case, mean, folded, pocket)
-        trials += causes.settle(case, folded.trials)
-        sizes = funnel.with_sizes(folded.remainder)
+        patterns, sizes = _settle_the_mean(case, mean, planned["remainder"])
         funnels = _run(planned["sizes"], sizes)
         funnels = fold(sizes, funnels, funnel.even_out, [], {trial.ref for trial in funnels}).trials
-        trials += sorted(funnels, key=lambda trial: -round(trial.share, 9))
+        trials += patterns + sorted(funnels, key=lambda trial: -round(trial.share, 9))
     return ranking.ranked(case, trials)
+
+
+def _settle_the_mean(case: Case, mean: list[Trial], pockets: list[Planned]) -> tuple[list[Trial], Case]:
+    """The patterns in the mean, and the case with the sizes of the errors that they leave."""
+    folded = causes.fold_columns(case, mean)
+    for pocket in _run(pockets, folded.remainder):
+        folded = causes.add_pocket(case, mean, folded, pocket)
+    return causes.settle(case, folded.trials), funnel.with_sizes(folded.remainder)
 
 
 def findings_of(case: Case, trials: list[Trial]) -> list[Finding]:

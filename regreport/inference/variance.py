@@ -11,6 +11,7 @@ from regreport.summarise.arrays import divide, sum_by
 from regreport.summarise.sums import Sums, UnitTable, Weights
 
 GROUPINGS = 2  # clusters and blocks; a table after these is of their cells
+_UNITS_AT_ONCE = 2**14  # the scores of millions of units would outweigh the data
 
 
 def of_totals(sums: Sums) -> Floats:
@@ -28,7 +29,7 @@ def of_scores(sums: Sums, basis: Floats) -> Floats:
     if not sums.by_unit:
         return basis.T @ (basis * sums.squares[:, None]) * sums.weights.inflation
     first, *others = (
-        _scatter(table @ basis, weights.sum(axis=1))
+        _scatter(table, basis, weights.sum(axis=1))
         for table, weights in zip(sums.by_unit, sums.weights.by_unit, strict=True)
     )
     if others:
@@ -70,6 +71,11 @@ def _column_squares(table: UnitTable) -> Floats:
     return sum_by(table.indices, table.data**2, table.shape[1])
 
 
-def _scatter(scores: Floats, weights: Floats) -> Floats:
-    centred = scores - np.outer(weights / weights.sum(), scores.sum(axis=0))
-    return np.asarray(centred.T @ centred)
+def _scatter(table: UnitTable, basis: Floats, weights: Floats) -> Floats:
+    shares, total = weights / weights.sum(), table.sum(axis=0) @ basis
+    scatter = np.zeros((len(total), len(total)))
+    for start in range(0, len(shares), _UNITS_AT_ONCE):
+        units = slice(start, start + _UNITS_AT_ONCE)
+        centred = table[units] @ basis - np.outer(shares[units], total)
+        scatter += centred.T @ centred
+    return scatter

@@ -20,7 +20,7 @@ class Blocks:
         """In at most so many blocks. Rows without a time are independent, and are dealt out among them."""
         count = min(self.units.count, most)
         period, dated = _periods(data, self.times)
-        blocks = self.units.codes[period] * count // self.units.count
+        blocks = self.units.codes[period].astype(np.int64) * count // self.units.count
         return Units(np.where(dated, blocks, data.row_numbers % count), count)
 
 

@@ -25,6 +25,7 @@ from regreport.summarise.units import INDEPENDENT, Dependence, Units
 # than support an interval.
 _MOST_CELLS = 2**17
 _LEAST_UNITS = 32
+_MOST_UNITS = 2**14  # from so many, an interval's width is known to half a percent
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], A
 
 def _groups(plan: Plan, coded: Coded, data: Predictions, segment: str | None) -> Groups:
     levels = len(plan.means[segment])
-    most = max(_LEAST_UNITS, _MOST_CELLS // levels)
+    most = int(np.clip(_MOST_CELLS // levels, _LEAST_UNITS, _MOST_UNITS))
     dependence = INDEPENDENT
     if plan.blocks:
         dependence = Dependence(blocks=plan.blocks.of_rows(data, most), inflation=plan.blocks.inflation)

@@ -17,7 +17,7 @@ class Units:
 
     @staticmethod
     def of(codes: Ints) -> "Units":
-        return Units(codes, int(codes.max()) + 1)
+        return Units(codes.astype(np.int32, copy=False), int(codes.max()) + 1)  # sparse tables take the codes' width
 
 
 @dataclass(frozen=True)
