@@ -335,3 +335,19 @@ def test_a_bias_in_the_total_echoes_the_few_large_rows_that_make_it(rng, others_
     size = np.where(is_large, "large", "small")
     bias = check(model_of(actual=actual, predicted=predicted, segments={"size": size}, scale="relative"), "bias")
     assert (bias["status"], bias["echo_of"] is not None) == ("problem", bias_echoes)
+
+
+def test_a_pocket_promises_no_more_than_its_own_rows_hold(rng):
+    x, z = rng.uniform(size=(2, 3000))
+    is_large = np.arange(3000) < 300
+    pocket = (x > 0.5) & (z > 0.5) & ~is_large
+    predicted = np.where(is_large, 1000, 15) * rng.uniform(0.5, 1.5, 3000)
+    shift = np.where(is_large, -0.6 * (predicted > 1200), 0.4 * pocket)
+    actual = predicted * (1 + shift + 0.1 * rng.normal(size=3000))
+    model = model_of(actual=actual, predicted=predicted, features={"x": x, "z": z}, scale="relative")
+    found = check(model, "pocket")
+    assert {side["column"] for side in found["places"][0]["where"]} == {"x", "z"}
+    squares = (actual - predicted) ** 2
+    if_made_perfect = 1 - np.sqrt(1 - squares[(x > 0.5) & (z > 0.5)].sum() / squares.sum())
+    promised = float(found["summary"].rpartition("by about ")[2].partition("%")[0]) / 100
+    assert 0 < promised <= if_made_perfect

@@ -99,5 +99,7 @@ def _gain(case: Case, lead: Trial, *, with_bias: bool) -> float:
     if lead.column is not None:
         return corrections.gain_along(case, lead.column, straight=lead.kind == "slope", with_bias=with_bias)
     regions = lead.measured.regions
-    groups = case.kept.by(corrections.codes_of(regions), len(regions) + 1)
+    codes = corrections.codes_of(regions)
+    # Only the pocket is corrected. A few large rows outside it would otherwise lend it their own gain.
+    groups = case.kept.by(codes, len(regions) + 1).weighted(codes > 0)
     return corrections.gain_in(case, groups, [None], with_bias=with_bias)
