@@ -53,7 +53,9 @@ def _key(column: Any) -> Key:
     text = cells.without_missing(cells.as_text(values))
     blank, numeric = cells.flags(pc.is_null(text)), cells.flags(pc.match_substring_regex(text, _STARTS_WITH_A_NUMBER))
     zero = cells.flags(pc.match_substring_regex(text, r"^0([.,]0*)?$"))
-    worded = cells.flags(pc.match_substring_regex(text, _SUMMARY_WORD))
+    worded = np.zeros_like(blank)
+    if not cells.is_number(column):  # the pattern takes long to compile
+        worded = cells.flags(pc.match_substring_regex(text, _SUMMARY_WORD))
     counts = np.bincount(codes, minlength=len(values))
     is_label = counts[numeric].sum() < counts[~blank].sum() / 2
     return Key(codes, blank[codes], zero[codes], worded[codes], counts[codes], bool(is_label))
