@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
 from helpers import sales_table, visible_text
 from markdown_it import MarkdownIt
@@ -91,6 +92,23 @@ def test_headroom_and_a_funnel_are_told_however_many_problems_come_first():
         assert "4 more problems" in text
     titles = [figure.title for figure in plan_figures(result) if figure.section == "summary"]
     assert len(titles) == 2 and titles[1] == "Funnel plot against predicted"
+
+
+def test_a_funnel_between_levels_is_not_pictured_by_their_means_and_no_figure_stands_twice():
+    table = sales_table()
+    noise = np.random.default_rng(0).normal(size=len(table))
+    apart = table["region"] == table["region"].iloc[0]
+    actual = table["predicted"] + np.where(apart, 60 + 30 * noise, 3 * noise)
+    result = regreport.evaluate(table.assign(actual=actual), segments=["region"]).result
+    (model,) = result.models.values()
+    segment, funnel = (next(c for c in model.checks if c.ref == CheckRef(k, "region")) for k in ("segment", "funnel"))
+
+    def titles(*checks):
+        shown = replace(result, models={"predicted": replace(model, checks=list(checks))})
+        return [figure.title for figure in plan_figures(shown) if figure.section == "summary"]
+
+    assert titles(segment, funnel) == ["Mean residual by region", *titles()]
+    assert titles(found("overfit"), funnel) == titles() == ["Residuals against predicted"]
 
 
 def test_each_of_many_models_has_its_worst_problem_after_the_advice():

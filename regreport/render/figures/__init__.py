@@ -61,8 +61,10 @@ def plan_figures(result: Result) -> list[Planned]:
 
 
 def _for_the_first_page(result: Result, candidates: dict[str, list[Planned]]) -> Iterator[Planned]:
+    used = set()
     for key, (name, check) in FirstPage.on_one_sheet(result).pictures.items():
-        if figure := _best_for(check, candidates[name]):
+        if figure := _best_for(check, [figure for figure in candidates[name] if figure.key not in used]):
+            used.add(figure.key)
             yield replace(figure, key=key, section="summary", priority=Priority.FIRST_PAGE, shape="small")
 
 
@@ -71,6 +73,7 @@ def _best_for(check: Check | None, figures: list[Planned]) -> Planned | None:
     fitting = []
     if check:
         fitting += [figure for figure in figures if check.ref in figure.shows]
+    if check and check.kind != "funnel":  # a column's other figures show the mean, and say nothing of the spread
         for column in (side.column for place in check.places for side in place.where):
             fitting += [figure for figure in figures if any(ref.on == column for ref in figure.shows)]
     fitting += [figure for figure in figures if figure.priority == Priority.MAIN]
