@@ -22,6 +22,7 @@ _SUMMARY_WORD = (
     r"|min|max|minimum|maximum|median|std|stdev|sd)($|[^\pL])|[合总總小]计|[合総總小]計|平均|합계|소계|총계|평균"
 )
 _STARTS_WITH_A_NUMBER = r"^[-+$€£(]?\.?\d"
+_NO_PART_OF_A_NUMBER = r"[^-+.,\de]"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def _key(column: Any) -> Key:
     blank, numeric = cells.flags(pc.is_null(text)), cells.flags(pc.match_substring_regex(text, _STARTS_WITH_A_NUMBER))
     zero = cells.flags(pc.match_substring_regex(text, r"^0([.,]0*)?$"))
     worded = np.zeros_like(blank)
-    if not cells.is_number(column):  # the pattern takes long to compile
+    if cells.flags(pc.match_substring_regex(text, _NO_PART_OF_A_NUMBER)).any():  # the words take long to compile
         worded = cells.flags(pc.match_substring_regex(text, _SUMMARY_WORD))
     counts = np.bincount(codes, minlength=len(values))
     is_label = counts[numeric].sum() < counts[~blank].sum() / 2
