@@ -94,7 +94,7 @@ def test_headroom_and_a_funnel_are_told_however_many_problems_come_first():
     assert len(titles) == 2 and titles[1] == "Funnel plot against predicted"
 
 
-def test_a_funnel_between_levels_is_not_pictured_by_their_means_and_no_figure_stands_twice():
+def test_a_funnel_between_levels_is_not_pictured_by_their_means():
     table = sales_table()
     noise = np.random.default_rng(0).normal(size=len(table))
     apart = table["region"] == table["region"].iloc[0]
@@ -107,8 +107,8 @@ def test_a_funnel_between_levels_is_not_pictured_by_their_means_and_no_figure_st
         shown = replace(result, models={"predicted": replace(model, checks=list(checks))})
         return [figure.title for figure in plan_figures(shown) if figure.section == "summary"]
 
-    assert titles(segment, funnel) == ["Mean residual by region", *titles()]
-    assert titles(found("overfit"), funnel) == titles() == ["Residuals against predicted"]
+    assert titles(segment, funnel) == ["Mean residual by region"]
+    assert titles(funnel) == titles() == ["Residuals against predicted"]
 
 
 def test_each_of_many_models_has_its_worst_problem_after_the_advice():

@@ -61,23 +61,22 @@ def plan_figures(result: Result) -> list[Planned]:
 
 
 def _for_the_first_page(result: Result, candidates: dict[str, list[Planned]]) -> Iterator[Planned]:
-    used = set()
-    for key, (name, check) in FirstPage.on_one_sheet(result).pictures.items():
-        if figure := _best_for(check, [figure for figure in candidates[name] if figure.key not in used]):
-            used.add(figure.key)
-            yield replace(figure, key=key, section="summary", priority=Priority.FIRST_PAGE, shape="small")
+    """The leading finding always gets a figure. A later one gets only its own, since another could seem to deny it."""
+    for position, (key, (name, check)) in enumerate(FirstPage.on_one_sheet(result).pictures.items()):
+        fitting = [figure for figure in candidates[name] if check and check.ref in figure.shows]
+        if position == 0:
+            fitting += _stand_ins(check, candidates[name])
+        if fitting:
+            yield replace(fitting[0], key=key, section="summary", priority=Priority.FIRST_PAGE, shape="small")
 
 
-def _best_for(check: Check | None, figures: list[Planned]) -> Planned | None:
-    """The figure that shows the check; else one of a column where it found something; else the model's main one."""
+def _stand_ins(check: Check | None, figures: list[Planned]) -> list[Planned]:
+    """The figures of each column where the check found something, and then the model's main ones."""
     fitting = []
-    if check:
-        fitting += [figure for figure in figures if check.ref in figure.shows]
     if check and check.kind != "funnel":  # a column's other figures show the mean, and say nothing of the spread
         for column in (side.column for place in check.places for side in place.where):
             fitting += [figure for figure in figures if any(ref.on == column for ref in figure.shows)]
-    fitting += [figure for figure in figures if figure.priority == Priority.MAIN]
-    return next(iter(fitting), None)
+    return fitting + [figure for figure in figures if figure.priority == Priority.MAIN]
 
 
 def _groups(figures: list[Planned], models: int) -> list[list[Planned]]:
