@@ -12,10 +12,10 @@ from regreport.audit.stored import open_earlier
 from regreport.config import Review, read_review
 from regreport.dots import choose_dots
 from regreport.errors import InputError
-from regreport.inputs.load import Loaded
-from regreport.inputs.slips import refuse_slips
-from regreport.inputs.sources.frames import holds_values
-from regreport.parts.choose import load_data
+from regreport.read.formats.frames import holds_values
+from regreport.read.in_memory import Loaded
+from regreport.read.load import load_data
+from regreport.read.slips import refuse_slips
 from regreport.report import AnyPath, Report
 from regreport.schema.settings import Settings
 

@@ -162,7 +162,7 @@ def verify(
 
 def _evaluate(options: dict[str, Any], review: Review, progress: Callable[[str], None]) -> "Report":
     """Imports wait until here, to keep --help quick. The slowest load on another core while the file is read."""
-    from regreport.parts.choose import load_data
+    from regreport.read.load import load_data
 
     modules = ["regreport.api", "regreport.render.documents"]
     if {*options, *review.options} & {"features", "segments", "all_features"}:

@@ -11,9 +11,9 @@ from regreport.blas import one_blas_thread
 from regreport.checks import catalogue, outcome
 from regreport.checks.columns import Examined
 from regreport.checks.prepare import prepare
-from regreport.inputs.load import Loaded
 from regreport.metrics.shared_scale import shared_divisor
 from regreport.ranking import rank
+from regreport.read.in_memory import Loaded
 from regreport.schema import results
 from regreport.schema.results import SCHEMA_VERSION, Comparison, Result, Scope
 from regreport.summarise import parallel

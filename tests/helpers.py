@@ -10,7 +10,7 @@ import pytest
 
 import regreport
 from regreport.config import Review
-from regreport.inputs.load import load, open_source
+from regreport.read.in_memory import load, open_source
 
 try:
     import weasyprint

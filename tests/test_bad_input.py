@@ -76,7 +76,7 @@ def test_a_repeated_json_key(cli, tmp_path):
 
 
 def test_the_limit_on_decompressed_size(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.sources.files.MAX_TEXT_BYTES", 10_000)
+    monkeypatch.setattr("regreport.read.formats.files.MAX_TEXT_BYTES", 10_000)
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress((HEAD + "1,2,3\n" * 9000).encode()))
     assert_refused(cli("run", "a.csv.gz"), tmp_path, "limit of 10,000 bytes")
 

@@ -21,9 +21,10 @@ ORDER = [
     "scope ranking",
     "exhibits",
     "analysis backtest",
-    "inputs",
+    "read",
     "audit",
-    "pipeline parts render",
+    "pipeline read.large render",
+    "read.load",
     "report",
     "api audit.verify",
     "__init__",
@@ -34,10 +35,10 @@ HEIGHT = {part: height for height, line in enumerate(ORDER) for part in line.spl
 # What the order allows, and still must not happen.
 BARRED = {
     "checks": {"wording"},  # a finding is data
-    "inputs": {"inference", "metrics", "checks", "scoring", "exhibits", "analysis"},
-    "render": {"inputs", "inference", "checks", "scoring", "exhibits", "analysis"},  # a page depends on its result
+    "read": {"inference", "metrics", "checks", "scoring", "exhibits", "analysis"},
+    "render": {"read", "inference", "checks", "scoring", "exhibits", "analysis"},  # a page depends on its result
 }
-ONLY_IN = {"jinja2": {"render", "audit.verify"}, "matplotlib": {"render"}, "distributed": {"parts"}}
+ONLY_IN = {"jinja2": {"render", "audit.verify"}, "matplotlib": {"render"}, "distributed": {"read.large"}}
 
 
 def part_of(names):

@@ -11,8 +11,8 @@ import regreport
 from regreport import InputError
 from regreport.audit.verify.differences import in_results
 from regreport.config import Review
-from regreport.parts.choose import load_data
-from regreport.parts.passes import add
+from regreport.read.large.passes import add
+from regreport.read.load import load_data
 
 ROWS = 12_000
 SMALL = {"memory_rows": 10_000, "date": "2026-01-01"}
@@ -161,7 +161,7 @@ def test_errors_that_persist_in_time_widen_the_interval(tmp_path):
 
 
 def test_merged_clusters_give_about_the_same_interval(parquet, monkeypatch):
-    monkeypatch.setattr("regreport.parts.sums._MOST_CELLS", 150)
+    monkeypatch.setattr("regreport.read.large.sums._MOST_CELLS", 150)
     options = {"actual": "y", "predicted": "a", "cluster": "shop"}
     whole, parts = (regreport.evaluate(parquet, **options | size).result.models["a"] for size in ({}, SMALL))
     width = [model.metrics["bias"].high - model.metrics["bias"].low for model in (whole, parts)]

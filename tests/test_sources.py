@@ -105,7 +105,7 @@ class TestText:
     @pytest.mark.parametrize("module", ["table", "sources.lines"])
     def test_the_limit_on_rows(self, text, monkeypatch, module):
         for name in {"table", module}:
-            monkeypatch.setattr(f"regreport.inputs.{name}.MAX_ROWS", 59)
+            monkeypatch.setattr(f"regreport.read.{name}.MAX_ROWS", 59)
         with pytest.raises(regreport.InputError, match="60 rows; the limit is 59"):
             text([HEADER, *LINES])
 
@@ -292,7 +292,7 @@ class TestParquetFolders:
 
 
 def test_a_long_text_is_read_again_to_name_a_line(tmp_path, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.sources.files._KEPT_BYTES", 0)
+    monkeypatch.setattr("regreport.read.formats.files._KEPT_BYTES", 0)
     path = tmp_path / "long.csv"
     path.write_text("Export\nactual,predicted\n1,2\n\n3,4\n5,six\n7,8\n")
     with pytest.raises(regreport.InputError, match="line 6: 'six'"):
@@ -301,7 +301,7 @@ def test_a_long_text_is_read_again_to_name_a_line(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("cells", [1, 100, 10**6])
 def test_parquet_columns_are_the_same_however_many_are_read_at_once(tmp_path, monkeypatch, rng, cells):
-    monkeypatch.setattr("regreport.inputs.sources.parquet._CELLS_IN_A_READ", cells)
+    monkeypatch.setattr("regreport.read.formats.parquet._CELLS_IN_A_READ", cells)
     features = [f"x.{i}" for i in range(9)]
     table = pd.DataFrame(rng.normal(size=(30, 11)), columns=["actual", *features, "predicted"])
     table.to_parquet(tmp_path / "wide.parquet")

@@ -7,9 +7,9 @@ import numpy as np
 
 from regreport import privacy
 from regreport.audit.rules import Contest, Limit, models_of
-from regreport.inputs.load import Loaded
-from regreport.inputs.names import matches
 from regreport.metrics.comparison import Field, difference
+from regreport.read.in_memory import Loaded
+from regreport.read.names import matches
 from regreport.schema.finding import ROUNDED, SAMPLED, Metric
 from regreport.schema.results import Level, Model, Requirement, Standing
 from regreport.wording import requirements as wording

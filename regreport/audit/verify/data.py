@@ -15,10 +15,10 @@ from regreport.audit.verify.verification import Verification
 from regreport.audit.verify.versions import Made
 from regreport.config import checked
 from regreport.errors import InputError
-from regreport.inputs.companions import changed_companions, check_given
-from regreport.inputs.load import Loaded, load, open_recorded
-from regreport.parts.choose import load_recorded_parts
-from regreport.parts.frames import is_dask_frame
+from regreport.read.companions import changed_companions, check_given
+from regreport.read.in_memory import Loaded, load, open_recorded
+from regreport.read.large.frames import is_dask_frame
+from regreport.read.load import load_recorded_parts
 from regreport.render.abridge import abridge
 from regreport.schema import results
 from regreport.schema.results import Provenance, Result

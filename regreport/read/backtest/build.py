@@ -1,0 +1,151 @@
+"""What the statistics need of a back-test, from its columns and its history."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from regreport.errors import InputError
+from regreport.limits import MAX_LEVELS
+from regreport.read import keys, roles
+from regreport.read.backtest.history import History, read_history
+from regreport.read.backtest.naive import naive_errors, naive_forecasts
+from regreport.read.backtest.steps import count_steps
+from regreport.read.parsed import Columns
+from regreport.read.source import describe_digest
+from regreport.read.table import Table
+from regreport.schema.predictions import MISSING_LABEL, Backtest, Bools, Floats, Ints, Labels, Time
+from regreport.schema.settings import Settings
+from regreport.wording import words
+
+
+def is_backtest(settings: Settings) -> bool:
+    return bool(settings.series or settings.cutoff or settings.horizon or settings.history or settings.season)
+
+
+def build(table: Table, columns: Columns, past: Table | None, in_scope: Bools) -> Backtest:
+    """A back-test over all rows, with the horizon 0 where it cannot be told. `columns.reading` is told how.
+
+    `in_scope` marks the forecasts under review. The other rows, such as training rows, only lend their actuals.
+    """
+    settings = columns.settings
+    _check_columns(table, columns, in_scope)
+    series = columns.series or Labels(np.zeros(table.rows, dtype=np.int32), ["all"])
+    history = History(np.empty(0, dtype=int), np.empty(0), np.empty(0))
+    if past and columns.time:
+        history = read_history(past, table, series.codes, columns.time, settings)
+    steps, from_cutoff, past_steps = _place(series.codes, columns, history)
+    horizon = _horizon(table, columns, from_cutoff, in_scope)
+    ahead = np.ones(table.rows) if horizon is None else horizon
+    if columns.time is None:
+        steps = steps + ahead
+    season, placed = settings.season or 1, np.isfinite(steps)
+    naive = np.full(table.rows, np.nan)
+    if placed.any():
+        actual = columns.numbers[str(settings.actual)][placed]
+        naive[placed] = naive_forecasts(
+            np.concatenate([series.codes[placed], history.series]),
+            np.concatenate([steps[placed], past_steps]),
+            np.concatenate([np.where(np.isfinite(actual), actual, np.nan), history.actual]),
+            np.concatenate([ahead[placed], np.full(len(past_steps), np.nan)]),
+            season,
+        )[: placed.sum()]
+    backtest = Backtest(
+        series,
+        None if horizon is None else np.nan_to_num(horizon).astype(np.int32),
+        columns.cutoff.values if columns.cutoff else None,
+        steps,
+        naive,
+    )
+    if past:
+        origins = pd.Series(steps - ahead).where(in_scope).groupby(series.codes).min().to_numpy()
+        early = past_steps <= origins[history.series]
+        mae, mse = naive_errors(history.series[early], past_steps[early], history.actual[early], season, len(origins))
+        backtest = replace(backtest, naive_mae=mae, naive_mse=mse)
+        columns.reading.append(
+            f"The history ({describe_digest(str(settings.history))}) has {words.count(len(early), 'actual')} "
+            f"of these series, {early.sum():,} of them from before their first forecast."
+        )
+    return backtest
+
+
+def take(backtest: Backtest, rows: Bools | slice) -> Backtest:
+    """The chosen rows, without the series that they lack."""
+    present = np.bincount(backtest.series.codes[rows], minlength=len(backtest.series.names)) > 0
+    return Backtest(
+        backtest.series.take(rows),
+        None if backtest.horizon is None else backtest.horizon[rows],
+        None if backtest.cutoff is None else backtest.cutoff[rows],
+        backtest.step[rows],
+        backtest.naive[rows],
+        None if backtest.naive_mae is None else backtest.naive_mae[present],
+        None if backtest.naive_mse is None else backtest.naive_mse[present],
+    )
+
+
+def horizon_labels(horizon: Ints) -> Labels:
+    codes, distinct = pd.factorize(horizon, sort=True)
+    return Labels(codes.astype(np.int32), [str(steps) if steps else MISSING_LABEL for steps in distinct])
+
+
+def _check_columns(table: Table, columns: Columns, in_scope: Bools) -> None:
+    settings, time, cutoff = columns.settings, columns.time, columns.cutoff
+    if not time and (settings.history or (settings.season and not cutoff) or (cutoff and not settings.horizon)):
+        raise InputError("--cutoff, --history and --season need to know when each forecast is for. Give --time too.")
+    if time and cutoff and time.dates != cutoff.dates:
+        raise InputError(f"{table.source}: {time.name!r} and {cutoff.name!r} must both hold dates, or both numbers.")
+    if (by := roles.forecast_key(settings)) and (when := time or cutoff):
+        forecasts = table.take(np.flatnonzero(in_scope & np.isfinite(when.values)))
+        advice = "Name what tells forecasts apart with --series, --cutoff or --model-column, or choose with --where."
+        keys.refuse_twice(forecasts, by, keys.of_columns(forecasts, by), advice)
+
+
+def _place(series: Ints, columns: Columns, history: History) -> tuple[Floats, Floats, Floats]:
+    """The step of each row's time (or, with no time, its cutoff), its steps since the cutoff, and the history's."""
+    steps, since = np.full(len(series), np.nan), np.full(len(series), np.nan)
+    when = columns.time or columns.cutoff
+    if when is None or not (timed := np.isfinite(when.values)).any():
+        return steps, since, np.zeros(len(history.times))
+    times, cutoffs, past_times = _on_one_clock(when, columns.cutoff, history)
+    counted = count_steps(
+        np.concatenate([series[timed], history.series]),
+        np.concatenate([times[timed], past_times]),
+        np.concatenate([cutoffs[timed], np.full(len(history.times), np.nan)]),
+        dates=when.dates,
+    )
+    steps[timed], past_steps = np.split(counted.times, [timed.sum()])
+    since[timed] = steps[timed] - counted.cutoffs[: timed.sum()]
+    columns.reading.append(f"A step of {when.name} is {counted.step}.")
+    return steps, since, past_steps
+
+
+def _on_one_clock(when: Time, cutoff: Time | None, history: History) -> tuple[Floats, Floats, Floats]:
+    """Times, cutoffs and past times. Days are counted on the local clock, but hours in UTC, which skips none."""
+    no_cutoffs = np.full(len(when.values), np.nan)
+    cutoffs_in_utc = cutoff.utc if cutoff else no_cutoffs
+    past_in_utc = history.utc if len(history.times) else history.times
+    if when.utc is not None and cutoffs_in_utc is not None and past_in_utc is not None:
+        times_of_day = np.unique((when.values[np.isfinite(when.values)] % 1).round(6))
+        if len(times_of_day) > 1:
+            return when.utc, cutoffs_in_utc, past_in_utc
+    return when.values, cutoff.values if cutoff else no_cutoffs, history.times
+
+
+def _horizon(table: Table, columns: Columns, since: Floats, in_scope: Bools) -> Floats | None:
+    """Steps ahead from 1, and NaN outside the scope. A count that starts lower is shifted."""
+    settings = columns.settings
+    if settings.horizon:
+        horizon = np.where(in_scope, columns.numbers[settings.horizon], np.nan)
+        if (invalid := (np.abs(horizon) > MAX_LEVELS) | (horizon > np.floor(horizon))).any():
+            complaint = f"is no horizon, which is a whole number of steps up to {MAX_LEVELS:,}."
+            raise table.error(settings.horizon, int(invalid.argmax()), complaint)
+    elif settings.cutoff:
+        horizon = np.where(in_scope, since, np.nan)
+        if (early := horizon < 0).any():
+            complaint = f"comes before its {settings.cutoff}, so this row is no forecast. Check --time and --cutoff."
+            raise table.error(str(settings.time), int(early.argmax()), complaint)
+    else:
+        return None
+    if shift := 1 - int(np.nanmin(horizon, initial=1)):
+        columns.reading.append(f"The nearest forecasts are {1 - shift} steps ahead; they count as horizon 1.")
+    return horizon + shift

@@ -1,0 +1,155 @@
+"""Parse each wanted column of a table as what its role requires."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regreport.errors import InputError
+from regreport.read import keys, missing, samples
+from regreport.read.features import other_columns, sort_features
+from regreport.read.parse import dates, labels, numbers
+from regreport.read.parse.numbers import Numbers
+from regreport.read.parsed import Columns, check_not_huge, check_not_tiny, numbers_of
+from regreport.read.roles import ModelColumns
+from regreport.read.table import Table
+from regreport.schema.predictions import Floats, Time
+from regreport.schema.settings import Settings
+from regreport.wording import words
+
+
+def finite(values: Floats) -> Floats:
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+
+
+def scored_columns(settings: Settings, models: list[ModelColumns]) -> list[str]:
+    """The actual, then every prediction and bound."""
+    names = [settings.actual, *(name for model in models for name in model.columns)]
+    return [name for name in dict.fromkeys(names) if name is not None]
+
+
+def parse_columns(
+    table: Table,
+    settings: Settings,
+    models: list[ModelColumns],
+    passed_over: dict[str, str],
+    known: dict[str, Numbers],
+    *,
+    seek_codes: bool = True,
+) -> Columns:
+    """`passed_over` has the columns that --all-features must not take, and why. `known` are parsed already.
+
+    Codes for a missing value are not sought in a part of a table, which cannot show what stands apart in the whole.
+    """
+    found = Columns(settings, known)
+    scored = scored_columns(settings, models)
+    required = filter(None, [*scored, settings.weighted_by, settings.horizon])
+    parsed = {name: _required_numbers(table, name, found) for name in required}
+    if settings.horizon and parsed[settings.horizon].duration:
+        raise table.error(settings.horizon, 0, "is a duration, but --horizon counts steps. Give --cutoff instead.")
+    unit = _common_sign(table, {name: parsed[name].sign for name in scored})
+    timed, time_unit = numbers.in_one_unit(table, {name: parsed[name] for name in scored}, settings.unit)
+    parsed |= timed
+    for name in filter(None, [*settings.segments, *settings.series, settings.fold]):
+        found.labels[name] = labels.parse(table.column(name))
+    if settings.series:
+        found.series = keys.crossed([found.labels[name] for name in settings.series])
+    if settings.split:
+        _parse_samples(table, settings.split, found)
+    for name in filter(None, [settings.cluster, settings.id]):
+        if name not in found.labels:
+            found.labels[name] = labels.parse(table.column(name), ordered=False)
+    for name, column in parsed.items():
+        check_not_huge(table, name, column.values)
+    features, segments = sort_features(table, other_columns(table, scored, passed_over, found), scored, parsed, found)
+    settled, decimal = numbers.settle(table, parsed)
+    for name, column in settled.items():
+        found.numbers[name] = _without_named(column.values, name, settings)
+    if seek_codes:
+        screen_codes(table, scored, features, found)
+    for name in [*scored, *features]:
+        check_not_tiny(table, name, found.numbers[name])
+    if settings.missing:
+        found.reading.append(f"Read as missing: {words.listing(settings.missing)}.")
+    if decimal == "comma":
+        found.reading.append("Numbers have a decimal comma.")
+    if unit:
+        found.reading.append("12% is read as 12." if unit == "%" else f"The sign {unit} is read as the unit.")
+    if time_unit:
+        found.reading.append(f"Durations are counted in {time_unit}.")
+    if settings.time:
+        found.time = _time(table, settings.time, found)
+    if settings.cutoff:
+        found.cutoff = _time(table, settings.cutoff, found)
+    found.settings = replace(settings, features=features, segments=segments, unit=settings.unit or unit or time_unit)
+    return found
+
+
+def _required_numbers(table: Table, name: str, found: Columns) -> numbers.Numbers:
+    parsed = numbers_of(table, name, found)
+    if isinstance(parsed, numbers.NotNumbers):
+        raise table.error(name, parsed.row, parsed.complaint)
+    return parsed
+
+
+def _time(table: Table, name: str, found: Columns) -> Time:
+    time, how = dates.parse_time(table, name, missing.blanked(table, name, found.settings.missing), found.settings)
+    found.reading.append(how)
+    return time
+
+
+def _parse_samples(table: Table, name: str, found: Columns) -> None:
+    found.labels[name], merged = samples.merge_spellings(labels.parse(table.column(name)))
+    if merged:
+        spellings = words.listing([words.quoted(label) for label in merged])
+        found.warnings.append(f"In {name}, {spellings} is read as another spelling of the sample of that name.")
+
+
+def _without_named(values: Floats, name: str, settings: Settings) -> Floats:
+    """--missing -9999 also means -9,999.00."""
+    return missing.without(values, missing.as_numbers(missing.values_for(name, settings.missing)))
+
+
+def _codes(name: str, peers: list[str], found: Columns) -> list[float]:
+    real = missing.as_numbers(missing.values_for(name, found.settings.not_missing))
+    return missing.find_codes(found.numbers[name], [found.numbers[peer] for peer in peers if peer != name], real)
+
+
+def screen_codes(table: Table, scored: list[str], features: list[str], found: Columns, noun: str = "row") -> None:
+    _refuse_codes(table, scored, found)
+    for name in features:
+        _blank_codes(name, found, noun)
+
+
+def _refuse_codes(table: Table, scored: list[str], found: Columns) -> None:
+    """Neither guess is safe here: one drops the worst misses, and the other scores what was never measured."""
+    for name in filter(None, [*scored, found.settings.weighted_by]):
+        for code in _codes(name, scored if name in scored else [], found):
+            rows, text = found.numbers[name] == code, missing.spelled(code)
+            raise InputError(
+                f"{table.source}, column {name!r}: {text} stands far from the other values in {rows.sum():,} rows, "
+                f"from {table.locate(int(rows.argmax()))}, like a code for a missing value. If it is one, give "
+                f"--missing {text}. If it is real, give --not-missing {text}."
+            )
+
+
+def _blank_codes(name: str, found: Columns, noun: str) -> None:
+    """In a feature the guess is safe, since the rows stay in the metrics and in every other check."""
+    for code in _codes(name, [], found):
+        rows, text = found.numbers[name] == code, missing.spelled(code)
+        found.numbers[name] = np.where(rows, np.nan, found.numbers[name])
+        found.warnings.append(
+            f"In {name}, {text} is read as a code for a missing value ({rows.sum():,} {noun}s). "
+            f"If it is real, give --not-missing {text}."
+        )
+
+
+def _common_sign(table: Table, signs: dict[str, str | None]) -> str | None:
+    signed = {name: sign for name, sign in signs.items() if sign}
+    for name, sign in signed.items():
+        for other, other_sign in signs.items():
+            if other_sign != sign and (other_sign or sign == "%"):
+                raise InputError(
+                    f"{table.source}: the column {name!r} has {'percent signs (%)' if sign == '%' else sign} but "
+                    f"{other!r} has {other_sign or 'none'}, so they may be on different scales. Write both alike."
+                )
+    return next(iter(signed.values()), None)

@@ -1,0 +1,127 @@
+"""The columns to check the errors against: which they are, and whether each holds numbers or levels."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regreport.errors import InputError
+from regreport.limits import MAX_FEATURES, MAX_MAGNITUDE, MIN_MAGNITUDE
+from regreport.read import discovery, missing
+from regreport.read.parse import cells, dates, labels, numbers
+from regreport.read.parsed import Columns, check_not_huge, largest_size, numbers_of
+from regreport.read.reshape.selection import sample_of
+from regreport.read.roles import named_columns
+from regreport.read.table import Table
+from regreport.schema.predictions import NOT_ASKED_FOR, Floats, Ints, Labels
+from regreport.wording import words
+
+
+def other_columns(table: Table, scored: list[str], passed_over: dict[str, str], found: Columns) -> list[str]:
+    """The columns without a role that --all-features may examine. The rest are recorded as not examined."""
+    settings = found.settings
+    taken = {*scored, *(name for _, name in named_columns(settings))}
+    found.not_examined = dict.fromkeys(settings.ignore, "ignored on request")
+    others = []
+    for name in table.names:
+        if not name or name in taken:
+            continue
+        if name in passed_over or not settings.all_features:
+            found.not_examined[name] = passed_over.get(name, NOT_ASKED_FOR)
+        else:
+            others.append(name)
+    return others
+
+
+def sort_features(
+    table: Table, others: list[str], scored_names: list[str], parsed: dict[str, numbers.Numbers], found: Columns
+) -> tuple[list[str], list[str]]:
+    """Parse the named features and the others. Those that hold text become segments."""
+    settings, scored = found.settings, [parsed[name].values for name in scored_names]
+    if (total := len(settings.features) + len(settings.segments) + len(others)) > MAX_FEATURES:
+        raise InputError(f"{table.source}: {total:,} columns to examine; the limit is {MAX_FEATURES:,}. Name fewer.")
+    features, segments = [], list(settings.segments)
+    order = discovery.probe_order(scored) if settings.features or others else np.empty(0, dtype=int)
+    for name in [*settings.features, *others]:
+        discovered = name not in settings.features
+        if discovered and discovery.named_like_identifier(name):
+            found.not_examined[name] = "an identifier, by its name"
+            continue
+        column = _feature(table, name, found)
+        if isinstance(column, numbers.Numbers) and not discovered:
+            check_not_huge(table, name, column.values)
+        if discovered and (reason := _unfit(name, column, scored, order)):
+            found.not_examined[name] = reason
+        elif column is None:
+            raise InputError(f"{table.source}: the column {name!r} holds dates. Give it as --time, not --feature.")
+        elif isinstance(column, Labels):
+            found.labels[name] = column
+            segments.append(name)
+        elif not discovered and discovery.copies_actual(column.values, scored, order):
+            raise _copy_error(table, name)
+        else:
+            parsed[name] = column
+            features.append(name)
+    for name in segments:
+        if discovery.spells_actual(found.labels[name], scored[0]):
+            raise _copy_error(table, name)
+    return features, segments
+
+
+def _copy_error(table: Table, name: str) -> InputError:
+    return InputError(
+        f"{table.source}: the column {name!r} is a copy of the actual. Even a sound model's errors rise with the "
+        "actual, so a check along it would find a fault that is not there. Leave it out of the columns to examine."
+    )
+
+
+def _unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floats], order: Ints) -> str | None:
+    if column is None:
+        return "holds dates; give it as --time to check for drift"
+    if isinstance(column, Labels):
+        if discovery.spells_actual(column, scored[0]):
+            return "a function of the actual"
+        return discovery.unfit_labels(column)
+    largest = largest_size(column.values)
+    if largest > MAX_MAGNITUDE or 0 < largest < MIN_MAGNITUDE:
+        return f"its size is outside the limits of {MIN_MAGNITUDE:g} and {MAX_MAGNITUDE:g}"
+    return discovery.unfit_numbers(name, column.values, scored, order)
+
+
+def _feature(table: Table, name: str, found: Columns) -> numbers.Numbers | Labels | None:
+    """Numbers, categories, or None for dates."""
+    column = table.column(name)
+    known = missing.blanked(table, name, found.settings.missing)
+    sample = sample_of(known)
+    if pa.types.is_dictionary(column.type) or pa.types.is_boolean(column.type) or _is_wordy(sample):
+        return None if dates.looks_like_dates(sample) else labels.parse(column)
+    parsed = numbers_of(table, name, found)
+    has_fractions = isinstance(parsed, numbers.Numbers) and (parsed.values > np.floor(parsed.values)).any()
+    if not has_fractions and _has_leading_zeros(known):
+        return labels.parse(column)
+    if isinstance(parsed, numbers.Numbers):
+        return parsed
+    if dates.looks_like_dates(sample):
+        return None
+    categories = labels.parse(column)
+    # Rooms of 1, 2, 3 and "4+" are categories; a thousand measurements and one typo are not.
+    if parsed.share_numeric >= 0.9 and len(categories.names) > 12:
+        hint = f" If {words.shorten(name, 40)!r} holds categories, give it as --segment."
+        raise table.error(name, parsed.row, parsed.complaint + hint)
+    return categories
+
+
+def _is_wordy(sample: Any) -> bool:
+    """Whether most cells are no numbers; this spares a long column the number parser."""
+    if not cells.is_text(sample):
+        return False
+    sample = cells.without_missing(sample).drop_null()
+    parsed = numbers.parse(sample, None)
+    return isinstance(parsed, numbers.NotNumbers) and parsed.share_numeric < 0.5 and len(sample) >= 100
+
+
+def _has_leading_zeros(column: Any) -> bool:
+    """Codes such as 007 are labels."""
+    column = cells.plain(column)
+    return cells.is_text(column) and bool(pc.any(pc.match_substring_regex(column, r"^\s*0\d+\s*$")).as_py())

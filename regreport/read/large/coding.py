@@ -1,0 +1,112 @@
+"""A batch's usable rows as numbers that mean the same in every part."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from regreport import privacy
+from regreport.read.forecasts import forecast_of
+from regreport.read.large import clusters
+from regreport.read.large.census import Census, Spellings
+from regreport.read.large.reader import Parsed, Reader
+from regreport.read.parse import labels
+from regreport.read.parted import Batch
+from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels, Predictions, Time
+from regreport.summarise.arrays import sum_by
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A segment over all parts. `labels` has a code for each of the `texts`."""
+
+    texts: Any
+    labels: Labels
+    rows: Floats  # of each level
+    lost: list[str]  # the levels without a usable row
+
+    @staticmethod
+    def of(spellings: Spellings, *, pooled: bool) -> "Levels":
+        every = labels.parse(spellings.texts, rows=spellings.used)
+        used = spellings.used > 0
+        found = every.take(used)
+        # A row with neither a label nor an actual is a note, not a level.
+        had_rows = (spellings.with_actual > 0) | (np.array(every.names, dtype=object) != MISSING_LABEL)[every.codes]
+        left = set(found.names)
+        lost = [name for name in every.take(had_rows).names if name not in left]
+        if pooled:
+            found = privacy.pool_small(found, spellings.used[used])
+        return Levels(spellings.texts.filter(used), found, sum_by(found.codes, spellings.used[used]), lost)
+
+    def codes_of(self, texts: Any) -> Ints:
+        return np.asarray(self.labels.codes[np.asarray(pc.index_in(texts, self.texts))])
+
+
+@dataclass(frozen=True)
+class Coded:
+    rows: Ints  # positions in the source
+    numbers: dict[str, Floats]
+    codes: dict[str, Ints]
+    times: Floats  # 0 without a time column
+    clusters: Ints  # their keys; 0 without a cluster column
+
+    def take(self, chosen: Bools) -> "Coded":
+        numbers = {name: values[chosen] for name, values in self.numbers.items()}
+        codes = {name: values[chosen] for name, values in self.codes.items()}
+        return Coded(self.rows[chosen], numbers, codes, self.times[chosen], self.clusters[chosen])
+
+    @staticmethod
+    def joined(parts: list["Coded"]) -> "Coded":
+        return Coded(
+            np.concatenate([part.rows for part in parts]),
+            {name: np.concatenate([part.numbers[name] for part in parts]) for name in parts[0].numbers},
+            {name: np.concatenate([part.codes[name] for part in parts]) for name in parts[0].codes},
+            np.concatenate([part.times for part in parts]),
+            np.concatenate([part.clusters for part in parts]),
+        )
+
+
+@dataclass(frozen=True)
+class Coder:
+    reader: Reader
+    levels: dict[str, Levels]
+    heaviest: float
+    dates: bool
+
+    @staticmethod
+    def of(reader: Reader, census: Census, *, dates: bool) -> "Coder":
+        pooled = reader.settings.aggregate_only
+        levels = {name: Levels.of(spellings, pooled=pooled) for name, spellings in census.spellings.items()}
+        return Coder(reader, levels, float(census.heaviest.scores[0]), dates)
+
+    def code(self, batch: Batch, first: int, *, features: bool = False) -> tuple[Coded, Parsed]:
+        parsed, cluster = self.reader.parse(batch, first, features=features), self.reader.settings.cluster
+        used, time = parsed.used, parsed.columns.time
+        rows = parsed.rows[used]
+        coded = Coded(
+            rows,
+            {name: values[used] for name, values in parsed.columns.numbers.items()},
+            {name: levels.codes_of(parsed.labels(name, used)) for name, levels in self.levels.items()},
+            time.values[used] if time else np.zeros(len(rows)),
+            clusters.keys_of(parsed.labels(cluster, used), rows) if cluster else np.zeros(len(rows), dtype=np.uint8),
+        )
+        return coded, parsed
+
+    def labels(self, coded: Coded, name: str) -> Labels:
+        return replace(self.levels[name].labels, codes=coded.codes[name])
+
+    def predictions(self, coded: Coded) -> Predictions:
+        """Weights are relative to the heaviest of all rows, so that those of different parts can be added."""
+        settings = self.reader.settings
+        given = coded.numbers[settings.weight] if settings.weight else None
+        return Predictions(
+            coded.numbers[str(settings.actual)],
+            [forecast_of(model, coded.numbers, slice(None)) for model in self.reader.models],
+            np.ones(len(coded.rows)) if given is None else np.maximum(given / self.heaviest, 1e-30),
+            coded.rows + 1,
+            segments={name: self.labels(coded, name) for name in settings.segments},
+            time=Time(settings.time, coded.times, self.dates) if settings.time else None,
+            given_weight=given,
+            folds=self.labels(coded, settings.fold) if settings.fold else None,
+        )

@@ -1,0 +1,132 @@
+"""A batch through the parsers and row rules of a whole table.
+
+The parsers decide much by what a column holds: the decimal mark, the order of dates, the zone. So each batch is parsed
+below the same witness rows, which must read as they did alone. Then no decision depends on where the parts were cut.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from regreport.errors import InputError
+from regreport.read import rows as row_rules
+from regreport.read.columns import parse_columns, scored_columns
+from regreport.read.large.picked import stacked
+from regreport.read.parse import labels
+from regreport.read.parsed import Columns
+from regreport.read.parted import Batch
+from regreport.read.reshape import filters
+from regreport.read.reshape.selection import cells_at
+from regreport.read.roles import ModelColumns
+from regreport.read.table import Table, row_position
+from regreport.read.totals import find, headings
+from regreport.schema.predictions import Bools, Floats, Ints
+from regreport.schema.settings import Settings
+
+WITNESS = -1  # in place of a position in the source
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """The witness rows, and then those of a batch that pass the filters."""
+
+    table: Table
+    columns: Columns
+    rows: Ints  # positions in the source
+    used: Bools
+    excluded: dict[str, int]
+    # The actuals above the first predictions, for every row of the batch, filtered or not.
+    pair: Floats
+
+    def labels(self, name: str, rows: Bools) -> Any:
+        """The cells as text. Which of them are one level can be told only from all parts."""
+        return labels.spelled(cells_at(self.table.column(name), np.flatnonzero(rows)))
+
+
+@dataclass(frozen=True)
+class Reader:
+    source: str
+    usual_decimal: Literal["point"] | None
+    settings: Settings
+    models: list[ModelColumns]
+    stored_as: dict[str, str]  # each column's name in the source, by its name in the settings
+    witness: Any  # a pyarrow table of the columns in use
+    header_rows: Ints  # below the header, such as a row of units
+    single_precision: list[str]
+    expected: dict[str, Floats] = field(default_factory=dict)  # how the witness reads
+
+    def calibrated(self) -> "Reader":
+        columns = self._columns(self._table(self.witness), {}, features=True)
+        return replace(self, expected=_values(columns))
+
+    def names(self, *, features: bool) -> list[str]:
+        """The columns to read, as the source calls them."""
+        return [self.stored_as[name] for name in self._in_use(features=features)]
+
+    def parse(self, batch: Batch, first: int, *, features: bool = False) -> Parsed:
+        settings, above = self.settings, self.witness.num_rows
+        names = self._in_use(features=features)
+        own = batch.cells.select(self.names(features=features)).rename_columns(names)
+        rows = np.concatenate([np.full(above, WITNESS), first + np.arange(own.num_rows)])
+
+        def locate(index: int) -> str:
+            if index < above:
+                return "an earlier or a later row"
+            return batch.locate(index - above) if batch.locate else row_position(first + index - above)
+
+        table = replace(self._table(stacked([self.witness.select(names), own])), locate=locate)
+        pair = scored_columns(settings, self.models)[:2]
+        known, values = find.parse_pair(table, pair, settings)
+        kept = ~np.isin(rows, self.header_rows)
+        if values is None:  # where files were joined, the header comes again
+            kept &= ~headings.worded_rows(table, pair)[0]
+            values = np.full((2, table.rows), np.nan)
+            rest = find.parse_pair(table.take(np.flatnonzero(kept)), pair, settings)[1]
+            if rest is not None:
+                values[:, kept] = rest
+        removed = {find.HEADER: int((~kept).sum())}
+        for condition in filters.conditions(settings.where):
+            kept &= np.any(filters.rows_with_each_value(table, condition, settings), axis=0) == condition.keep
+        removed[filters.LEFT_OUT] = int((~kept).sum()) - removed[find.HEADER]
+        if not kept.all():
+            table, rows, known = table.take(np.flatnonzero(kept)), rows[kept], {}
+
+        columns = self._columns(table, known, features=features)
+        self._check_witness(columns, rows == WITNESS, features=features)
+        faults = row_rules.find_faults(table, columns, self.models, {})
+        used, excluded = row_rules.without_faults(faults, rows != WITNESS)
+        return Parsed(table, columns, rows, used, excluded | removed, values[:, above:])
+
+    def _in_use(self, *, features: bool) -> list[str]:
+        settings = self.settings
+        filtered = bool(settings.where)  # a filter may name a feature
+        spare = [] if features or filtered else settings.features
+        return [name for name in self.witness.column_names if name not in spare or name == settings.weight]
+
+    def _table(self, cells: Any) -> Table:
+        return Table(self.source, cells.column_names, cells.num_rows, cells.column, usual_decimal=self.usual_decimal)
+
+    def _columns(self, table: Table, known: dict[str, Any], *, features: bool) -> Columns:
+        """The numbers and the time. Labels are left as they are."""
+        settings = replace(self.settings, all_features=False, segments=[], cluster=None, id=None, fold=None)
+        if not features:
+            settings = replace(settings, features=[])
+        columns = parse_columns(table, settings, self.models, {}, known, seek_codes=False)
+        columns.narrow(self.single_precision)
+        return columns
+
+    def _check_witness(self, columns: Columns, witness: Bools, *, features: bool) -> None:
+        values = _values(columns)
+        for name, expected in self.expected.items():
+            if name not in values and not features:
+                continue
+            if name not in values or not np.array_equal(values[name][witness], expected, equal_nan=True):
+                raise InputError(
+                    f"{self.source}: the column {name!r} is written one way in some parts and another way in others. "
+                    "Write it alike throughout, or say how it reads with --decimal, --date-order or --segment."
+                )
+
+
+def _values(columns: Columns) -> dict[str, Floats]:
+    return columns.numbers | ({columns.time.name: columns.time.values} if columns.time else {})

@@ -1,0 +1,186 @@
+"""The pass that draws the sample. A row's chance depends on its position in the whole, its cluster and its levels.
+
+Each row is weighted by the inverse of its chance (Horvitz and Thompson, 1952), so the sample stands for the whole.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.util import hash_array
+
+from regreport.exhibits.misses import MOST_MISSES
+from regreport.inference.groups import Groups
+from regreport.metrics.sample import anchored_means
+from regreport.read.columns import finite, scored_columns, screen_codes
+from regreport.read.large import clusters, periods
+from regreport.read.large.census import Census
+from regreport.read.large.coding import Coded, Coder
+from regreport.read.large.passes import Passes
+from regreport.read.parse import labels
+from regreport.read.parsed import Columns
+from regreport.read.parted import Batch
+from regreport.read.table import Table, row_position
+from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
+from regreport.schema.settings import Settings
+from regreport.summarise import lots
+from regreport.summarise.arrays import divide
+
+_SAMPLES_IN_MEMORY = 5  # the sample is this many times smaller than what may be held whole
+_LARGE_SHARE = 1 / 200  # of the sample: a level up to this size is small, and a cluster beyond it cannot be kept whole
+_LEVELS_SHARE = 1 / 4  # of the sample: what small levels may add to it
+_LEAST_OF_A_LEVEL = 30  # so that none is missed by chance
+_OVERLAP = 3  # misses that the sample would have held anyway, lest the largest seem to stand apart from its tail
+_EVEN_DRAW, _CLUSTER_DRAW, _LEVEL_DRAW = 102, 103, 104  # apart from the draws of the checks
+
+
+@dataclass(frozen=True)
+class Means:
+    """Each group's mean actual. Adding two leaves a constant exactly as it is."""
+
+    weight: Floats
+    mean: Floats
+
+    @staticmethod
+    def of(actual: Floats, groups: Groups) -> "Means":
+        anchors, offsets = anchored_means(actual, groups)
+        return Means(groups.total, anchors + offsets)
+
+    def __add__(self, other: "Means") -> "Means":
+        weight = self.weight + other.weight
+        return Means(weight, self.mean + (other.mean - self.mean) * divide(other.weight, weight))
+
+
+@dataclass(frozen=True)
+class _Design:
+    rate: float
+    level_rates: dict[str, Floats]
+    certain: Ints
+    large_lots: Bools | None
+
+
+class _Share(NamedTuple):
+    coded: Coded
+    chance: Floats
+    even: Bools
+    ids: Any
+
+
+class _Drawn(NamedTuple):
+    shares: list[_Share]
+    means: dict[str | None, Means]  # for all rows, and by segment
+    by_period: Floats | None
+    checksum: int
+
+
+@dataclass(frozen=True)
+class Sampled:
+    data: Predictions
+    even: Bools  # the rows that were drawn at the common rate
+    warnings: list[str]
+    means: dict[str | None, Floats]
+    by_period: Floats | None
+    checksum: int
+
+
+def sample_rows(settings: Settings) -> int:
+    rows = settings.memory_rows // _SAMPLES_IN_MEMORY
+    if settings.cluster:  # the checks keep sums for each, which can take twice the memory a row
+        return rows // 2
+    return rows
+
+
+def misses_to_keep(rows: int, settings: Settings) -> int:
+    wanted = sample_rows(settings)
+    return MOST_MISSES + min(_OVERLAP * rows // wanted, int(_LARGE_SHARE * wanted))
+
+
+def draw_sample(passes: Passes, coder: Coder, census: Census, times: Floats) -> Sampled:
+    """`times` are where the periods start."""
+    reader, settings = coder.reader, coder.reader.settings
+    drawn = passes.add_up("Sampling", reader.names(features=True), partial(_draw, coder, _design(coder, census), times))
+    coded = Coded.joined([share.coded for share in drawn.shares])
+    chance = np.concatenate([share.chance for share in drawn.shares])
+    warnings = _screen(coded, coder)
+    data = coder.predictions(coded)
+    weight = data.weight / chance
+    data = replace(
+        data,
+        weight=weight / weight.mean(),
+        features={name: finite(coded.numbers[name]) for name in settings.features},
+        clusters=pd.factorize(coded.clusters)[0] if settings.cluster else None,
+    )
+    if settings.id and not settings.aggregate_only:
+        data = replace(data, ids=_ids_of_misses(data, pa.chunked_array([share.ids for share in drawn.shares])))
+    even = np.concatenate([share.even for share in drawn.shares])
+    means = {name: found.mean for name, found in drawn.means.items()}
+    return Sampled(data, even, warnings, means, drawn.by_period, drawn.checksum % 2**64)
+
+
+def _design(coder: Coder, census: Census) -> _Design:
+    wanted = sample_rows(coder.reader.settings)
+    levels = sum(len(found.rows) for found in coder.levels.values())
+    quota = max(_LEAST_OF_A_LEVEL, wanted * min(_LARGE_SHARE, _LEVELS_SHARE / max(levels, 1)))
+    return _Design(
+        min(1.0, wanted / census.used),
+        {name: np.minimum(quota / found.rows, 1) for name, found in coder.levels.items()},
+        np.unique(np.concatenate([highest.rows for highest in census.extremes])),
+        None if census.rows_by_lot is None else census.rows_by_lot > _LARGE_SHARE * wanted,
+    )
+
+
+def _draw(coder: Coder, design: _Design, times: Floats, batch: Batch, first: int) -> _Drawn | None:
+    coded, parsed = coder.code(batch, first, features=True)
+    rows, settings = coded.rows, coder.reader.settings
+    if not len(rows):
+        return None
+    luck = lots.draw(rows, _EVEN_DRAW)
+    if design.large_lots is not None:
+        lot = clusters.lots_of(coded.clusters)
+        luck = np.where(design.large_lots[lot], luck, lots.draw(lot, _CLUSTER_DRAW))
+    second_chance = np.isin(rows, design.certain).astype(np.float64)
+    for name, rates in design.level_rates.items():
+        second_chance = np.maximum(second_chance, rates[coded.codes[name]])
+    even = luck < design.rate
+    chosen = even | (lots.draw(rows, _LEVEL_DRAW) < second_chance)
+    chance = 1 - (1 - design.rate) * (1 - second_chance[chosen])
+    ids = parsed.labels(settings.id, np.isin(parsed.rows, rows[chosen])) if settings.id else None
+
+    data = coder.predictions(coded)
+    everyone = Groups.of(data.weight)
+    means: dict[str | None, Means] = {None: Means.of(data.actual, everyone)}
+    for name, levels in coder.levels.items():
+        means[name] = Means.of(data.actual, everyone.by(coded.codes[name], len(levels.rows)))
+    share = _Share(coded.take(chosen), chance, even[chosen], ids)
+    return _Drawn([share], means, periods.sums_of(data, times), _checksum(coded))
+
+
+def _checksum(coded: Coded) -> int:
+    """Of every value and its row. It adds across parts, as no SHA-256 can."""
+    mixed = hash_array(coded.rows, categorize=False)
+    for values in (*coded.numbers.values(), *coded.codes.values(), coded.times, coded.clusters):
+        one_spelling = np.where(np.isnan(values), np.nan, values + 0.0)  # of zero, and of NaN
+        mixed = hash_array(mixed ^ one_spelling.view(np.uint64), categorize=False)
+    return int(mixed.sum())
+
+
+def _screen(coded: Coded, coder: Coder) -> list[str]:
+    """Codes for a missing value show in the sample, since it holds both ends of each scored column."""
+    reader, settings = coder.reader, coder.reader.settings
+    table = Table(f"{reader.source} (in its sample)", [], 0, str, lambda row: row_position(int(coded.rows[row])))
+    columns = Columns(settings, {}, coded.numbers)
+    screen_codes(table, scored_columns(settings, reader.models), settings.features, columns, "sampled row")
+    return columns.warnings
+
+
+def _ids_of_misses(data: Predictions, ids: Any) -> Labels:
+    """No other row's id is shown, and millions of names would cost more than all the numbers."""
+    shown = np.zeros(len(data), dtype=bool)
+    for forecast in data.forecasts:
+        sizes = np.abs(data.actual - forecast.centre)
+        shown |= sizes >= np.sort(sizes)[-MOST_MISSES:][0]
+    return labels.parse(pc.if_else(shown, ids, None), ordered=False)

@@ -1,0 +1,128 @@
+"""The pass that adds up. The sample is scored first, to learn what the metrics ask; all rows then give the answers."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from regreport import scoring
+from regreport.audit.rules import Contest, Limit, metrics_by_level, models_of
+from regreport.inference.groups import Groups
+from regreport.inference.scale import ScaleKind, power_divisor
+from regreport.metrics import catalogue, quantile, shared_scale
+from regreport.metrics.comparison import Field, compare, difference
+from regreport.read.large import clusters
+from regreport.read.large.coding import Coded, Coder
+from regreport.read.large.passes import Passes
+from regreport.read.large.periods import Blocks
+from regreport.read.names import matches
+from regreport.read.parted import Batch
+from regreport.schema.predictions import COMPARISONS, Floats, Ints, Predictions, Subject
+from regreport.summarise.units import INDEPENDENT, Dependence, Units
+
+# A table of sums has a cell for each unit and level. Beyond so many cells, units are merged, though never to fewer
+# than support an interval.
+_MOST_CELLS = 2**17
+_LEAST_UNITS = 32
+_MOST_UNITS = 2**14  # from so many, an interval's width is known to half a percent
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a worker needs to sum a batch."""
+
+    coder: Coder
+    means: dict[str | None, Floats]
+    lots: Ints | None  # those that hold a cluster
+    blocks: Blocks | None
+    guesses: dict[Subject, dict[Any, Any]]
+    scale: tuple[ScaleKind, float, float] = ("absolute", 0, 1)  # that models share: its kind, floor and mean
+
+
+def answer_from_all_rows(passes: Passes, plan: Plan, sample: Predictions, rules: list[Limit | Contest]) -> Predictions:
+    """The sample, with the answers for the whole."""
+    assert sample.whole
+    settings = plan.coder.reader.settings
+    scale = shared_scale.of_the_consensus(sample, settings)
+    mean = float(np.average(scale.divisor, weights=sample.weight))
+    passes.progress("Scoring the sample")
+    _ask_everything(plan.coder, replace(sample, clusters=None, time=None), rules)
+    plan = replace(plan, guesses=sample.whole.answers, scale=(scale.kind, scale.floor or 0, mean))
+    added = passes.add_up("Adding up", plan.coder.reader.names(features=False), partial(_add_up, plan))
+    with np.errstate(over="ignore", invalid="ignore"):
+        answers = {
+            subject: {question: question.finish(added[subject, question], guess) for question, guess in asked.items()}
+            for subject, asked in plan.guesses.items()
+        }
+    return replace(sample, whole=replace(sample.whole, answers=answers, added_up=True))
+
+
+def _ask_everything(coder: Coder, data: Predictions, rules: list[Limit | Contest]) -> None:
+    """The questions and the sample's answers are left in `data.whole`."""
+    settings = coder.reader.settings
+    field = scoring.field_of(data, None, settings, shared_scale.shared_divisor(data, settings))
+    forecasts, names = {forecast.name: forecast for forecast in data.forecasts}, {}
+    for name, forecast in forecasts.items():
+        sample = scoring.sample_of_all(data, forecast, Groups.of(data.weight), settings, field.divisor)
+        applicable = catalogue.applicable(forecast, settings, field.yardstick)
+        names[name] = [metric for metric in applicable if metric not in scoring.NOT_SUMS]
+        scoring.score(sample, names[name], settings)
+        quantile.quantile_scores(sample)
+        quantile.interval_scores(sample)
+        for segment in coder.levels:
+            scoring.segment_levels(
+                sample, data, segment, scoring.per_level(names[name], metrics_by_level(rules)), settings
+            )
+    scoring.of_the_mean(data, settings, field.divisor)
+    compare(field)
+    for rule in rules:
+        if isinstance(rule, Contest):
+            _ask_contest(field, rule, names)
+
+
+def _ask_contest(field: Field, rule: Contest, metrics: dict[str, list[str]]) -> None:
+    forecasts = {forecast.name: forecast for forecast in field.data.forecasts}
+    (other,) = matches(rule.other, list(forecasts))
+    for name in models_of(rule, list(forecasts)):
+        if rule.metric in metrics[name] and rule.metric in metrics[other]:
+            with np.errstate(over="ignore", invalid="ignore"):
+                difference(field, forecasts[name], forecasts[other], rule.metric, allowance=1 + rule.margin)
+
+
+def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], Any] | None:
+    coded, _ = plan.coder.code(batch, first)
+    if not len(coded.rows):
+        return None
+    data, settings = plan.coder.predictions(coded), plan.coder.reader.settings
+    kind, floor, mean = plan.scale
+    divisor: Floats | float = 1.0
+    if kind != "absolute":
+        divisor = power_divisor(kind, floor, shared_scale.consensus_of(data.forecasts)) / mean
+    forecasts = [*data.forecasts, scoring.constant_forecast(plan.means[None][0], len(data))]
+    groupings = {segment: _groups(plan, coded, data, segment) for segment in plan.means}
+    sums: dict[tuple[Subject, Any], Any] = {}
+    for subject, asked in plan.guesses.items():
+        model, segment = subject
+        groups = groupings[segment]
+        rows: object = Field(data, None, settings, divisor)
+        if subject != COMPARISONS:
+            forecast = next(forecast for forecast in forecasts if forecast.name == model)
+            rows = replace(
+                scoring.sample_of(data, forecast, groups, settings, divisor), mean_actual=plan.means[segment]
+            )
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums |= {(subject, question): question.of_part(rows, groups, guess) for question, guess in asked.items()}
+    return sums
+
+
+def _groups(plan: Plan, coded: Coded, data: Predictions, segment: str | None) -> Groups:
+    levels = len(plan.means[segment])
+    most = int(np.clip(_MOST_CELLS // levels, _LEAST_UNITS, _MOST_UNITS))
+    dependence = INDEPENDENT
+    if plan.blocks:
+        dependence = Dependence(blocks=plan.blocks.of_rows(data, most), inflation=plan.blocks.inflation)
+    if plan.lots is not None:
+        ranks = clusters.ranks_among(plan.lots, coded.clusters)
+        dependence = replace(dependence, clusters=Units(ranks % most, min(len(plan.lots), most)))
+    return Groups.of(data.weight, dependence, None if segment is None else coded.codes[segment], levels)

@@ -1,0 +1,58 @@
+"""A table that is too large for memory, as parts that can each be read alone, on any machine."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from regreport.errors import InputError
+from regreport.read.table import Table
+from regreport.schema.settings import OPTIONS, Settings
+from regreport.wording import words
+
+_PARTS_IN_MEMORY = 20  # a part is this many times smaller than what may be held whole
+# Each needs rows that lie far apart to be seen together, or figures that are not sums.
+_NEEDS_MEMORY = (
+    "join", "model_column", "level_column", "series", "cutoff", "horizon", "history", "season", "split",
+    "trim", "log_target", "exposure", "metric_sets",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows. Only text can say where a row came from; other rows are known by their number."""
+
+    cells: Any  # a pyarrow table
+    locate: Callable[[int], str] | None = None
+    empty_rows: int = 0
+
+
+# Reads the named columns, in batches of about so many rows.
+Part: TypeAlias = Callable[[list[str], int], Iterator[Batch]]
+
+
+@dataclass(frozen=True)
+class Parted:
+    header: Table  # the names, and how the source is read; its columns are empty, or raise if they cannot be read
+    parts: list[Any]  # each a Part, or one that Dask will compute
+    sizes: list[int] | None = None  # the rows of each part, if the source says
+    path: Path | None = None
+    sha256: str | None = None
+    unreadable: list[str] = field(default_factory=list)
+
+
+def refuse_what_needs_memory(settings: Settings, source: str) -> None:
+    flags = [OPTIONS[name]["flag"] for name in _NEEDS_MEMORY if getattr(settings, name)]
+    if not flags:
+        return
+    advice = "To hold all rows in memory, raise --memory-rows."
+    if settings.split:
+        advice += f" To score one sample of {settings.split!r} in parts, choose it with --where."
+    raise InputError(
+        f"{source} is too large to hold (--memory-rows is {settings.memory_rows:,}), and {words.listing(flags)} "
+        f"cannot run part by part. {advice}"
+    )
+
+
+def part_rows(settings: Settings) -> int:
+    return settings.memory_rows // _PARTS_IN_MEMORY

@@ -1,0 +1,194 @@
+"""From a row for each model or quantile level of a case to one row for the case."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from regreport.errors import InputError
+from regreport.read import keys, missing, names, roles
+from regreport.read.parse import cells, labels, numbers
+from regreport.read.reshape.selection import cells_at, searchable
+from regreport.read.roles import ModelColumns
+from regreport.read.table import Table
+from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels
+from regreport.schema.settings import Settings
+from regreport.wording import words
+
+_EXPORT_ROUNDING = 1e-6  # two models' exports may hold one actual in different precisions
+
+
+@dataclass(frozen=True)
+class Slot:
+    """What one row of a case holds."""
+
+    model: str | None
+    level: float | None  # None for a point prediction
+
+    def name_for(self, column: str) -> str:
+        level = "" if self.level is None else f" at {self.level}"
+        return f"{column}{level}" if self.model is None else f"{column}{level} of {self.model}"
+
+
+@dataclass(frozen=True)
+class Wide:
+    table: Table
+    models: list[ModelColumns]
+    first_rows: Ints  # of each case, in the long table
+    varying: list[str]  # columns that have no one value for a case
+
+
+def widen(table: Table, models: list[ModelColumns], settings: Settings) -> Wide:
+    values = [name for model in models for name in model.columns]
+    _check_roles(models, settings)
+    for name in values:  # now, while an error can name its own line
+        _numbers(table, name, settings)
+    slots, slot = _slots(table, settings)
+    described = [name for name in table.names if name not in (*values, settings.model_column, settings.level_column)]
+    by, case = _cases(searchable(table), described, slot, settings)
+    _check_complete(table, by, case, slots, slot)
+    rows = np.full((len(slots), case.max() + 1), -1)
+    rows[slot, case] = np.arange(table.rows)
+    first_rows = np.flatnonzero(~keys.is_later_copy(case))
+    varying = _varying(
+        searchable(table), [name for name in described if name and name not in by], by, first_rows[case], settings
+    )
+    spread = {each.name_for(name): (name, rows[i]) for i, each in enumerate(slots) for name in values}
+    cases = table.take(first_rows)
+
+    def column(name: str) -> Any:
+        if name not in spread:
+            return cases.column(name)
+        stored, positions = spread[name]
+        return cells_at(missing.blanked(table, stored, settings.missing), positions)
+
+    each = words.listing([name for name in (settings.model_column, settings.level_column) if name])
+    reading = (
+        f"{table.rows:,} rows, one for each {each}, are counted as {words.count(cases.rows, 'row')}, "
+        f"one for each {words.listing(by)}."
+    )
+    wide = replace(cases, names=[*described, *spread], column=column, reading=[*table.reading, reading])
+    return Wide(wide, _wide_models(models, slots), first_rows, varying)
+
+
+def empty_rows(table: Table, model: ModelColumns, settings: Settings) -> Bools:
+    """Rows with neither a model nor a prediction, which is how scoringutils keeps the actuals that nobody forecast."""
+    if not settings.model_column:
+        return np.zeros(table.rows, dtype=bool)
+    models = labels.parse(table.column(settings.model_column))
+    is_unnamed = np.array([name == MISSING_LABEL or name.lower() in cells.MISSING for name in models.names])
+    empty: Bools = is_unnamed[models.codes]
+    if empty.any():
+        empty &= np.isnan(_numbers(table, model.columns[0], settings))
+    return empty
+
+
+def _check_roles(models: list[ModelColumns], settings: Settings) -> None:
+    if settings.model_column and len(models) > 1:
+        raise InputError("With --model-column, one --predicted column holds the predictions of all models.")
+    if settings.level_column and (settings.quantiles or settings.intervals):
+        raise InputError("With --level-column, --predicted holds the quantiles. Leave out --quantile and --interval.")
+
+
+def _numbers(table: Table, name: str, settings: Settings) -> Floats:
+    parsed = numbers.parse(missing.blanked(table, name, settings.missing), settings.decimal)
+    if isinstance(parsed, numbers.NotNumbers):
+        raise table.error(name, parsed.row, parsed.complaint)
+    return parsed.values
+
+
+def _slots(table: Table, settings: Settings) -> tuple[list[Slot], Ints]:
+    """The slots by model and then by level, and each row's."""
+    models = Labels(np.zeros(table.rows, dtype=int), [""])
+    if settings.model_column:
+        models = labels.parse(table.column(settings.model_column))
+        roles.check_model_count(len(models.names))
+        if MISSING_LABEL in models.names:
+            row = int(np.argmax(models.codes == models.names.index(MISSING_LABEL)))
+            raise InputError(
+                f"{table.source}, column {settings.model_column!r}, {table.locate(row)}: the model is missing. "
+                f"Fill it in, or leave such rows out with --where '{settings.model_column}!='."
+            )
+    level = np.zeros(table.rows)  # 0 stands for a point prediction
+    if settings.level_column:
+        level = _numbers(table, settings.level_column, settings).round(7)  # single precision holds no more
+        if (invalid := (level <= 0) | (level >= 1)).any():
+            complaint = "is no quantile level, which lies between 0 and 1. Correct it, or leave it out with --where."
+            raise table.error(settings.level_column, int(invalid.argmax()), complaint)
+    levels, position = np.unique(np.nan_to_num(level), return_inverse=True)
+    present, slot = np.unique(models.codes.astype(int) * len(levels) + position, return_inverse=True)
+    pairs = zip(*np.divmod(present, len(levels)), strict=True)
+    return [Slot(models.names[model] or None, float(levels[i]) or None) for model, i in pairs], slot
+
+
+def _cases(table: Table, described: list[str], slot: Ints, settings: Settings) -> tuple[list[str], Ints]:
+    """The columns that identify a case, and each row's case."""
+    if settings.id:
+        by = [settings.id]
+    elif not (by := roles.forecast_key(settings)):
+        by = [name for name in described if not names.is_unnamed(name) and _describes_cases(table, name, slot)]
+    case = keys.of_columns(table, by)
+    for name in (settings.split, settings.fold):  # each sample, or each repeat of a resampling, may use an id again
+        if name and name not in by and keys.first_pair(keys.combined([case, slot], table.rows)):
+            by = [*by, name]
+            case = keys.of_columns(table, by)
+    advice = "Name what identifies a case with --id or --series, or choose rows with --where."
+    keys.refuse_twice(table, by, keys.combined([case, slot], table.rows), advice)
+    return by, case
+
+
+def _describes_cases(table: Table, name: str, slot: Ints) -> bool:
+    """Not a column that describes the model, and not one that differs in every row, as a residual does."""
+    codes = keys.codes_of(table.column(name))
+    if not slot.any():
+        return True
+    return bool(codes.max() + 1 < table.rows) and not keys.determines(slot, codes)
+
+
+def _check_complete(table: Table, by: list[str], case: Ints, slots: list[Slot], slot: Ints) -> None:
+    is_complete = np.bincount(case) == len(slots)
+    if is_complete.mean() >= 0.5:
+        return
+    rows = np.bincount(slot)
+    rarest = slots[int(rows.argmin())].name_for("the prediction")
+    raise InputError(
+        f"{table.source}: only {is_complete.sum():,} of {len(is_complete):,} cases, told apart by {names.show(by)}, "
+        f"have a row for every model and level; {rows.min():,} have {rarest}. Models are compared on the same "
+        "cases: choose models or cases with --where COL=VALUE or COL!=VALUE, or name what identifies a case with --id."
+    )
+
+
+def _varying(table: Table, columns: list[str], by: list[str], first: Ints, settings: Settings) -> list[str]:
+    """The columns that differ between the rows of a case. It is an error if one of them has a role."""
+    needed = {name for flag, name in roles.named_columns(settings) if flag != "--ignore"}
+    varying = []
+    for name in columns:
+        codes = keys.codes_of(table.column(name))
+        differs = codes != codes[first]
+        if differs.any() and isinstance(parsed := numbers.parse(table.column(name), settings.decimal), numbers.Numbers):
+            differs = ~np.isclose(parsed.values, parsed.values[first], _EXPORT_ROUNDING, 0, equal_nan=True)
+        if differs.any() and name in needed:
+            row = int(differs.argmax())
+            raise table.error(
+                name,
+                row,
+                f"differs from {table.locate(int(first[row]))}, which is the same case "
+                f"({keys.show_row(table, by, row)}). A case has one value in this column.",
+            )
+        if differs.any():
+            varying.append(name)
+    return varying
+
+
+def _wide_models(models: list[ModelColumns], slots: list[Slot]) -> list[ModelColumns]:
+    wide: dict[str, ModelColumns] = {}
+    for model in models:
+        for slot in slots:
+            name = slot.model or model.name
+            if slot.level is None:
+                wide[name] = model.renamed(name, slot.name_for)
+                continue
+            column, known = slot.name_for(str(model.point)), wide.get(name, ModelColumns(name, None, {}))
+            point = known.point or (column if slot.level == 0.5 else None)
+            wide[name] = ModelColumns(name, point, known.quantiles | {slot.level: column})
+    return list(wide.values())

@@ -1,0 +1,128 @@
+"""Which rows can be scored, why the others cannot, and what is lost with them."""
+
+import numpy as np
+
+from regreport.errors import InputError
+from regreport.read import names
+from regreport.read.parsed import Columns
+from regreport.read.roles import ModelColumns
+from regreport.read.table import Table
+from regreport.schema.predictions import MISSING_LABEL, Bools
+
+# A reason, the column at fault, and the rows.
+Fault = tuple[str, str, Bools]
+
+
+def usable_rows(table: Table, faults: list[Fault], cases: Bools) -> tuple[Bools, dict[str, int]]:
+    usable, excluded = without_faults(faults, cases)
+    if complaint := most_are_unusable(excluded, int(cases.sum())):
+        _, name, rows = max(faults, key=lambda fault: int(fault[2].sum()))
+        raise InputError(
+            f"{table.source}: {complaint} "
+            f"Check the column {name!r}, from {table.locate(int(rows.argmax()))}, or remove those rows."
+        )
+    return usable, excluded
+
+
+def without_faults(faults: list[Fault], cases: Bools) -> tuple[Bools, dict[str, int]]:
+    """Those of the cases that can be scored. Each other one is counted once, under the first reason that applies."""
+    usable = cases.copy()
+    excluded: dict[str, int] = {}
+    for reason, _, rows in faults:
+        if count := int((rows & usable).sum()):
+            excluded[reason] = excluded.get(reason, 0) + count
+            usable &= ~rows
+    return usable, excluded
+
+
+def most_are_unusable(excluded: dict[str, int], total: int) -> str | None:
+    """A sentence that says so, if they are. A zero weight is a choice; the other reasons are accidents."""
+    unusable = sum(excluded.values())
+    if unusable < total and unusable - excluded.get("zero weight", 0) - excluded.get("zero exposure", 0) <= total / 2:
+        return None
+    reasons = ", ".join(f"{reason}: {count:,}" for reason, count in excluded.items())
+    return f"most rows are unusable, {unusable:,} of {total:,} ({reasons})."
+
+
+def unpredicted_shares(columns: Columns, models: list[ModelColumns], in_scope: Bools) -> dict[str, float]:
+    """By model, the share of the rows with a usable actual for which it has no usable prediction."""
+    due, lacking = unpredicted_rows(columns, models, in_scope)
+    return {name: rows / due for name, rows in lacking.items()}
+
+
+def unpredicted_rows(columns: Columns, models: list[ModelColumns], in_scope: Bools) -> tuple[int, dict[str, int]]:
+    """How many rows have a usable actual, and for how many of those each model has no usable prediction."""
+    settings = columns.settings
+    due = in_scope & np.isfinite(columns.numbers[str(settings.actual)])
+    if settings.weighted_by:
+        due &= columns.numbers[settings.weighted_by] != 0
+    counts = {}
+    for model in models:
+        lacking = np.zeros(len(due), dtype=bool)
+        for _, _, rows in _prediction_faults(columns, model):
+            lacking |= rows
+        counts[model.name] = int((lacking & due).sum())
+    return int(due.sum()), counts
+
+
+def lost_levels(columns: Columns, in_scope: Bools, used: Bools) -> dict[str, list[str]]:
+    """By segment, the levels that had rows and have none left. A segment that lost none has no entry."""
+    dropped = in_scope & ~used
+    if not dropped.any():
+        return {}
+    has_actual = np.isfinite(columns.numbers[str(columns.settings.actual)])
+    lost = {}
+    for name in columns.settings.segments:
+        segment = columns.labels[name]
+        rows = dropped
+        if MISSING_LABEL in segment.names:  # a row with neither a label nor an actual is a note, not a level
+            rows = dropped & (has_actual | (segment.codes != segment.names.index(MISSING_LABEL)))
+        left = set(segment.take(used).names)
+        if gone := [level for level in segment.take(rows).names if level not in left]:
+            lost[name] = gone
+    return lost
+
+
+def find_faults(table: Table, columns: Columns, models: list[ModelColumns], unmatched: dict[str, Bools]) -> list[Fault]:
+    """`unmatched` has, for each joined column, the rows that found no match in its table."""
+    settings = columns.settings
+    faults = _not_finite(columns, str(settings.actual), "actual")
+    for model in models:
+        faults += _prediction_faults(columns, model)
+    if settings.weight:
+        faults += _weight_faults(table, columns, settings.weight, "weight")
+    if settings.exposure:
+        # These claims are in no total, which a reader must be able to see.
+        lost = (columns.numbers[settings.exposure] == 0) & (columns.numbers[str(settings.actual)] != 0)
+        faults.append(("zero exposure, but an actual other than 0", settings.exposure, lost))
+        faults += _weight_faults(table, columns, settings.exposure, "exposure")
+    if settings.split and MISSING_LABEL in (samples := columns.labels[settings.split]).names:
+        faults.append(("missing sample label", settings.split, samples.codes == samples.names.index(MISSING_LABEL)))
+    joined = [(name, stored) for _, name, _ in faults for stored in names.matches(name, list(unmatched))]
+    return [("no match in the joined table", name, unmatched[stored]) for name, stored in joined] + faults
+
+
+def _prediction_faults(columns: Columns, model: ModelColumns) -> list[Fault]:
+    """A point prediction must be finite. A bound may be infinite: it then covers its row."""
+    faults = _not_finite(columns, model.point, "prediction") if model.point else []
+    for name in model.bounds:
+        if (missing := np.isnan(columns.numbers[name])).any():
+            faults.append(("missing prediction", name, missing))
+    return faults
+
+
+def _not_finite(columns: Columns, name: str, what: str) -> list[Fault]:
+    values = columns.numbers[name]
+    if np.isfinite(values).all():
+        return []
+    return [(f"missing {what}", name, np.isnan(values)), (f"infinite {what}", name, np.isinf(values))]
+
+
+def _weight_faults(table: Table, columns: Columns, name: str, what: str) -> list[Fault]:
+    weight = columns.numbers[name]
+    if (invalid := (weight < 0) | np.isinf(weight)).any():
+        article = "an" if what == "exposure" else "a"
+        raise table.error(name, int(invalid.argmax()), f"cannot be {article} {what}, which is finite and 0 or more.")
+    if not (weight > 0).any():
+        raise InputError(f"{table.source}, column {name!r}: every {what} is 0 or missing.")
+    return [(f"missing {what}", name, np.isnan(weight)), (f"zero {what}", name, weight == 0)]

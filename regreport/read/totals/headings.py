@@ -1,0 +1,73 @@
+"""Rows that head the columns again: where files were joined, or with units or years below the header."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from regreport.errors import InputError
+from regreport.read.names import fold, is_unnamed
+from regreport.read.parse import cells, numbers
+from regreport.read.table import Table
+from regreport.read.totals import keys
+from regreport.read.totals.arithmetic import EDGE_ROWS
+from regreport.schema.predictions import Bools, Floats, Ints
+
+MOST_HEADER_ROWS = 3
+YEARS = (1900, 2100)
+
+
+def worded_rows(table: Table, pair: Sequence[str]) -> tuple[Bools, Bools]:
+    """Among the rows with words and no number in the two scored columns: the headers, and the notes at the end.
+
+    Any other such row is left for the number parser to refuse.
+    """
+    texts = [cells.whole(cells.without_missing(cells.as_text(cells.plain(table.column(name))))) for name in pair]
+    is_number = np.array([numbers.are_numbers(text) for text in texts])
+    is_word = ~is_number & np.array([cells.flags(pc.is_valid(text)) for text in texts])
+    bare = ~is_number[0] & ~is_number[1]
+    headers, notes = np.zeros((2, table.rows), dtype=bool)
+    if bare.all():
+        return headers, notes
+    top, bottom = int(np.argmin(bare)), int(np.argmin(bare[::-1]))
+    if top <= MOST_HEADER_ROWS and is_word[:, :top].any():
+        headers[:top] = True
+    if 0 < bottom <= EDGE_ROWS and is_word[:, -bottom:].sum(axis=0).max() == 1:
+        notes[-bottom:] = True
+    rows = np.flatnonzero(bare & is_word.any(axis=0))
+    repeats = rows[_names_its_column(texts[0], pair[0], rows) & _names_its_column(texts[1], pair[1], rows)]
+    _check_same_order(table, repeats)
+    headers[repeats] = True
+    for row in np.flatnonzero(headers[:top]):  # the rows below the header come again with it
+        alike = [cells.flags(pc.is_in(text.take(rows), text.slice(row, 1))) for text in texts]
+        headers[rows[alike[0] & alike[1]]] = True
+    return headers, notes & ~headers
+
+
+def _names_its_column(column: Any, name: str, rows: Ints) -> Bools:
+    values, positions = cells.distinct(cells.as_text(cells.plain(column.take(rows))))
+    named = [fold(str(value).strip('\ufeff"# ')) == fold(name.strip("# ")) for value in values]
+    return np.asarray(np.array(named, dtype=bool)[positions])
+
+
+def _check_same_order(table: Table, repeats: Ints) -> None:
+    if not len(repeats):
+        return
+    for name in filter(None, table.names):
+        same = _names_its_column(table.column(name), name, repeats)
+        if not same.all() and not is_unnamed(name):
+            raise InputError(
+                f"{table.source}, {table.locate(int(repeats[same.argmin()]))}: the header comes again, but with "
+                f"another column in the place of {name!r}. Join files by column name."
+            )
+
+
+def starts_with_years(table: Table, scored: Sequence[str], values: Floats) -> bool:
+    """Whether the first row gives the columns' years. It takes two of: no key, one year twice, no other value near."""
+    first, others = values[:, 0], values[:, 1:]
+    if not ((YEARS[0] <= first) & (first <= YEARS[1]) & (first % 1 == 0)).all() or np.isnan(others).all(axis=1).any():
+        return False
+    outside = ((2 * first < np.nanmin(others, axis=1)) | (first > 2 * np.nanmax(others, axis=1))).all()
+    keyless = any(key.blank[0] and not key.blank[1:].any() for key in keys.read_keys(table, scored))
+    return int(outside) + int(keyless) + int(first[0] == first[1]) >= 2

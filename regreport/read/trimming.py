@@ -1,0 +1,32 @@
+"""--trim: the rows that a ratio study leaves out."""
+
+import numpy as np
+
+from regreport.errors import InputError
+from regreport.read.parsed import Columns
+from regreport.read.roles import ModelColumns
+from regreport.schema.predictions import Bools
+from regreport.summarise.arrays import divide
+
+
+def extreme_ratios(columns: Columns, models: list[ModelColumns], usable: Bools) -> Bools:
+    """The rows whose ratio lies over --trim interquartile ranges beyond a quartile (Tukey's fences).
+
+    Models share their rows, so a row that is extreme for one is left out for all. Each sample has its own fences.
+    """
+    settings, extreme = columns.settings, np.zeros(len(usable), dtype=bool)
+    if not (reach := settings.trim):
+        return extreme
+    samples = [usable]
+    if settings.split:
+        codes = columns.labels[settings.split].codes
+        samples = [usable & (codes == code) for code in np.unique(codes[usable])]
+    actual = columns.numbers[str(settings.actual)]
+    for rows in samples:
+        for name in filter(None, (model.point for model in models)):
+            ratios = divide(columns.numbers[name][rows], actual[rows])
+            low, high = np.quantile(ratios, [0.25, 0.75])
+            extreme[rows] |= (ratios < low - reach * (high - low)) | (ratios > high + reach * (high - low))
+        if extreme[rows].sum() > rows.sum() / 2:
+            raise InputError(f"--trim {reach:g} would leave out most of the rows. Give more, such as 1.5 or 3.")
+    return extreme
