@@ -40,6 +40,7 @@ def evaluate(
     ignore: Texts | None = None,
     time: Column = None,
     scale: Literal["auto", "absolute", "counts", "relative"] | None = None,
+    bounds: Sequence[float | None] | None = None,
     n_features: int | Mapping[str, int] | None = None,
     quantiles: Mapping[Any, Any] | None = None,
     intervals: Mapping[Any, Any] | None = None,
@@ -70,6 +71,7 @@ def evaluate(
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
     not_missing: str | float | Sequence[str | float] | None = None,
+    summary_rows: Literal["keep", "drop"] | None = None,
     memory_rows: int | None = None,
     title: str | None = None,
     unit: str | None = None,
@@ -107,9 +109,10 @@ def evaluate(
         features: Columns to check the errors against.
         segments: Columns of groups.
         all_features: Examine every other column that can be a feature.
-        ignore: Columns that `all_features` leaves out.
+        ignore: Columns that are neither examined nor screened.
         time: Dates, years or periods, for drift and autocorrelation.
         scale: How the spread of the errors grows with the prediction. By default it is estimated.
+        bounds: The lowest and the highest value that the target can take, as in [0, 1]. Either may be infinite.
         n_features: The feature count for adjusted R², or one for each model.
         quantiles: Columns by level, as in {0.1: "q10", 0.9: "q90"}, or one such dictionary for each model.
         intervals: Low and high ends by level, as in {0.9: ["lo", "hi"]}, or one such dictionary for each model.
@@ -140,6 +143,7 @@ def evaluate(
         date_order: Whether the day, the month or the year comes first.
         missing: Values, such as -9999, that mean missing; "COL=VALUE" for one column.
         not_missing: Real values that look like such codes.
+        summary_rows: "keep" or "drop": the answer when a run stops at rows that may be totals.
         memory_rows: A file or a Dask frame of more rows is read part by part (10,000,000).
         title: The report's title.
         unit: The target's unit, such as "$" or "kg".

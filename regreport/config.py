@@ -100,6 +100,8 @@ def _convert(options: Mapping[str, Any]) -> Settings:
     for key in plain.keys() & {"missing", "not_missing"}:  # -999.9 needs no quotes
         plain[key] = [str(value) for value in _as_typed(plain[key], list[object])]
     plain = {key: _as_typed(value, types[key]) for key, value in plain.items()}
+    if "bounds" in plain:
+        plain["bounds"] = _bounds(plain["bounds"])
     if "quantiles" in plain:
         plain["quantiles"] = _by_model(plain["quantiles"], "quantile", '{0.1: "q10", 0.9: "q90"}')
     if "intervals" in plain:
@@ -148,6 +150,22 @@ def _as_typed(value: Any, kind: Any) -> Any:
     if is_name and isinstance(value, float) and not value.is_integer():
         raise InputError(f"Put {value} in quotes: as a number, 2.10 and 2.1 cannot be told apart.")
     return str(value) if is_name and isinstance(value, int | float) else value
+
+
+def _bounds(given: Any) -> list[float | None]:
+    """An end that is infinite, empty or None is recorded as None, since JSON has no infinity.
+
+    >>> _bounds("0,inf"), _bounds([None, 1])
+    ([0.0, None], [None, 1.0])
+    """
+    try:
+        ends = zip(given.split(",") if isinstance(given, str) else given, (-math.inf, math.inf), strict=True)
+        low, high = (unbounded if end in (None, "") else float(end) for end, unbounded in ends)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not low < high:
+        raise InputError(f"--bounds takes a low and a higher end, such as 0,1 or 0,inf; not {given!r}.")
+    return [end if math.isfinite(end) else None for end in (low, high)]
 
 
 def _by_model(given: object, what: str, example: str) -> dict[str, dict[str, Any]]:

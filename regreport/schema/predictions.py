@@ -53,6 +53,7 @@ class Forecast:
     quantiles: dict[float, Floats] = field(default_factory=dict)
     # Low and high ends by level, such as 0.9, narrowest first. They claim nothing about each side.
     intervals: dict[float, tuple[Floats, Floats]] = field(default_factory=dict)
+    assumed_level: bool = False  # the intervals' level is their tool's default, and the user has not confirmed it
 
     @property
     def states_its_spread(self) -> bool:
@@ -92,6 +93,15 @@ class Whole:
 
 
 @dataclass(frozen=True)
+class Unnamed:
+    """The columns that no option names, in a sample of the rows. No value or label of theirs may be shown."""
+
+    rows: Ints  # positions in the Predictions, in order; each row had the same chance
+    features: dict[str, Floats]
+    segments: dict[str, Labels]
+
+
+@dataclass(frozen=True)
 class Predictions:
     """The rows to score. Actuals are finite; weights are positive, with mean 1."""
 
@@ -108,6 +118,8 @@ class Predictions:
     folds: Labels | None = None  # of out-of-fold predictions; a fold is no cluster
     backtest: Backtest | None = None
     whole: Whole | None = None  # if these rows are only a sample
+    discovered: frozenset[str] = frozenset()  # the features and segments that --all-features added
+    unnamed: Unnamed | None = None
 
     def __len__(self) -> int:
         return len(self.actual)

@@ -49,7 +49,7 @@ class Settings:
     features: list[str] = several(EXAMINE, "--feature", "COL", "A column to check the errors against.")
     segments: list[str] = several(EXAMINE, "--segment", "COL", "A column of groups.")
     all_features: bool = switch(EXAMINE, "--all-features", "Examine every other column that can be a feature.")
-    ignore: list[str] = several(EXAMINE, "--ignore", "COL", "A column that --all-features leaves out.")
+    ignore: list[str] = several(EXAMINE, "--ignore", "COL", "A column to neither examine nor screen.")
     time: str | None = single(EXAMINE, "--time", "COL", "Dates, years or periods, for drift and autocorrelation.")
 
     scale: Literal["auto", "absolute", "counts", "relative"] = field(
@@ -57,6 +57,8 @@ class Settings:
         metadata=option(EXAMINE, "--scale", "auto|absolute|counts|relative", "How errors grow with the prediction."),
     )
 
+    # The low and the high end; None is no bound.
+    bounds: list[float | None] | None = single(EXAMINE, "--bounds", "LOW,HIGH", "The values that the target can take.")
     n_features: int | dict[str, int] | None = field(
         default=None,
         metadata=option(MODELS, "--n-features", "[MODEL=]P", "Feature count, for adjusted R².", repeated=True),
@@ -103,6 +105,9 @@ class Settings:
     date_order: Literal["dmy", "mdy", "ymd"] | None = single(READING, "--date-order", "dmy|mdy|ymd", "What is first.")
     missing: list[str] = several(READING, "--missing", "[COL=]VALUE", "A value, such as -9999, that means missing.")
     not_missing: list[str] = several(READING, "--not-missing", "[COL=]VALUE", "A real value that looks like one.")
+    summary_rows: Literal["keep", "drop"] | None = single(
+        READING, "--summary-rows", "keep|drop", "What to do with rows that may be totals."
+    )
     memory_rows: int = field(
         default=10_000_000,
         metadata=option(READING, "--memory-rows", "N", "Read a table of more rows part by part (10000000)."),
