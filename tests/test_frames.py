@@ -91,7 +91,7 @@ def test_all_features_says_what_it_left_out(rng):
         error_pct=(100 * (table.predicted / table.actual - 1).abs()).round(1),
         log_actual=np.log(table.actual).round(3),
         log_predicted=np.log(table.predicted),
-        pit=1 / (1 + np.exp(rng.normal(size=200) - (table.actual / table.predicted - 1) * 20)),
+        place=1 / (1 + np.exp(-rng.uniform(5, 20, 200) * (table.actual / table.predicted - 1))),
         row=rng.permutation(200),
         customerId=rng.integers(0, 50, 200),
         note=[f"free text {i}" for i in range(200)],

@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 
 from regreport.errors import InputError
 from regreport.limits import MAX_FEATURES, MAX_MAGNITUDE, MIN_MAGNITUDE
-from regreport.read import discovery, missing
+from regreport.read import by_products, discovery, missing
 from regreport.read.parse import cells, dates, labels, numbers
 from regreport.read.parsed import Columns, check_not_huge, largest_size, numbers_of
 from regreport.read.reshape.selection import sample_of
 from regreport.read.roles import named_columns
 from regreport.read.table import Table
 from regreport.schema.predictions import NOT_ASKED_FOR, Floats, Ints, Labels
+from regreport.schema.settings import Settings
 from regreport.wording import words
 
 
@@ -42,7 +43,7 @@ def sort_features(
     if (total := len(settings.features) + len(settings.segments) + len(others)) > MAX_FEATURES:
         raise InputError(f"{table.source}: {total:,} columns to examine; the limit is {MAX_FEATURES:,}. Name fewer.")
     features, segments = [], list(settings.segments)
-    order = discovery.probe_order(scored) if settings.features or others else np.empty(0, dtype=int)
+    order = by_products.sample_order(scored) if settings.features or others else np.empty(0, dtype=int)
     for name in [*settings.features, *others]:
         discovered = name not in settings.features
         if discovered and discovery.named_like_identifier(name):
@@ -58,14 +59,34 @@ def sort_features(
         elif isinstance(column, Labels):
             found.labels[name] = column
             segments.append(name)
-        elif not discovered and discovery.copies_actual(column.values, scored, order):
+        elif not discovered and by_products.copies_actual(column.values, scored, order):
             raise _copy_error(table, name)
         else:
             parsed[name] = column
             features.append(name)
     for name in segments:
-        if discovery.spells_actual(found.labels[name], scored[0]):
+        if by_products.spells_actual(found.labels[name], scored[0]):
             raise _copy_error(table, name)
+    return features, segments
+
+
+def usable_features(
+    table: Table, names: list[str], scored: list[Floats], settings: Settings
+) -> tuple[dict[str, Floats], dict[str, Labels]]:
+    """Those of the columns that --all-features would examine. One that cannot be read is passed over."""
+    found, order = Columns(settings, {}), by_products.sample_order(scored)
+    features, segments = {}, {}
+    for name in names:
+        try:
+            column = None if discovery.named_like_identifier(name) else _feature(table, name, found)
+        except InputError:
+            continue
+        if column is None or _unfit(name, column, scored, order):
+            continue
+        if isinstance(column, Labels):
+            segments[name] = column
+        else:
+            features[name] = np.where(np.isinf(column.values), np.nan, column.values)
     return features, segments
 
 
@@ -80,13 +101,11 @@ def _unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floa
     if column is None:
         return "holds dates; give it as --time to check for drift"
     if isinstance(column, Labels):
-        if discovery.spells_actual(column, scored[0]):
-            return "a function of the actual"
-        return discovery.unfit_labels(column)
+        return discovery.unfit_labels(column) or by_products.origin_of(column, scored, order)
     largest = largest_size(column.values)
     if largest > MAX_MAGNITUDE or 0 < largest < MIN_MAGNITUDE:
         return f"its size is outside the limits of {MIN_MAGNITUDE:g} and {MAX_MAGNITUDE:g}"
-    return discovery.unfit_numbers(name, column.values, scored, order)
+    return discovery.unfit_numbers(name, column.values) or by_products.origin_of(column.values, scored, order)
 
 
 def _feature(table: Table, name: str, found: Columns) -> numbers.Numbers | Labels | None:

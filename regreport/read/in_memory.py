@@ -14,7 +14,7 @@ from regreport.config import Review, make_settings
 from regreport.errors import InputError
 from regreport.limits import MAX_LEVELS, MIN_GROUP_ROWS
 from regreport.options import as_arguments
-from regreport.read import keys, trimming
+from regreport.read import keys, trimming, unnamed
 from regreport.read.backtest import build
 from regreport.read.columns import finite, parse_columns, scored_columns
 from regreport.read.companions import with_companions
@@ -30,7 +30,8 @@ from regreport.read.reshape.shape import Shaped, shape
 from regreport.read.rows import find_faults, lost_levels, unpredicted_shares, usable_rows
 from regreport.read.samples import choose_samples
 from regreport.read.source import Source
-from regreport.schema.predictions import HORIZON, Backtest, Bools, Ints, Predictions, Split
+from regreport.read.table import Table
+from regreport.schema.predictions import HORIZON, Backtest, Bools, Floats, Ints, Predictions, Split, Unnamed
 from regreport.schema.results import TRIMMED, Rows
 from regreport.schema.settings import Settings
 from regreport.wording import words
@@ -134,7 +135,9 @@ def load(source: Source, single_precision: Sequence[str] = ()) -> Loaded:
     in_scope = cases & _held_out(columns, table.source)
     unmatched = {name: rows[shaped.rows] for name, rows in shaped.unmatched.items()}
     faults = find_faults(table, columns, shaped.models, unmatched)
-    convert(table, columns, scored_columns(settings, shaped.models))
+    scored = scored_columns(settings, shaped.models)
+    as_given = [columns.numbers[name] for name in scored]  # from which a by-product would have been computed
+    convert(table, columns, scored)
     if settings.trim:
         faults.append(("actual not above 0", str(settings.actual), columns.numbers[str(settings.actual)] <= 0))
     backtest = None
@@ -157,6 +160,9 @@ def load(source: Source, single_precision: Sequence[str] = ()) -> Loaded:
     excluded |= shaped.removed | {reason: int(rows.sum()) for reason, rows in left_out.items() if rows.any()}
     data = _take(shaped, columns, used, backtest, examined=True)
     check_size(data, table.source, settings)
+    examined = {*columns.settings.features, *columns.settings.segments}
+    discovered = frozenset(examined - {*settings.features, *settings.segments, HORIZON})
+    data = replace(data, discovered=discovered, unnamed=_unnamed(table, columns, as_given, used))
     empty = [f"Empty rows skipped: {table.empty_rows:,}."] if table.empty_rows else []
     is_file = source.path is not None and str(source.path) != STANDARD_INPUT
     return Loaded(
@@ -176,6 +182,14 @@ def load(source: Source, single_precision: Sequence[str] = ()) -> Loaded:
         other_paths=[companion.path for companion in source.companions if companion.path],
         untrimmed=_take(shaped, columns, usable & in_scope, None, examined=False) if settings.trim else None,
     )
+
+
+def _unnamed(table: Table, columns: Columns, scored: list[Floats], used: Bools) -> Unnamed | None:
+    if not (names := unnamed.unnamed_columns(columns.not_examined)):
+        return None
+    chosen = unnamed.choose_rows([values[used] for values in scored[:2]], unnamed.sample_size(len(names)))
+    rows = np.flatnonzero(used)[chosen]
+    return unnamed.read_unnamed(table.take(rows), names, chosen, [values[rows] for values in scored], columns.settings)
 
 
 def _held_out(columns: Columns, source: str) -> Bools | bool:
