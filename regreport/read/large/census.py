@@ -21,7 +21,7 @@ from regreport.read.large.probe import Probe, readable, rows_to_probe
 from regreport.read.large.reader import WITNESS, Parsed, Reader
 from regreport.read.parse import cells, labels
 from regreport.read.parted import Batch
-from regreport.read.reshape import filters, pooling
+from regreport.read.reshape import filters, stacking
 from regreport.read.table import Table
 from regreport.read.totals.find import HEADER
 from regreport.schema.predictions import Floats, Ints
@@ -117,7 +117,7 @@ def refuse_copies(census: Census, probed: Probe, *, recorded: bool) -> None:
     table = census.alike.as_table(replace(header, names=census.alike.cells.column_names))
     if not recorded:
         scored = [name for model in probed.shaped.models for name in model.columns]
-        pooling.refuse_repeated_cases(table, settings, [*scored, *probed.shaped.passed_over], {})
+        stacking.refuse_repeated_cases(table, settings, [*scored, *probed.shaped.passed_over], {})
     if (
         settings.id
         and (copies := keys.repeated_rows(table, labels.parse(table.column(settings.id), ordered=False))).any()

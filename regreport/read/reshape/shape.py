@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from regreport.errors import InputError
-from regreport.read import guess, missing, names, roles
+from regreport.read import essentials, missing, names, roles
 from regreport.read.columns import scored_columns
 from regreport.read.parse.numbers import Numbers
-from regreport.read.reshape import filters, joins, layouts, pivot, pooling, recognition
+from regreport.read.reshape import filters, joins, layouts, pivot, recognition, stacking
 from regreport.read.reshape.selection import searchable
 from regreport.read.source import Source
 from regreport.read.table import Table
@@ -36,7 +36,7 @@ def shape(source: Source) -> Shaped:
     if shaped.settings.where:
         shaped = _filtered(shaped)
     if not source.recorded:
-        shaped = replace(shaped, settings=pooling.with_split(searchable(shaped.table), shaped.settings))
+        shaped = replace(shaped, settings=stacking.with_split(searchable(shaped.table), shaped.settings))
     settings = shaped.settings
     if settings.holdout and not settings.split:
         raise InputError("--holdout names a sample in the --split column. Give --split too.")
@@ -45,7 +45,7 @@ def shape(source: Source) -> Shaped:
     roles.check_model_names(shaped.models, settings)
     if not source.recorded:
         scored = [name for model in shaped.models for name in model.columns]
-        pooling.refuse_repeated_cases(searchable(shaped.table), settings, [*scored, *shaped.passed_over], shaped.parsed)
+        stacking.refuse_repeated_cases(searchable(shaped.table), settings, [*scored, *shaped.passed_over], shaped.parsed)
     return shaped
 
 
@@ -74,7 +74,7 @@ def _with_roles(source: Source) -> Shaped:
     elif resembled and not (settings.layout or settings.time or settings.id or settings.where):
         title = layouts.LAYOUTS[resembled].title
         warnings = [*warnings, f"The columns follow {title} layout. To use all of it, give --layout {resembled}."]
-    settings = guess.with_essentials(searchable(table), settings, source.command)
+    settings = essentials.with_essentials(searchable(table), settings, source.command)
     settings, table = roles.resolve(table, roles.with_baseline(table, settings))
     missing.check_columns(table, settings.missing, "--missing")
     passed_over = dict.fromkeys(spare, "part of the layout")

@@ -12,9 +12,10 @@ from regreport.read import missing
 from regreport.read.parse import numbers
 from regreport.read.parse.numbers import Numbers
 from regreport.read.table import Table
-from regreport.read.totals import headings, keys, search
+from regreport.read.totals import headings, search
+from regreport.read.totals import labels as keys
 from regreport.read.totals.arithmetic import EDGE_ROWS, NO_MATCH, Fits, Runs, describes, fit, usual_last_digit
-from regreport.read.totals.keys import Key
+from regreport.read.totals.labels import Key
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.schema.settings import Settings
 

@@ -10,7 +10,7 @@ from regreport.errors import InputError
 from regreport.read.names import fold, is_unnamed
 from regreport.read.parse import cells, numbers
 from regreport.read.table import Table
-from regreport.read.totals import keys
+from regreport.read.totals import labels as keys
 from regreport.read.totals.arithmetic import EDGE_ROWS
 from regreport.schema.predictions import Bools, Floats, Ints
 
