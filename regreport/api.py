@@ -13,8 +13,8 @@ from regreport.config import Review, read_review
 from regreport.dots import choose_dots
 from regreport.errors import InputError
 from regreport.read.formats.frames import holds_values
-from regreport.read.in_memory import Loaded
-from regreport.read.load import load_data
+from regreport.read.load import load
+from regreport.read.loaded import Loaded
 from regreport.read.slips import refuse_slips
 from regreport.report import AnyPath, Report
 from regreport.schema.settings import Settings
@@ -59,6 +59,7 @@ def evaluate(
     series: Columns = None,
     cutoff: Column = None,
     horizon: Column = None,
+    first_horizon: int | None = None,
     history: object = None,
     season: int | None = None,
     baseline: str | None = None,
@@ -123,7 +124,7 @@ def evaluate(
         tweedie_power: The power of the deviance that decides, in insurance. By default it suits the target.
         trim: In valuation, leave out ratios beyond so many interquartile ranges from the quartiles.
         layout: Another tool's layout, or "none". Found by itself.
-        where: Filters, as in "year=2024" or "region!=US". Several values of one column are alternatives.
+        where: Filters, as in "year=2024", "region!=US" or "dose>0". Several = on one column are alternatives.
         model_column: Names the model, in a table with one row for each model and case.
         level_column: Holds the level, in a table with one row for each quantile.
         join: A path or a data frame whose columns to add, or a list of them.
@@ -131,6 +132,7 @@ def evaluate(
         series: What identifies a series.
         cutoff: When the forecast was made; `time` is when it is for.
         horizon: How many steps ahead the forecast is.
+        first_horizon: What `horizon`, or the steps since `cutoff`, give for one step ahead (1).
         history: A path or a data frame of earlier actuals, under the same column names.
         season: The lag of the naive forecast (1).
         baseline: The model that the others must beat.
@@ -174,11 +176,11 @@ def evaluate(
         review = replace(review, templates=Path(templates))
     if previous:
         review = replace(review, previous=Path(previous))
-    return make_report(load_data(data, options, replace(review, scheduler=scheduler), pipeline.silent), review)
+    return make_report(load(data, options, replace(review, scheduler=scheduler)), review)
 
 
 def make_report(loaded: Loaded, review: Review, progress: pipeline.Progress = pipeline.silent) -> Report:
     earlier = open_earlier(review.previous) if review.previous else None
     result = pipeline.compute(loaded, progress, earlier)
-    inputs = [path.absolute() for path in (loaded.path, *loaded.other_paths, review.path, review.previous) if path]
+    inputs = [path.absolute() for path in (*loaded.paths, review.path, review.previous) if path]
     return Report(result, choose_dots(loaded.data, result), review.templates, inputs)

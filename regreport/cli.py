@@ -162,7 +162,7 @@ def verify(
 
 def _evaluate(options: dict[str, Any], review: Review, progress: Callable[[str], None]) -> "Report":
     """Imports wait until here, to keep --help quick. The slowest load on another core while the file is read."""
-    from regreport.read.load import load_data
+    from regreport.read.load import load
 
     modules = ["regreport.api", "regreport.render.documents"]
     if {*options, *review.options} & {"features", "segments", "all_features"}:
@@ -170,7 +170,7 @@ def _evaluate(options: dict[str, Any], review: Review, progress: Callable[[str],
     with _quick_turns(), ThreadPoolExecutor(1) as pool:
         for module in modules:
             pool.submit(import_module, module)
-        loaded = load_data(review.data, options, review, progress)
+        loaded = load(review.data, options, review, progress)
     from regreport.api import make_report
 
     return make_report(loaded, review, progress)

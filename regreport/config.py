@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 
 from regreport.errors import InputError, suggestion
-from regreport.limits import MAX_ROWS, MIN_MEMORY_ROWS
+from regreport.limits import MAX_LEVELS, MAX_ROWS, MIN_MEMORY_ROWS
 from regreport.schema.defaults import with_defaults
 from regreport.schema.finding import Kind
 from regreport.schema.reviewer import Opinion, Response
@@ -199,6 +199,8 @@ def _check_ranges(settings: Settings) -> None:
         raise InputError("--n-features is a count of features: a whole number, 0 or more.")
     if settings.season is not None and not 1 <= settings.season <= MAX_ROWS:
         raise InputError("--season is the number of steps in a season, such as 12 for months: 1 or more.")
+    if abs(settings.first_horizon or 0) > MAX_LEVELS:
+        raise InputError("--first-horizon is the number that the data gives to one step ahead, such as 0 or 1.")
     if not MIN_MEMORY_ROWS <= settings.memory_rows <= MAX_ROWS:
         raise InputError(f"--memory-rows must be from {MIN_MEMORY_ROWS:,} to {MAX_ROWS:,}.")
     for ends in (ends for levels in settings.intervals.values() for ends in levels.values()):

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """The data or the settings cannot be used. The message says why, and what to do."""
+
+
+class AmbiguousInputError(InputError):
+    """The data reads two ways, and the results depend on which. The message names the option that answers."""
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

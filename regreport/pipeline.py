@@ -13,7 +13,7 @@ from regreport.checks.columns import Examined
 from regreport.checks.prepare import prepare
 from regreport.metrics.shared_scale import shared_divisor
 from regreport.ranking import rank
-from regreport.read.in_memory import Loaded
+from regreport.read.loaded import Loaded
 from regreport.schema import results
 from regreport.schema.results import SCHEMA_VERSION, Comparison, Result, Scope
 from regreport.summarise import parallel
@@ -47,7 +47,7 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
     for position, forecast in enumerate(data.forecasts, 1):
         progress(f"Checking {forecast.name} ({position} of {len(data.forecasts)})")
         case = replace(prepare(data, split, examined, forecast, settings), untrimmed=loaded.untrimmed)
-        models[forecast.name] = analyse(case, field.divisor, by_level, max(loaded.unpredicted.values()))
+        models[forecast.name] = analyse(case, field.divisor, by_level, loaded.unscored.share)
         notes += scope.notes_on(case)
 
     progress("Summing up")

@@ -10,7 +10,7 @@ import pytest
 
 import regreport
 from regreport.config import Review
-from regreport.read.in_memory import load, open_source
+from regreport.read.load import load
 
 try:
     import weasyprint
@@ -29,7 +29,7 @@ def model_of(data=None, name="predicted", **options):
 
 def loaded(data=None, **options):
     """What the statistics would be given."""
-    return load(open_source(data, options, Review({})))
+    return load(data, options, Review({}))
 
 
 def values(model, *names):

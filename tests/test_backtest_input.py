@@ -67,12 +67,51 @@ def test_a_horizon_column_and_a_cutoff_that_is_the_first_forecast_say_the_same()
     table, history = backtest()
     for data, roles in [
         (table, {"horizon": "h"}),
-        (table.assign(h=table.h - 1), {"horizon": "h"}),
-        (table.assign(origin=table.origin + 1), {"cutoff": "origin"}),
+        (table.assign(h=table.h - 1), {"horizon": "h", "first_horizon": 0}),
+        (table.assign(origin=table.origin + 1), {"cutoff": "origin", "first_horizon": 0}),
+        (table.assign(reference_date=table.origin + 1), {"cutoff": "reference_date"}),
     ]:
         found = loaded(data, series="store", time="due", history=history, **roles).data.backtest
         assert_array_equal(found.horizon, table.h)
         assert_array_equal(found.naive, Y[table.store, table["at"]])
+
+
+def test_a_horizon_of_0_is_asked_about():
+    table, _ = backtest()
+    table = table.assign(h=table.h - 1)
+    with pytest.raises(InputError, match=r"--first-horizon 0.*--where 'h>=1'"):
+        loaded(table, series="store", time="due", horizon="h")
+    assert set(loaded(table, series="store", time="due", horizon="h", where="h>=1").data.backtest.horizon) == set(
+        range(1, 7)
+    )
+
+
+@pytest.mark.parametrize("where", ["h=2", "h!=1", "due>33", "origin=33", "store=1"])
+@pytest.mark.parametrize("with_history", [True, False])
+def test_a_filter_changes_no_horizon_and_no_naive_forecast(where, with_history):
+    table, history = backtest()
+    options = {**ROLES, "horizon": "h", "history": history if with_history else None}
+    whole, chosen = loaded(table, **options).data, loaded(table, where=where, **options).data
+    rows = chosen.row_numbers - 1
+    assert 0 < len(rows) < len(table)
+    assert_array_equal(chosen.backtest.horizon, whole.backtest.horizon[rows])
+    assert_array_equal(chosen.backtest.naive, whole.backtest.naive[rows])
+
+
+def test_rows_that_skip_steps_take_no_older_actual_for_the_last():
+    origins = np.arange(0, 40, 4)
+    table = pd.DataFrame({"origin": origins, "h": 1, "due": origins + 1, "actual": origins + 1.0, "predicted": 5.0})
+    assert np.isnan(loaded(table, time="due", cutoff="origin", horizon="h").data.backtest.naive).all()
+
+
+@pytest.mark.parametrize("stamps", ["ME", "MS", "BME", "QE"])
+def test_a_cutoff_may_fall_anywhere_between_two_months(stamps):
+    past = pd.DataFrame({"due": pd.date_range("2015", periods=60, freq=stamps), "actual": np.arange(60.0)})
+    cutoffs = pd.date_range(past.due[30], periods=100)
+    table = pd.concat([past[past.due > c][:3].assign(origin=c, h=[1, 2, 3], predicted=0.0) for c in cutoffs])
+    found = loaded(table, time="due", cutoff="origin", history=past).data
+    assert_array_equal(found.backtest.horizon, table.h)
+    assert_array_equal(found.backtest.naive, table.actual - table.h)
 
 
 def test_without_a_cutoff_the_naive_forecast_is_a_season_back():

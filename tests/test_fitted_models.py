@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from helpers import loaded, model_of, sales_table, values
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 import regreport
 
@@ -75,10 +78,96 @@ def test_other_kinds_of_fit():
         ((X,), {"actual": Y, "predicted": LinearRegression()}, "not fitted"),
         ((), {"actual": X.to_numpy(), "predicted": X.to_numpy()}, "Y[:, i]"),
         ((SALES,), {"actual": ["actual", "area"]}, "one target"),
-        ((pd.DataFrame({"price": Y, "guess": Y * 0.99}),), {}, "evaluate(data, actual='price', predicted='guess')"),
+        ((pd.DataFrame({"price": Y, "estimate": Y * 0.99}),), {}, "evaluate(data, actual='COL', predicted='estimate')"),
     ],
 )
 def test_slips_get_the_call_to_write(arguments, options, call):
     with pytest.raises(regreport.InputError) as caught:
         regreport.evaluate(*arguments, **options)
     assert call in str(caught.value)
+
+
+class Positional:
+    """Like a booster: it knows the names of its columns, and still takes them by position."""
+
+    def __init__(self, attribute, names):
+        setattr(self, attribute, names)
+
+    def predict(self, inputs):
+        return np.asarray(inputs, dtype=float) @ [1000, 1]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "names"),
+    [
+        ("feature_names_in_", np.array(["floor_area", "n"])),
+        ("feature_name", lambda: ["floor_area", "n"]),
+        ("feature_names", ["floor area", "n"]),
+        ("feature_names_", ["floor area", "n"]),
+        ("_feature_dtypes_", {"floor area": float, "n": int}),
+    ],
+)
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_a_model_gets_its_columns_by_name(attribute, names, kind):
+    table = SALES[["n", "claims", "area"]].rename(columns={"area": "floor area"})
+    found = loaded(kind(table), actual=Y, predicted=Positional(attribute, names))
+    assert_allclose(found.data.forecasts[0].centre, 1000 * X.area + X.n)
+    with pytest.raises(regreport.InputError, match="fitted to 'n', which these columns lack"):
+        loaded(kind(table.drop(columns="n")), actual=Y, predicted=Positional(attribute, names))
+
+
+def test_made_up_names_are_none():
+    found = loaded(X, actual=Y, predicted=Positional("feature_name_", ["Column_0", "Column_1"]))
+    assert_allclose(found.data.forecasts[0].centre, 1000 * X.area + X.n)
+
+
+def test_a_statsmodels_fit_gets_its_columns_and_its_constant():
+    fit = sm.OLS(Y, sm.add_constant(X)).fit()
+    assert_allclose(loaded(SALES[["n", "area"]], actual=Y, predicted=fit).data.forecasts[0].centre, fit.fittedvalues)
+
+
+def test_an_exposure_is_kept_or_asked_for_and_an_offset_is_refused():
+    table, poisson = SALES.drop(columns=["actual", "predicted"]).assign(cover=SALES.area / 200), sm.families.Poisson()
+    fit = smf.glm("claims ~ n", table, family=poisson, exposure=table.cover).fit()
+    found = loaded(table, actual="claims", predicted=fit, exposure="cover").data
+    assert_allclose(found.forecasts[0].centre * table.cover, fit.fittedvalues)
+    with pytest.raises(regreport.InputError, match="exposure="):
+        loaded(table, actual="claims", predicted=fit)
+    with pytest.raises(regreport.InputError, match="offset"):
+        loaded(table, actual="claims", predicted=smf.glm("claims ~ n", table, family=poisson, offset=table.cover).fit())
+
+
+def test_trials_and_variances_are_weights():
+    table = SALES.assign(failures=SALES.n % 5 + 1)
+    found = loaded(smf.glm("claims + failures ~ area", table, family=sm.families.Binomial()).fit()).data
+    assert_allclose(
+        [found.given_weight, found.given_weight * found.actual], [table.claims + table.failures, table.claims]
+    )
+    assert_allclose(loaded(sm.GLS(Y, sm.add_constant(X), sigma=X.area).fit()).data.given_weight, 1 / X.area)
+
+
+@pytest.mark.filterwarnings("ignore")  # of convergence
+def test_a_diffuse_start_and_random_effects():
+    walk = sm.tsa.SARIMAX(100 + np.cumsum(SALES.claims - 1.0), order=(0, 2, 0), use_exact_diffuse=True).fit(disp=0)
+    assert loaded(walk).data.row_numbers[0] == 3
+    mixed = smf.mixedlm("claims ~ area", SALES, groups="region").fit()
+    for found in (loaded(mixed), loaded(SALES[["area"]], actual=SALES.claims, predicted=mixed)):
+        assert_allclose(found.data.forecasts[0].centre, mixed.fe_params.iloc[0] + mixed.fe_params.iloc[1] * X.area)
+        assert "no random effects" in " ".join(found.reading)
+
+
+def test_a_classifier_is_refused_by_name():
+    for model in (
+        make_pipeline(DecisionTreeClassifier()).fit(X, SALES.claims),
+        sm.MNLogit(SALES.claims, X).fit(disp=0),
+    ):
+        with pytest.raises(regreport.InputError, match="is a classifier"):
+            loaded(X, actual=SALES.claims, predicted=model)
+
+
+def test_a_table_beside_two_arrays_holds_the_features():
+    table, arrays = SALES[["area", "region", "day", "actual"]], {"actual": Y, "predicted": SALES.predicted.to_numpy()}
+    settings = loaded(table, **arrays).settings
+    assert (settings.features, settings.segments) == (["area"], ["region"])
+    assert loaded(X.to_numpy(), **arrays).settings.features == ["x1", "x2"]
+    assert loaded(table, time="day", **arrays).settings.features == []

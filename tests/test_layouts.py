@@ -54,9 +54,10 @@ def test_nixtla():
     ets, net = found.data.forecasts
     assert [(f.name, f.point, list(f.intervals)) for f in (ets, net)] == [
         ("ETS", "mean", [0.8]),
-        ("Net-median", "median", [0.975]),
+        ("Net-median", "median", []),
     ]
-    assert_array_equal(net.intervals[0.975], [table.y - 8, table.y + 9])
+    assert list(net.quantiles) == [0.0125, 0.5, 0.9875]
+    assert_array_equal(list(net.quantiles.values()), [table.y - 8, table.y + 2, table.y + 9])
     assert found.data.backtest.horizon.tolist() == [1, 2] * 12 and "Nixtla's" in " ".join(found.reading)
     chosen = loaded(table, predicted="Net-median", baseline="ETS", segments="unique_id")
     assert list(by_name(chosen)) == ["Net-median", "ETS"] and by_name(chosen)["ETS"].intervals
@@ -74,7 +75,9 @@ def test_prophet():
     found = loaded(table)
     assert_array_equal(found.data.forecasts[0].intervals[0.8], [table.y - 2, table.y + 3])
     assert found.data.clusters is None and found.data.backtest.horizon.tolist() == [1, 2] * 4
-    assert list(loaded(table, intervals={0.95: ["yhat_lower", "yhat_upper"]}).data.forecasts[0].intervals) == [0.95]
+    assert found.data.forecasts[0].assumed_level and "taken to be 80%" in " ".join(found.reading)
+    (confirmed,) = loaded(table, intervals={0.95: ["yhat_lower", "yhat_upper"]}).data.forecasts
+    assert list(confirmed.intervals) == [0.95] and not confirmed.assumed_level
 
 
 @pytest.mark.parametrize("repeats", [1, 3])
@@ -123,7 +126,7 @@ def test_a_long_table_in_any_order(options):
 
 def test_a_case_that_one_model_lacks_is_counted_against_it():
     found = loaded(pl.from_pandas(LONG[:-12]), model_column="model", id="ref", segments="region")
-    assert (found.rows.excluded, found.unpredicted) == ({"missing prediction": 12}, {"a": 0.1, "b": 0})
+    assert (found.rows.excluded, found.unscored.share) == ({"missing prediction": 12}, 0.1)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +189,7 @@ def test_filters():
     assert_array_equal(found.data.row_numbers, expected.index + 1)
     assert found.rows.excluded == {"left out by a filter": 120 - len(expected)} and "“Ost”" in found.warnings[0]
     assert loaded(table, where="note=").rows.used == 1
-    for where, message in [("region=Nort", "Did you mean 'Nord'"), ("year>=2019", "COL=VALUE")]:
+    for where, message in [("region=Nort", "Did you mean 'Nord'"), ("year", "COL=VALUE")]:
         with pytest.raises(InputError, match=message):
             loaded(table, where=where)
 
@@ -249,8 +252,8 @@ def test_what_was_inferred_verifies(tmp_path, table):
 def test_missing_roles_end_with_a_command_that_runs(cli, tmp_path):
     SALES.rename(columns={"actual": "sale price", "predicted": "estimate"}).to_csv(tmp_path / "my sales.csv")
     command = shlex.split(cli("run", "my sales.csv", "--segment", "region").stderr.partition("run: regreport ")[2])
-    assert command[2:] == ["--segment", "region", "--actual", "sale price", "--predicted", "estimate"]
-    done = cli(*command, "-o", "a.json")
+    assert command[2:] == ["--segment", "region", "--actual", "COL", "--predicted", "estimate"]
+    done = cli(*[word.replace("COL", "sale price") for word in command], "-o", "a.json")
     assert done.exit_code == 0 and "--all-features" in done.output
 
 

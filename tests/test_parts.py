@@ -12,7 +12,7 @@ from regreport import InputError
 from regreport.audit.verify.differences import in_results
 from regreport.config import Review
 from regreport.read.large.passes import add
-from regreport.read.load import load_data
+from regreport.read.load import load
 
 ROWS = 12_000
 SMALL = {"memory_rows": 10_000, "date": "2026-01-01"}
@@ -92,8 +92,8 @@ def differences(first, second):
     return in_results(first | {"provenance": None}, second | {"provenance": None})
 
 
-def load(path, **options):
-    return load_data(path, SMALL | options, Review({}), lambda step: None)
+def loaded_in_parts(path, **options):
+    return load(path, SMALL | options, Review({}), lambda step: None)
 
 
 def write(tmp_path, frame, **options):
@@ -135,7 +135,7 @@ def test_the_report_says_what_is_sampled(in_parts):
 def test_verify_recomputes_and_sees_a_change_outside_the_sample(table, parquet, in_parts, tmp_path):
     in_parts.save(tmp_path / "report.html")
     assert regreport.verify(tmp_path / "report.html", parquet).exit_code == 0
-    sampled = load(parquet, **OPTIONS).data.row_numbers - 1
+    sampled = loaded_in_parts(parquet, **OPTIONS).data.row_numbers - 1
     changed = table.copy()
     changed.loc[np.setdiff1d(np.arange(200, 300), sampled)[0], "x"] += 1  # a feature, which no sum has
     assert any("values used" in text for text in regreport.verify(tmp_path / "report.html", changed).differs)
@@ -143,7 +143,7 @@ def test_verify_recomputes_and_sees_a_change_outside_the_sample(table, parquet, 
 
 def test_the_sample_keeps_clusters_whole_and_small_levels_in_full(table, tmp_path):
     table = table.assign(shop=np.arange(ROWS) % 6000).dropna()  # even two in one lot are few enough to keep whole
-    data = load(write(tmp_path, table), actual="y", predicted="a", cluster="shop", segments="region").data
+    data = loaded_in_parts(write(tmp_path, table), actual="y", predicted="a", cluster="shop", segments="region").data
     drawn = table.iloc[data.row_numbers - 1]
     even = drawn[data.whole.evenly_drawn]
     assert len(even) == table.shop.isin(even.shop).sum() and (drawn.region == "isle").sum() == 3
@@ -176,7 +176,9 @@ def test_text_is_read_alike_in_every_part(tmp_path):
         frame[name] = [f"{v:_.2f}".removesuffix(".00").replace(".", ",").replace("_", ".") for v in frame[name]]
     text = frame[:6000].to_csv(index=False, sep=";") + "\n;;;\n" + frame[6000:].to_csv(index=False, sep=";")
     (tmp_path / "data.csv").write_bytes(f"Export\n{text}\n(12000 rows affected)\n".encode("cp1252"))
-    whole, parts = (load(tmp_path / "data.csv", segments="place", memory_rows=rows) for rows in (20_000_000, 10_000))
+    whole, parts = (
+        loaded_in_parts(tmp_path / "data.csv", segments="place", memory_rows=rows) for rows in (20_000_000, 10_000)
+    )
     assert (parts.rows, parts.reading, parts.warnings) == (whole.rows, whole.reading, whole.warnings)
     assert parts.file_sha256 == whole.file_sha256 and parts.data.segments["place"].names == ["Zurich", "Zürich"]
     assert parts.data.whole.mean_actual == pytest.approx(whole.data.actual.mean(), rel=1e-12)
@@ -186,7 +188,9 @@ def test_a_rare_filter_and_pooled_levels(tmp_path):
     frame = simple().assign(kind="usual", shop="large")
     frame.loc[5000:5039, "kind"] = "rare"
     frame.loc[5000:5011, "shop"] = list("abcdefghijkl")
-    loaded = load(write(tmp_path, frame), where=["kind=rare", "kind=none"], segments="shop", aggregate_only=True)
+    loaded = loaded_in_parts(
+        write(tmp_path, frame), where=["kind=rare", "kind=none"], segments="shop", aggregate_only=True
+    )
     assert (loaded.rows.used, loaded.rows.excluded) == (40, {"left out by a filter": ROWS - 40})
     assert loaded.warnings == ["No row has “none” in kind, which --where names."]
     assert loaded.data.segments["shop"].names == ["large", "(small levels, pooled)"]
@@ -216,18 +220,21 @@ def with_cell(frame, rows, value):
         (lambda f: pd.concat([f.assign(model="p"), f.assign(model="q")]), {}, "--model-column"),
         (lambda f: pd.concat([f, f]).reset_index(), {"id": "index"}, "repeats an earlier row and its id"),
         (lambda f: f.assign(split=np.where(f.index < 9000, "train", "test")), {}, "--split cannot run part by part"),
-        (lambda f: f, {"metric_sets": "insurance", "history": "past.csv"}, "--history and --metric-set cannot run"),
+        (lambda f: f, {"metric_sets": "insurance", "history": "past.csv"}, "--metric-set cannot run"),
+        (lambda f: f, {"history": "past.csv"}, "--history cannot run"),
+        (lambda f: pd.concat([f.round().assign(model=name) for name in "pq"]), {}, "--model-column"),
+        (lambda f: pd.concat([f, f.assign(predicted=f.predicted + 1)]).reset_index(), {}, "'index' as --cluster"),
         (lambda f: f, {"memory_rows": 5}, "--memory-rows must be"),
     ],
 )
 def test_what_cannot_be_scored_in_parts_is_refused(tmp_path, spoil, options, message):
     with pytest.raises(InputError, match=message):
-        load(write(tmp_path, spoil(simple())), **options)
+        loaded_in_parts(write(tmp_path, spoil(simple())), **options)
 
 
 def test_progress_counts_rows(parquet):
     steps = []
-    load_data(parquet, {"actual": "y", "predicted": "a"} | SMALL, Review({}), steps.append)
+    load(parquet, {"actual": "y", "predicted": "a"} | SMALL, Review({}), steps.append)
     assert "Reading: 2,500 of 12,000 rows" in steps and steps[-1] == "Adding up: 12,000 of 12,000 rows"
 
 

@@ -56,10 +56,13 @@ def test_a_code_in_a_feature_is_missing_and_said_to_be():
 def test_rows_repeated_whole_count_once():
     other_day = TABLE[:5].assign(day="2025-01-01")
     table = pd.concat([TABLE, TABLE, other_day, TABLE[:50]], ignore_index=True).reset_index(names="Unnamed: 0")
-    found = loaded(table, id="ref")
+    found = loaded(table, id="ref", time="day")
     assert_array_equal(found.data.actual, [*TABLE.actual, *other_day.actual])
     assert found.rows.excluded == {"repeats an earlier row and its id": 250}
     assert loaded(table.assign(ref=None), id="ref").rows.used == len(table)
+    # Without the time, the id tells no rows apart: they all stay, and count as 200 cases.
+    found = loaded(table, id="ref")
+    assert (found.rows.used, found.data.clusters.max() + 1) == (len(table), 200)
 
 
 def test_no_order_of_the_rows_changes_what_is_examined(rng):
@@ -127,5 +130,13 @@ def test_what_the_gates_need_to_know_of_lost_rows():
         }
     )
     found = loaded(table, predicted=["first", "second"], split="part", segments="region")
-    assert found.unpredicted == {"first": 2 / 9, "second": 0}
-    assert found.lost_levels == {"region": ["b", "c"]}
+    assert found.unscored.share == 2 / 9
+    assert [(level.label, level.rows) for level in found.unscored.levels["region"]] == [("b", 2), ("c", 1)]
+
+
+@pytest.mark.parametrize("scale", [[-1, 0, 1], [-1, 1], [-1, 0], [33, 66, 99]])
+def test_the_end_of_a_scale_is_no_code(rng, scale):
+    values = rng.choice(scale, 200)
+    found = loaded(actual=values, predicted=rng.normal(np.mean(scale), 0.01, 200), features={"x": values[::-1]})
+    assert found.rows.used == 200 and not found.warnings
+    assert_array_equal(found.data.features["x"], values[::-1])

@@ -10,6 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 from helpers import loaded, sales_table
 
 import regreport
@@ -70,7 +71,7 @@ class TestText:
         assert_whole(loaded(tmp_path / "a.txt"))
 
     def test_words_in_a_cell_are_not_taken_for_a_header(self, text):
-        with pytest.raises(regreport.InputError, match="'town', 'a' and 'b'"):
+        with pytest.raises(regreport.InputError, match="could be in 'a' and 'b'"):
             text(["town\ta\tb", *["New York City\t1\t2"] * 3])
 
     def test_a_name_may_start_with_a_hash(self, text):
@@ -102,7 +103,7 @@ class TestText:
         with pytest.raises(regreport.InputError, match=complaint):
             text(lines)
 
-    @pytest.mark.parametrize("module", ["table", "sources.lines"])
+    @pytest.mark.parametrize("module", ["table", "formats.lines"])
     def test_the_limit_on_rows(self, text, monkeypatch, module):
         for name in {"table", module}:
             monkeypatch.setattr(f"regreport.read.{name}.MAX_ROWS", 59)
@@ -307,3 +308,43 @@ def test_parquet_columns_are_the_same_however_many_are_read_at_once(tmp_path, mo
     table.to_parquet(tmp_path / "wide.parquet")
     data = loaded(tmp_path / "wide.parquet", all_features=True).data
     assert pd.DataFrame(data.features).equals(table[features])
+
+
+@pytest.mark.parametrize("note", [(2, "=1+1"), (1, "=A2*1.1")], ids=["another column", "the same column"])
+def test_one_calculated_formula_excuses_no_other(tmp_path, note):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["actual", "predicted", "note"])
+        sheet.write_column(1, 0, [3, 1, 4, 1, 5])
+        sheet.write_column(1, 1, [f"=A{row}*1.1" for row in range(2, 7)])
+        sheet.write_formula(1, *note, None, 3.3)
+    with pytest.raises(regreport.InputError, match="never calculated"):
+        loaded(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("rows", [50, 12_000])
+@pytest.mark.parametrize("index", [lambda n: pd.RangeIndex(5, 5 + 2 * n, 2), lambda n: pd.Index(np.arange(n) ** 2)])
+def test_a_named_index_in_parquet_is_a_column(tmp_path, rng, rows, index):
+    table = pd.DataFrame(rng.normal(size=(rows, 2)), index(rows).rename("step"), ["actual", "predicted"])
+    table.to_parquet(tmp_path / "a.parquet", row_group_size=700)
+    found = loaded(tmp_path / "a.parquet", time="step", memory_rows=10_000).data
+    assert found.time.values.tolist() == table.index[found.row_numbers - 1].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "program"),
+    [
+        ("a.sav", b"$FL2@(#) SPSS DATA FILE\x02\x00\x00\x00", "SPSS"),
+        ("a.sas7bdat", bytes(12) + b"\xc2\xea\x81\x60", "SAS"),
+        ("a.csv", b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS"),
+        ("a.dta", 114, "Stata"),
+        ("a.dat", 118, "Stata"),
+    ],
+)
+def test_a_statistics_packages_file_is_named_as_such(tmp_path, name, content, program):
+    if isinstance(content, int):
+        pd.DataFrame({"actual": [1.0], "predicted": [2.0]}).to_stata(tmp_path / name, version=content)
+    else:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(regreport.InputError, match=f"in the format of {program}.*CSV or Parquet"):
+        loaded(tmp_path / name)

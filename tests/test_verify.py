@@ -135,7 +135,7 @@ def test_another_version_may_word_and_judge_otherwise(cli, tmp_path, made, other
     assert result.exit_code == 3 and "DIFFERS" not in result.stdout
     for said in ("The status at", "Wording: 1 place", "Intervals and other numbers: 1 place"):
         assert f"difference of version: {said}" in result.stdout
-    assert f"pip install regreport=={regreport.__version__} numpy=={np.__version__} " in result.stdout
+    assert f"pip install ./clone-of-regreport-{regreport.__version__} numpy=={np.__version__} " in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -182,12 +182,12 @@ def test_a_later_release_is_not_judged_and_its_install_command_is_safe(cli, tmp_
     result = verified(cli, tmp_path, of_a_later_release(made[1], change), "--data", made[0])
     assert result.exit_code == 3 and "matches its seal" in result.stdout and "recomputed" not in result.stdout
     command = result.stdout.splitlines()[-1]
-    assert "regreport==9.0 scipy==" in command and "hello" not in command and "stranger" not in command
+    assert "./clone-of-regreport-9.0 scipy==" in command and "hello" not in command and "stranger" not in command
 
 
 def test_a_stored_report_of_the_first_release(cli, tmp_path):
     found = regreport.verify(STORED / "report-1.html", STORED / "sales-1.csv")
-    assert (found.exit_code, found.differs) == (3, []) and "regreport==0.1.0" in found.install
+    assert (found.exit_code, found.differs) == (3, []) and "./clone-of-regreport-0.1.0" in found.install
     assert any("point metrics were recomputed" in text for text in found.agrees)
     table = pd.read_csv(STORED / "sales-1.csv")
     assert regreport.verify(STORED / "report-1.html", table).exit_code == 3

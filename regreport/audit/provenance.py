@@ -11,7 +11,7 @@ import numpy as np
 from PIL import features
 
 from regreport import __version__
-from regreport.read.in_memory import Loaded
+from regreport.read.loaded import Loaded
 from regreport.resources import PACKAGE, TEMPLATES
 from regreport.schema.predictions import Floats, Ints, Labels, Predictions
 from regreport.schema.results import Provenance
@@ -57,6 +57,7 @@ def record(loaded: Loaded) -> Provenance:
         loaded.settings,
         current_versions(),
         code_sha256(),
+        loaded.inferred,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from regreport import privacy
 from regreport.audit.rules import Contest, Limit, models_of
 from regreport.metrics.comparison import Field, difference
-from regreport.read.in_memory import Loaded
+from regreport.read.loaded import Loaded
 from regreport.read.names import matches
 from regreport.schema.finding import ROUNDED, SAMPLED, Metric
 from regreport.schema.results import Level, Model, Requirement, Standing
@@ -40,7 +40,7 @@ def assess(rules: list[Limit | Contest], models: dict[str, Model], loaded: Loade
             if name != loaded.settings.baseline:
                 judged.append((f"fail on {kind}", name, _checks(kind, model)))
     # All models share their rows, so the rows that one lacks are lost to all.
-    lacking = max(loaded.unpredicted.values())
+    lacking = loaded.unscored.share
     requirements = []
     for text, name, found in judged:
         if found.status == "met" and lacking > loaded.settings.thresholds.unpredicted_share:
@@ -84,7 +84,7 @@ def _for_each(rule: Limit, typed: str, model: Model, loaded: Loaded) -> Judgemen
             worst.sort(key=lambda item: -item[1].excess)
             cited = [(level, found.detail) for level, found in worst]
             return Judgement(worst[0][1].status, wording.in_levels(segment, cited, len(judged)))
-    if lost := loaded.lost_levels.get(segment):
+    if lost := [level.label for level in loaded.unscored.levels.get(segment, []) if level.rows >= rule.least_rows]:
         return Judgement(
             "not assessable", wording.lost_levels(segment, len(lost), privacy.nameable(lost, loaded.settings))
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from regreport.errors import InputError
 from regreport.read.formats import frames
 from regreport.read.formats.files import read_file
+from regreport.read.parted import refuse_what_needs_memory
 from regreport.read.reshape.joins import key_names
 from regreport.read.reshape.layouts import KEY_NAMES
 from regreport.read.source import IN_MEMORY, Companion, Source
@@ -15,14 +16,19 @@ from regreport.wording import words
 
 
 def with_companions(source: Source, join: object, history: object) -> Source:
-    """`history` is a path, a frame or None; `join` may also be a list of them."""
+    """`history` is a path, a frame or None; `join` may also be a list of them. The settings record their hashes."""
     settings = source.settings
-    its_keys = [key_names(entry)[1] for entry in settings.on]
-    source = replace(source, joined=[_open(table, "join", its_keys, settings) for table in _listed(join)])
-    if history is None:
+    if source.parts:  # which cannot be joined, so nothing is opened
+        noted = replace(settings, join=[IN_MEMORY] * len(_listed(join)), history=None if history is None else IN_MEMORY)
+        refuse_what_needs_memory(noted, source.table.source)
         return source
+    its_keys = [key_names(entry)[1] for entry in settings.on]
+    joined = [_open(table, "join", its_keys, settings) for table in _listed(join)]
     keys = [name for name in (settings.time, *settings.series) if name]
-    return replace(source, history=_open(history, "history", keys, settings))
+    past = None if history is None else _open(history, "history", keys, settings)
+    if not source.recorded:
+        settings = replace(settings, join=[each.sha256 for each in joined], history=past.sha256 if past else None)
+    return replace(source, settings=settings, joined=joined, history=past)
 
 
 def check_given(recorded: Settings, join: object, history: object) -> None:
@@ -36,16 +42,6 @@ def check_given(recorded: Settings, join: object, history: object) -> None:
     for path in (*_listed(join), history):
         if isinstance(path, str | os.PathLike) and not Path(path).exists():
             raise InputError(f"There is no file {path}.")
-
-
-def changed_companions(source: Source) -> list[str]:
-    """A sentence for each file whose hash is not the recorded one. A frame has none; its values speak for it."""
-    recorded = filter(None, [*source.settings.join, source.settings.history])
-    return [
-        f"{companion.table.source}: its SHA-256 is {companion.sha256}, but the report records {digest}."
-        for companion, digest in zip(source.companions, recorded, strict=True)
-        if companion.sha256 != digest and IN_MEMORY not in (companion.sha256, digest)
-    ]
 
 
 def _listed(join: object) -> list[object]:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from regreport.limits import MAX_LEVELS
+from regreport.read.names import words_of
 from regreport.schema.predictions import Floats, Labels
 
 _ID_WORDS = {"id", "uuid", "guid", "pid", "pin", "key", "rownames", "rowid", "index", "idx", "unnamed"}
@@ -18,7 +19,7 @@ def named_like_identifier(name: str) -> bool:
     >>> [named_like_identifier(name) for name in ("customerId", "Unnamed: 0", "humid", "price_index")]
     [True, True, False, False]
     """
-    parts = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    parts = words_of(name)
     return bool(parts) and (parts[-1] in {"id", "uuid", "guid"} or (len(parts) == 1 and parts[0] in _ID_WORDS))
 
 

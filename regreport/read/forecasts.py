@@ -12,7 +12,8 @@ def forecast_of(model: ModelColumns, numbers: dict[str, Floats], rows: Bools | s
     levels = sorted(level for level, name in model.quantiles.items() if name == model.point)
     if model.point is None or levels not in ([], [0.5]):
         return Forecast(model.name, "none", _middle(list(quantiles.values())), quantiles, intervals)
-    return Forecast(model.name, "median" if levels else "mean", numbers[model.point][rows], quantiles, intervals)
+    point = numbers[model.point][rows]
+    return Forecast(model.name, "median" if levels else "mean", point, quantiles, intervals, model.assumed_level)
 
 
 def _middle(bounds: list[Floats]) -> Floats:

@@ -11,7 +11,7 @@ from regreport.errors import InputError
 from regreport.read import names
 from regreport.read.parse import cells
 from regreport.read.table import Table
-from regreport.schema.predictions import MISSING_LABEL, Bools, Ints, Labels
+from regreport.schema.predictions import Bools, Ints, Labels
 from regreport.wording import words
 
 
@@ -86,21 +86,3 @@ def _cell(table: Table, name: str, row: int) -> str:
 
 def is_later_copy(key: Ints) -> Bools:
     return np.asarray(pd.Index(key).duplicated())
-
-
-def repeated_rows(table: Table, ids: Labels) -> Bools:
-    """The rows that have the id and every other cell of an earlier row, as a join or a second export leaves them."""
-    rows = np.arange(table.rows)
-    if MISSING_LABEL in ids.names:
-        rows = rows[ids.codes != ids.names.index(MISSING_LABEL)]
-    key = ids.codes[rows]
-    for name in table.names:
-        shared = np.bincount(key)[key] > 1
-        rows, key = rows[shared], key[shared]
-        if not len(rows):
-            break
-        if not names.is_unnamed(name):  # a written index numbers the copies too
-            key = combined([key, codes_of(cells.plain(table.column(name)).take(rows))], len(rows))
-    repeated = np.zeros(table.rows, dtype=bool)
-    repeated[rows] = is_later_copy(key)
-    return repeated

@@ -1,6 +1,7 @@
-"""Loading data: whole if it is small enough, or else part by part."""
+"""The one way in: from a file, a frame or a fitted model, of any size, to the rows that are scored."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,81 +9,99 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from regreport.config import Review
-from regreport.read import in_memory
-from regreport.read.formats import frames
-from regreport.read.formats.files import open_in_parts
-from regreport.read.in_memory import Loaded, is_path
-from regreport.read.large.frames import frame_in_parts, is_dask_frame
-from regreport.read.large.passes import Passes, count_rows
-from regreport.read.large.workers import workers_for
-from regreport.read.parted import Parted, part_rows, refuse_what_needs_memory
-from regreport.read.source import IN_MEMORY, Source
+from regreport.config import Review, checked, make_settings
+from regreport.errors import InputError
+from regreport.read.command import Command
+from regreport.read.companions import with_companions
+from regreport.read.formats import frames, models
+from regreport.read.formats.files import open_in_parts, read_file
+from regreport.read.in_memory import load_whole
+from regreport.read.loaded import Loaded
+from regreport.read.reshape.layouts import KEY_NAMES
+from regreport.read.source import Source
+from regreport.schema.results import Result
 from regreport.schema.settings import Settings
 
 
-def load_data(data: Any, options: Mapping[str, Any], review: Review, progress: Callable[[str], None]) -> Loaded:
-    with workers_for(review.scheduler, dask_frame=is_dask_frame(data)) as workers:
-        if is_path(data):
-            settings = _settings(options, review, "a file")
-            if parted := open_in_parts(Path(data), settings):
-                passes = _passes(parted, settings, workers, progress)
-                return _in_parts(passes, settings, command=in_memory.command_for(Path(data), options, review))
-        elif is_dask_frame(data):
-            settings = _settings(options, review, "a Dask frame")
-            passes = _passes(_frame(data, settings), settings, workers, progress)
-            if passes.rows > settings.memory_rows:
-                return _in_parts(passes, settings)
-            data = data.compute()
-    loaded = in_memory.load(in_memory.open_source(data, options, review))
+def load(
+    data: Any,
+    options: Mapping[str, Any],
+    review: Review,
+    progress: Callable[[str], None] = lambda step: None,
+    recorded: Result | None = None,
+) -> Loaded:
+    """To recompute a report, give it as `recorded`. Of the `options`, only the other tables then count."""
+    own = {key: value for key, value in options.items() if key not in ("join", "history")}
+    source = _open_as_recorded(data, recorded) if recorded else _open(data, own, review, progress)
+    source = replace(source, command=Command(options, source.path, review.path))
+    join, history = options.get("join"), options.get("history")
+    source = with_companions(
+        source, review.join if join is None else join, review.history if history is None else history
+    )
+    if source.parts:
+        from regreport.read.large.whole import load_in_parts  # slow to import
+
+        loaded = load_in_parts(source, review.scheduler, progress)
+    else:
+        loaded = load_whole(source)
+    del source
     pa.default_memory_pool().release_unused()  # Arrow keeps the room that the cells took as text, until asked
     return loaded
 
 
-def load_recorded_parts(data: Any, settings: Settings, single_precision: Sequence[str]) -> Loaded:
-    """The data of a report that was made part by part, under that report's settings."""
-    if not is_path(data):
-        parted = _frame(data, settings)
-    elif (found := open_in_parts(Path(data), settings)) is not None:
-        parted = found
-    else:  # the same rows in a format that is read whole
-        source = in_memory.open_recorded(data, settings)
-        columns = {name: source.table.column(name) for name in source.table.names if name}
-        parted = replace(frame_in_parts(columns, []), header=source.table, path=source.path, sha256=source.sha256)
-    with workers_for(None, dask_frame=is_dask_frame(data)) as workers:
-        passes = _passes(parted, settings, workers, lambda step: None)
-        return _in_parts(passes, settings, recorded=True, single_precision=single_precision)
+def _open(data: Any, options: dict[str, Any], review: Review, progress: Callable[[str], None]) -> Source:
+    if isinstance(data, str | os.PathLike):
+        return _open_file(Path(data), _settings_by_name(options, review, "a file"), may_be_parts=True)
+    if frames.is_dask_frame(data):
+        from regreport.read.large.frames import frame_in_parts
+
+        settings = _settings_by_name(options, review, "a Dask frame")
+        parts = frame_in_parts(data, _names_in(settings), review.scheduler, progress)
+        if sum(parts.sizes or []) > settings.memory_rows:
+            return Source(parts.header, settings, parts=parts)
+        data = data.compute()
+    data, options, reading = models.as_columns(data, options, review.options)
+    table, named = frames.read_frame(data, options, KEY_NAMES)
+    return Source(replace(table, reading=[*table.reading, *reading]), make_settings(named, review))
 
 
-def _settings(options: Mapping[str, Any], review: Review, what: str) -> Settings:
-    """Other tables are only noted, so that they can be refused."""
-    settings = in_memory.settings_by_name(options, review, what)
-    joins, has_history = options.get("join") is not None or review.join, options.get("history") is not None
-    return replace(
-        settings, join=[IN_MEMORY] if joins else [], history=IN_MEMORY if has_history or review.history else None
-    )
+def _open_as_recorded(data: Any, report: Result) -> Source:
+    """In parts if the report was made so, whatever holds the rows now."""
+    settings, in_parts = checked(report.provenance.settings), report.scope.sampled_rows is not None
+    if isinstance(data, str | os.PathLike):
+        source = _open_file(Path(data), settings, may_be_parts=in_parts)
+        if in_parts and not source.parts:
+            data = {name: source.table.column(name) for name in source.table.names if name}
+    elif in_parts:
+        source = None
+    else:
+        frame = data.compute() if frames.is_dask_frame(data) else data
+        source = Source(frames.read_frame(frame, {}, _names_in(settings))[0], settings)
+    if source is None or (in_parts and not source.parts):
+        from regreport.read.large.frames import frame_in_parts
+
+        parts = frame_in_parts(data, _names_in(settings), None, lambda step: None)
+        source = source or Source(parts.header, settings)
+        source = replace(source, parts=replace(parts, header=source.table))
+    return replace(source, recorded=report.provenance)
 
 
-def _frame(frame: object, settings: Settings) -> Parted:
-    return frame_in_parts(frame, frames.named_in(msgspec.to_builtins(settings)))
+def _open_file(path: Path, settings: Settings, *, may_be_parts: bool) -> Source:
+    if may_be_parts and (parts := open_in_parts(path, settings)):
+        return Source(parts.header, settings, path, parts.sha256, parts)
+    table, digest = read_file(path, settings)
+    return Source(table, settings, path, digest)
 
 
-def _passes(parted: Parted, settings: Settings, workers: Any, progress: Callable[[str], None]) -> Passes:
-    rows = part_rows(settings)
-    return Passes(parted, count_rows(parted, rows, workers, progress), rows, workers, progress)
+def _names_in(settings: Settings) -> list[str]:
+    return frames.named_in(msgspec.to_builtins(settings))
 
 
-def _in_parts(
-    passes: Passes,
-    settings: Settings,
-    *,
-    command: Sequence[str] = (),
-    recorded: bool = False,
-    single_precision: Sequence[str] = (),
-) -> Loaded:
-    from regreport.read.large.whole import load_in_parts  # slow to import
-
-    parted = passes.parted
-    refuse_what_needs_memory(settings, parted.header.source)
-    source = Source(parted.header, settings, parted.path, parted.sha256, recorded=recorded, command=list(command))
-    return load_in_parts(passes, source, list(single_precision))
+def _settings_by_name(options: Mapping[str, Any], review: Review, what: str) -> Settings:
+    """For data whose columns can only be named."""
+    if models.holds_model(options.get("predicted")):
+        raise InputError(models.NEEDS_INPUTS)
+    for role in (*frames.SINGLE_ROLES, *frames.PLURAL_ROLES):
+        if frames.holds_values(options.get(role)):
+            raise InputError(f"With {what}, {role} must name its columns. To give arrays, leave the data out.")
+    return make_settings(options, review)

@@ -86,9 +86,15 @@ def find_codes(values: Floats, peers: Sequence[Floats], real: Floats) -> list[fl
     for code in repeated:
         is_far = np.abs(around - code).min() > high - low
         has_wrong_sign = code < 0 <= rest.min() and rest.min() - code >= _LEAST_GAP_BELOW_ZERO
-        if is_far or has_wrong_sign:
+        if (is_far or has_wrong_sign) and not _continues(code, rest):
             found.append(code)
     return found
+
+
+def _continues(code: float, rest: Floats) -> bool:
+    """Whether the code is the next step of the column's own scale, as -1 is beside 0 and 1."""
+    distances = np.unique(np.abs(rest - code))[:2]
+    return bool(np.isclose(2 * distances[0], distances[1]) if len(distances) > 1 else distances[0] <= 2)
 
 
 def spelled(code: float) -> str:

@@ -26,6 +26,14 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_\ufeff\u200b]|(?<=\w)-(?=[^\W\d])", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
+def words_of(name: str) -> list[str]:
+    """
+    >>> words_of("customerId"), words_of("Measured_NH4")
+    (['customer', 'id'], ['measured', 'nh'])
+    """
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
 def is_unnamed(name: str) -> bool:
     """Whether this is a written index, which has no name or the one that pandas gives it on reading."""
     return not name or bool(re.fullmatch(r"Unnamed: \d+", name))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from regreport.errors import InputError
@@ -36,9 +35,9 @@ class Parted:
     header: Table  # the names, and how the source is read; its columns are empty, or raise if they cannot be read
     parts: list[Any]  # each a Part, or one that Dask will compute
     sizes: list[int] | None = None  # the rows of each part, if the source says
-    path: Path | None = None
     sha256: str | None = None
     unreadable: list[str] = field(default_factory=list)
+    on_dask: bool = False
 
 
 def refuse_what_needs_memory(settings: Settings, source: str) -> None:

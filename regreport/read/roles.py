@@ -36,6 +36,7 @@ class ModelColumns:
     point: str | None
     quantiles: dict[float, str]
     intervals: dict[float, tuple[str, str]] = field(default_factory=dict)
+    assumed_level: bool = False
 
     @property
     def bounds(self) -> list[str]:
@@ -53,6 +54,7 @@ class ModelColumns:
             column(self.point) if self.point else None,
             {level: column(old) for level, old in self.quantiles.items()},
             {level: (column(low), column(high)) for level, (low, high) in self.intervals.items()},
+            self.assumed_level,
         )
 
 

@@ -1,4 +1,4 @@
-"""Which rows can be scored, why the others cannot, and what is lost with them."""
+"""Which rows can be scored, and why the others cannot."""
 
 import numpy as np
 
@@ -42,45 +42,6 @@ def most_are_unusable(excluded: dict[str, int], total: int) -> str | None:
         return None
     reasons = ", ".join(f"{reason}: {count:,}" for reason, count in excluded.items())
     return f"most rows are unusable, {unusable:,} of {total:,} ({reasons})."
-
-
-def unpredicted_shares(columns: Columns, models: list[ModelColumns], in_scope: Bools) -> dict[str, float]:
-    """By model, the share of the rows with a usable actual for which it has no usable prediction."""
-    due, lacking = unpredicted_rows(columns, models, in_scope)
-    return {name: rows / due for name, rows in lacking.items()}
-
-
-def unpredicted_rows(columns: Columns, models: list[ModelColumns], in_scope: Bools) -> tuple[int, dict[str, int]]:
-    """How many rows have a usable actual, and for how many of those each model has no usable prediction."""
-    settings = columns.settings
-    due = in_scope & np.isfinite(columns.numbers[str(settings.actual)])
-    if settings.weighted_by:
-        due &= columns.numbers[settings.weighted_by] != 0
-    counts = {}
-    for model in models:
-        lacking = np.zeros(len(due), dtype=bool)
-        for _, _, rows in _prediction_faults(columns, model):
-            lacking |= rows
-        counts[model.name] = int((lacking & due).sum())
-    return int(due.sum()), counts
-
-
-def lost_levels(columns: Columns, in_scope: Bools, used: Bools) -> dict[str, list[str]]:
-    """By segment, the levels that had rows and have none left. A segment that lost none has no entry."""
-    dropped = in_scope & ~used
-    if not dropped.any():
-        return {}
-    has_actual = np.isfinite(columns.numbers[str(columns.settings.actual)])
-    lost = {}
-    for name in columns.settings.segments:
-        segment = columns.labels[name]
-        rows = dropped
-        if MISSING_LABEL in segment.names:  # a row with neither a label nor an actual is a note, not a level
-            rows = dropped & (has_actual | (segment.codes != segment.names.index(MISSING_LABEL)))
-        left = set(segment.take(used).names)
-        if gone := [level for level in segment.take(rows).names if level not in left]:
-            lost[name] = gone
-    return lost
 
 
 def find_faults(table: Table, columns: Columns, models: list[ModelColumns], unmatched: dict[str, Bools]) -> list[Fault]:

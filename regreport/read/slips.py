@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from regreport.errors import InputError
-from regreport.read.formats import frames, model
+from regreport.read.formats import frames, statsmodels_fits
 
 _WITH_ARRAYS = "evaluate(actual=y, predicted=y_hat)"
 _WITH_A_MODEL = "evaluate(X, actual=y, predicted=model)"
@@ -19,7 +19,7 @@ _SAVED_MODELS = (".pkl", ".pickle", ".joblib")
 
 
 def refuse_slips(data: object, positional: Sequence[object], options: Mapping[str, Any]) -> None:
-    has_model = any(map(frames.is_model, [data, *positional])) and not model.is_statsmodels_fit(data)
+    has_model = any(map(frames.is_model, [data, *positional])) and not statsmodels_fits.is_fit(data)
     if positional or has_model:
         raise InputError(f"Only the data goes by position. Write {_WITH_A_MODEL if has_model else _WITH_ARRAYS}.")
     for keyword in options:

@@ -336,6 +336,7 @@ class Provenance:
     """`data_sha256` is the file's hash, or for a frame the same as `values_sha256`.
 
     `code_sha256` is that of regreport's own code and templates, which tells revisions between releases apart.
+    `inferred` names the columns that have a role in `settings` although the user did not name them.
     """
 
     data_sha256: str
@@ -347,6 +348,7 @@ class Provenance:
     settings: Settings
     versions: dict[str, str]
     code_sha256: str | None = None
+    inferred: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ class Settings:
     trim: float | None = single(MODELS, "--trim", "K", "Valuation: drop ratios K IQRs beyond the quartiles.")
 
     layout: LayoutName | None = single(SHAPE, "--layout", "NAME", "Another tool's layout, or none. Found by itself.")
-    where: list[str] = several(SHAPE, "--where", "COL=VALUE", "Keep these rows; COL!=VALUE drops them.")
+    where: list[str] = several(SHAPE, "--where", "COL=VALUE", "Keep these rows. Also with != < <= > >=.")
     model_column: str | None = single(SHAPE, "--model-column", "COL", "One row for each model and case.")
     level_column: str | None = single(SHAPE, "--level-column", "COL", "One row for each quantile level.")
     # `join` and `history` are given as tables, and recorded as the SHA-256 of each file.
@@ -91,6 +91,7 @@ class Settings:
     series: list[str] = several(BACKTEST, "--series", "COL", "What identifies a series.")
     cutoff: str | None = single(BACKTEST, "--cutoff", "COL", "When the forecast was made; --time is when it is for.")
     horizon: str | None = single(BACKTEST, "--horizon", "COL", "How many steps ahead the forecast is.")
+    first_horizon: int | None = single(BACKTEST, "--first-horizon", "N", "What the data calls one step ahead (1).")
     history: str | None = single(BACKTEST, "--history", "FILE", "Earlier actuals, under the same column names.")
     season: int | None = single(BACKTEST, "--season", "N", "The lag of the naive forecast (1).")
     baseline: str | None = single(BACKTEST, "--baseline", "MODEL", "The model that the others must beat.")

@@ -1,27 +1,27 @@
 """Checking a report against its data."""
 
-import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from regreport import pipeline
-from regreport.audit import provenance
 from regreport.audit.changes import Earlier
 from regreport.audit.stored import open_earlier
 from regreport.audit.verify import differences
 from regreport.audit.verify.verification import Verification
 from regreport.audit.verify.versions import Made
-from regreport.config import checked
-from regreport.errors import InputError
-from regreport.read.companions import changed_companions, check_given
-from regreport.read.in_memory import Loaded, load, open_recorded
-from regreport.read.large.frames import is_dask_frame
-from regreport.read.load import load_recorded_parts
+from regreport.config import Review
+from regreport.errors import AmbiguousInputError, InputError
+from regreport.read.companions import check_given
+from regreport.read.formats.files import stored_sha256
+from regreport.read.load import load
+from regreport.read.loaded import Loaded
+from regreport.read.source import IN_MEMORY
 from regreport.render.abridge import abridge
 from regreport.schema import results
-from regreport.schema.results import Provenance, Result
+from regreport.schema.results import Result
+from regreport.schema.settings import Settings
 from regreport.wording import words
 
 
@@ -63,40 +63,42 @@ def recompute(
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     check_given(recorded.settings, join, history)
     try:
-        settings = checked(recorded.settings)
-        if result.scope.sampled_rows is None:
-            source = open_recorded(data.compute() if is_dask_frame(data) else data, settings, join, history)
-            found.differs += changed_companions(source)
-            loaded = load(source, recorded.single_precision)
-        else:
-            loaded = load_recorded_parts(data, settings, recorded.single_precision)
+        loaded = load(data, {"join": join, "history": history}, Review({}), recorded=result)
         again = pipeline.compute(loaded, earlier=earlier)
     except InputError as error:
         if path and str(path) != "-" and not path.exists():
             raise
-        if not made.identical and path and _has_hash(path, recorded.data_sha256):
-            found.agrees.append("The data has the recorded file hash.")
+        has_hash = path is not None and _has_hash(path, recorded.data_sha256)
+        # A frame has no hash but that of its values, which cannot be taken now.
+        may_be_its_frame = recorded.file is None and isinstance(error, AmbiguousInputError)
+        if not made.identical and (has_hash or may_be_its_frame):
+            found.agrees += ["The data has the recorded file hash."] if has_hash else []
             found.unchecked.append(f"Every number, because this version refuses the data. {error}")
             found.install = made.install_command()
         else:
             found.differs.append(f"The data cannot be evaluated with the report's settings. {error}")
         return None
-    _check_hashes(loaded, recorded, made, found)
+    if _is_read_otherwise(loaded, result, again, made, found):
+        found.install = made.install_command()
+        return None
     return loaded, _with_record_of(result, again)
 
 
 def _has_hash(path: Path, sha256: str) -> bool:
     try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest() == sha256
+        return stored_sha256(path) == sha256
     except OSError:
         return False
 
 
-def _check_hashes(loaded: Loaded, recorded: Provenance, made: Made, found: Verification) -> None:
-    same_values = provenance.values_sha256(loaded) == recorded.values_sha256
+def _is_read_otherwise(loaded: Loaded, result: Result, again: Result, made: Made, found: Verification) -> bool:
+    """Check the hashes. True if this version takes other rows or values from data that may well be the report's."""
+    recorded = result.provenance
     # A report on a frame has no file to match, and a frame given here has no bytes.
     both_files = recorded.file and loaded.file_sha256
+    same_values = again.provenance.values_sha256 == recorded.values_sha256
+    before = len(found.differs)
+    _check_companions(loaded, recorded.settings, found)
     if both_files and loaded.file_sha256 != recorded.data_sha256:
         values = "The values used are the same" if same_values else "The values used differ too"
         found.differs.append(
@@ -105,11 +107,35 @@ def _check_hashes(loaded: Loaded, recorded: Provenance, made: Made, found: Verif
         )
     elif same_values:
         found.agrees.append("The data has the recorded " + ("file hash and values." if both_files else "values."))
-    elif both_files and not made.identical:
+    elif made.identical or len(found.differs) > before or not (both_files or _may_read_otherwise(result, again, made)):
+        found.differs.append("The data: the values used are not those that the report records.")
+    elif both_files and not differences.in_facts(result, again):
         found.agrees.append("The data has the recorded file hash.")
         found.by_version.append("This version reads other values from the same file, or hashes more of them.")
     else:
-        found.differs.append("The data: the values used are not those that the report records.")
+        found.agrees += ["The data has the recorded file hash."] if both_files else []
+        what = "the same file" if both_files else "these columns, unless they are not the report's"
+        found.unchecked.append(
+            f"Every number, because this version reads other rows or values from {what}. It uses "
+            f"{words.count(again.rows.used, 'row')}; the report, made with {made}, used {result.rows.used:,}."
+        )
+        return True
+    return False
+
+
+def _may_read_otherwise(result: Result, again: Result, made: Made) -> bool:
+    """Without a file's hash, only if another release left other rows out, added columns or made naive forecasts."""
+    settings = result.provenance.settings
+    is_affected = result.rows.excluded != again.rows.excluded or result.backtest or settings.all_features
+    return not made.same_release and result.rows.read == again.rows.read and bool(is_affected)
+
+
+def _check_companions(loaded: Loaded, settings: Settings, found: Verification) -> None:
+    """A frame has no hash; its values speak for it."""
+    recorded = filter(None, [*settings.join, settings.history])
+    for (name, given), digest in zip(loaded.companions, recorded, strict=True):
+        if given != digest and IN_MEMORY not in (given, digest):
+            found.differs.append(f"{name}: its SHA-256 is {given}, but the report records {digest}.")
 
 
 def _with_record_of(result: Result, again: Result) -> Result:

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from regreport.wording import words
 
 AGREES, DIFFERS, INCOMPLETE = 0, 1, 3  # the command's exit codes
+_HOW_TO_INSTALL = (
+    "For a full check, clone regreport at the version named here, and install it from that clone's path, "
+    "in a new environment:"
+)
 NO_SIGNATURE = "This is no signature: it shows that these agree, not who made them or that the data is genuine."
 
 
@@ -46,7 +50,7 @@ class Verification:
         lines = [f"{label}: {words.printable(text)}" for label, texts in groups.items() for text in texts]
         lines += self._conclusion()
         if self.install:
-            lines += ["For a full check, install the report's own versions in a new environment:", f"  {self.install}"]
+            lines += [_HOW_TO_INSTALL, f"  {self.install}"]
         return "\n".join(lines)
 
     def _conclusion(self) -> list[str]:

@@ -57,5 +57,7 @@ class Made:
     def install_command(self) -> str:
         """It is meant to be pasted, and the report is untrusted: so only known names, and plain version numbers."""
         plain = {name: version for name, version in self.versions.items() if _VERSION.fullmatch(version)}
-        pins = [f"{name}=={plain[name]}" for name in ("regreport", *provenance.LIBRARIES) if name in plain]
-        return f"python{plain.get('python', '')} -m pip install {' '.join(pins)}"
+        pins = [f"{name}=={plain[name]}" for name in provenance.LIBRARIES if name in plain]
+        # regreport is on no package index, so its name would fetch nothing, or someone else's package.
+        clone = f"./clone-of-regreport-{plain['regreport']}" if "regreport" in plain else "./clone-of-regreport"
+        return f"python{plain.get('python', '')} -m pip install {' '.join([clone, *pins])}"

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from regreport.errors import InputError
+from regreport.errors import AmbiguousInputError, InputError
 from regreport.limits import MAX_LEVELS
-from regreport.read import keys, roles
-from regreport.read.backtest.history import History, read_history
+from regreport.read import keys, names, roles
+from regreport.read.backtest.history import NONE, History, of_other_forecasts, read_history
 from regreport.read.backtest.naive import naive_errors, naive_forecasts
-from regreport.read.backtest.steps import count_steps
+from regreport.read.backtest.steps import Steps, count_steps
 from regreport.read.parsed import Columns
+from regreport.read.reshape.layouts import REFERENCE_DATE
 from regreport.read.source import describe_digest
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Backtest, Bools, Floats, Ints, Labels, Time
@@ -23,18 +24,22 @@ def is_backtest(settings: Settings) -> bool:
     return bool(settings.series or settings.cutoff or settings.horizon or settings.history or settings.season)
 
 
-def build(table: Table, columns: Columns, past: Table | None, in_scope: Bools) -> Backtest:
+def build(table: Table, columns: Columns, in_scope: Bools, past: Table | None, others: Table | None) -> Backtest:
     """A back-test over all rows, with the horizon 0 where it cannot be told. `columns.reading` is told how.
 
-    `in_scope` marks the forecasts under review. The other rows, such as training rows, only lend their actuals.
+    `in_scope` marks the forecasts under review. The other rows, such as training rows, only lend their actuals,
+    as do the `others`, which a filter left out.
     """
     settings = columns.settings
     _check_columns(table, columns, in_scope)
     series = columns.series or Labels(np.zeros(table.rows, dtype=np.int32), ["all"])
-    history = History(np.empty(0, dtype=int), np.empty(0), np.empty(0))
+    history = lent = NONE
     if past and columns.time:
         history = read_history(past, table, series.codes, columns.time, settings)
-    steps, from_cutoff, past_steps = _place(series.codes, columns, history)
+    if others and columns.time:
+        lent = of_other_forecasts(others, table, series.codes, columns.time, settings)
+    known = history + lent
+    steps, from_cutoff, past_steps = _place(series.codes, columns, known)
     horizon = _horizon(table, columns, from_cutoff, in_scope)
     ahead = np.ones(table.rows) if horizon is None else horizon
     if columns.time is None:
@@ -44,9 +49,9 @@ def build(table: Table, columns: Columns, past: Table | None, in_scope: Bools) -
     if placed.any():
         actual = columns.numbers[str(settings.actual)][placed]
         naive[placed] = naive_forecasts(
-            np.concatenate([series.codes[placed], history.series]),
+            np.concatenate([series.codes[placed], known.series]),
             np.concatenate([steps[placed], past_steps]),
-            np.concatenate([np.where(np.isfinite(actual), actual, np.nan), history.actual]),
+            np.concatenate([np.where(np.isfinite(actual), actual, np.nan), known.actual]),
             np.concatenate([ahead[placed], np.full(len(past_steps), np.nan)]),
             season,
         )[: placed.sum()]
@@ -59,6 +64,7 @@ def build(table: Table, columns: Columns, past: Table | None, in_scope: Bools) -
     )
     if past:
         origins = pd.Series(steps - ahead).where(in_scope).groupby(series.codes).min().to_numpy()
+        past_steps = past_steps[: len(history.times)]
         early = past_steps <= origins[history.series]
         mae, mse = naive_errors(history.series[early], past_steps[early], history.actual[early], season, len(origins))
         backtest = replace(backtest, naive_mae=mae, naive_mse=mse)
@@ -96,6 +102,7 @@ def _check_columns(table: Table, columns: Columns, in_scope: Bools) -> None:
         raise InputError(f"{table.source}: {time.name!r} and {cutoff.name!r} must both hold dates, or both numbers.")
     if (by := roles.forecast_key(settings)) and (when := time or cutoff):
         forecasts = table.take(np.flatnonzero(in_scope & np.isfinite(when.values)))
+        by += [settings.fold] if settings.fold else []
         advice = "Name what tells forecasts apart with --series, --cutoff or --model-column, or choose with --where."
         keys.refuse_twice(forecasts, by, keys.of_columns(forecasts, by), advice)
 
@@ -107,14 +114,24 @@ def _place(series: Ints, columns: Columns, history: History) -> tuple[Floats, Fl
     if when is None or not (timed := np.isfinite(when.values)).any():
         return steps, since, np.zeros(len(history.times))
     times, cutoffs, past_times = _on_one_clock(when, columns.cutoff, history)
-    counted = count_steps(
-        np.concatenate([series[timed], history.series]),
-        np.concatenate([times[timed], past_times]),
-        np.concatenate([cutoffs[timed], np.full(len(history.times), np.nan)]),
-        dates=when.dates,
-    )
-    steps[timed], past_steps = np.split(counted.times, [timed.sum()])
-    since[timed] = steps[timed] - counted.cutoffs[: timed.sum()]
+    rows = int(timed.sum())
+
+    def count(more_series: Ints, more_times: Floats) -> Steps:
+        owners = np.concatenate([series[timed], history.series, more_series])
+        its_cutoffs = np.append(cutoffs[timed], np.full(len(owners) - rows, np.nan))
+        return count_steps(
+            owners, np.concatenate([times[timed], past_times, more_times]), its_cutoffs, dates=when.dates
+        )
+
+    counted = count(series[:0], times[:0])
+    if columns.settings.horizon and columns.time and columns.cutoff:
+        # The rows may skip steps, as one horizon of every fourth week does. Their cutoffs then show the true step.
+        given, dated = columns.numbers[columns.settings.horizon][timed], timed & np.isfinite(cutoffs)
+        finer = count(series[dated], cutoffs[dated])
+        if np.array_equal((finer.times - finer.cutoffs)[:rows], given, equal_nan=True):
+            counted = finer
+    steps[timed], past_steps = counted.times[:rows], counted.times[rows : rows + len(past_times)]
+    since[timed] = steps[timed] - counted.cutoffs[:rows]
     columns.reading.append(f"A step of {when.name} is {counted.step}.")
     return steps, since, past_steps
 
@@ -132,8 +149,11 @@ def _on_one_clock(when: Time, cutoff: Time | None, history: History) -> tuple[Fl
 
 
 def _horizon(table: Table, columns: Columns, since: Floats, in_scope: Bools) -> Floats | None:
-    """Steps ahead from 1, and NaN outside the scope. A count that starts lower is shifted."""
+    """Steps ahead from 1, and NaN outside the scope. No row's horizon depends on which other rows there are."""
     settings = columns.settings
+    first = settings.first_horizon
+    if first is None:
+        first = 0 if names.matches(REFERENCE_DATE, [settings.cutoff or ""]) else 1
     if settings.horizon:
         horizon = np.where(in_scope, columns.numbers[settings.horizon], np.nan)
         if (invalid := (np.abs(horizon) > MAX_LEVELS) | (horizon > np.floor(horizon))).any():
@@ -141,11 +161,19 @@ def _horizon(table: Table, columns: Columns, since: Floats, in_scope: Bools) -> 
             raise table.error(settings.horizon, int(invalid.argmax()), complaint)
     elif settings.cutoff:
         horizon = np.where(in_scope, since, np.nan)
-        if (early := horizon < 0).any():
+        if (early := horizon < min(first, 0)).any():
             complaint = f"comes before its {settings.cutoff}, so this row is no forecast. Check --time and --cutoff."
             raise table.error(str(settings.time), int(early.argmax()), complaint)
     else:
         return None
-    if shift := 1 - int(np.nanmin(horizon, initial=1)):
-        columns.reading.append(f"The nearest forecasts are {1 - shift} steps ahead; they count as horizon 1.")
-    return horizon + shift
+    if (early := horizon < first).any():
+        row, least = int(early.argmax()), int(np.nanmin(horizon))
+        those = f"--where '{settings.horizon}>={first}'" if settings.horizon else "--where"
+        raise AmbiguousInputError(
+            f"{table.source}, {table.locate(row)}: this forecast is {horizon[row]:g} steps ahead, so its actual would "
+            f"have been known. If the data counts the first unknown step as {least}, give --first-horizon {least}. "
+            f"If such rows are no forecasts, leave them out with {those}."
+        )
+    if first != 1:
+        columns.reading.append(f"The data counts one step ahead as {first}; the report calls that horizon 1.")
+    return np.asarray(horizon + 1 - first)

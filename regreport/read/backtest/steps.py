@@ -63,8 +63,7 @@ def _ticks(
         return np.round(distinct * 1e6), np.round(cutoffs * 1e6), "millionth"
     known = np.nan_to_num(cutoffs)
     if _is_monthly(distinct, gaps):
-        # A cutoff in mid-month comes before a value that is stamped at the month's end.
-        is_early = _day_of_month(known) < _day_of_month(times) - _MONTH_END_SLACK
+        is_early = _day_of_month(known) < _stamp_days(distinct, times, known)
         return _months(distinct), np.where(np.isnan(cutoffs), np.nan, _months(known) - is_early), "month"
     if gaps.min() == 1 and (gaps % 1 == 0).all() and np.is_busday(_days(distinct)).all():
         holidays = _holidays(np.union1d(_days(distinct), _days(cutoffs[~np.isnan(cutoffs)])))
@@ -79,6 +78,19 @@ def _is_monthly(distinct: Floats, gaps: Floats) -> bool:
         return False
     is_uneven = np.gcd.reduce(np.round(gaps).astype(np.int64)) < _SHORTEST_MONTH
     return bool(is_uneven or np.ptp(_day_of_month(distinct)) == 0 or (_day_of_month(distinct + 1) == 0).all())
+
+
+def _stamp_days(distinct: Floats, times: Floats, cutoffs: Floats) -> Floats:
+    """The day, from 0, on which the value of each cutoff's month is stamped. An earlier cutoff does not know it."""
+    months = _months(cutoffs)
+    last_day = (_days(cutoffs).astype("datetime64[M]") + 1 - _days(cutoffs)).astype(float) + _day_of_month(cutoffs) - 1
+    if (_day_of_month(distinct + 1) == 0).all():
+        return np.asarray(last_day)
+    if np.ptp(_day_of_month(distinct)) == 0:
+        return np.asarray(np.minimum(_day_of_month(times), last_day))
+    # Stamps such as last working days wander, so that month's own counts if the data has it.
+    nearest = distinct[np.minimum(np.searchsorted(_months(distinct), months), len(distinct) - 1)]
+    return np.where(_months(nearest) == months, _day_of_month(nearest), _day_of_month(times) - _MONTH_END_SLACK)
 
 
 def _holidays(present: NDArray[np.datetime64]) -> NDArray[np.datetime64]:

@@ -81,7 +81,7 @@ def open_blocks(path: Path, settings: Settings) -> Parted:
     _, notes = _body(form, blocks[-1])
     empty = pa.table({str(position): pa.array([], pa.string()) for position in range(len(names))})
     table = delimited.as_table(empty, form.names, source, header, Text(b"", text.encoding, text.warnings), notes)
-    return Parted(table, [partial(_read, form, block) for block in blocks], None, path, digest.hexdigest())
+    return Parted(table, [partial(_read, form, block) for block in blocks], None, digest.hexdigest())
 
 
 def _cut(stream: BinaryIO, size: int, block_bytes: int, separator: str) -> Iterator[bytes]:

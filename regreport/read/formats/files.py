@@ -32,6 +32,14 @@ STANDARD_INPUT = "-"
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 RECORDS = {".json", ".jsonl", ".ndjson"}
 PARQUET = {".parquet", ".pq", ".parq"}
+# Their endings, how their files begin, and what reads them.
+_OTHER_PROGRAMS = {
+    "Stata": ({".dta"}, rb"<stata_dta>", "read_stata"),
+    "SPSS": ({".sav", ".zsav"}, rb"\$FL[23]@|.{40}ASCII SPSS PORT FILE", "read_spss"),
+    "SAS": ({".sas7bdat", ".xpt"}, rb"HEADER RECORD\*{7}LIB|\x00{12}\xc2\xea\x81\x60", "read_sas"),
+    "R": ({".rds", ".rda", ".rdata"}, rb"RD[XA][23]\n", None),
+    "Arrow": ({".feather", ".arrow"}, rb"ARROW1\x00", "read_feather"),
+}
 _KEPT_BYTES = 32 * 1024**2
 DECOMPRESSORS: dict[str, Callable[[io.BytesIO], Any]] = {
     ".gz": gzip.open,
@@ -71,6 +79,13 @@ def read_file(path: Path, settings: Settings) -> tuple[Table, str]:
     return replace(table, reading=[f"Decompressed ({ending}).", *table.reading]), digest
 
 
+def stored_sha256(path: Path) -> str:
+    """The hash that a report records of a file or a folder, whether or not it can be read as a table."""
+    from regreport.read.formats.parquet import digest_of  # slow to import
+
+    return digest_of(path)
+
+
 def _locate_by_rereading(path: Path, settings: Settings) -> Callable[[int], str]:
     """Only a message asks where a row is, so the text need not be held for that."""
     reread = cache(lambda: _parse(path.read_bytes(), path.name, path.suffix.lower(), settings))
@@ -98,10 +113,20 @@ def _is_parquet(path: Path) -> bool:
 
 
 def _parse(data: bytes, source: str, ending: str, settings: Settings) -> Table:
+    _refuse_other_programs(data, source, ending)
     if ending in WORKBOOKS:
         return read_workbook(data, source, settings)
     _refuse_sheet(settings, source)
     return (read_records if ending in RECORDS else read_delimited)(data, source, settings)
+
+
+def _refuse_other_programs(data: bytes, source: str, ending: str) -> None:
+    for program, (endings, signature, reader) in _OTHER_PROGRAMS.items():
+        if re.match(signature, data[:600], re.DOTALL) or (ending in endings and b"\x00" in data[:600]):
+            raise InputError(
+                f"{source} is in the format of {program}, which regreport does not read. Export it as CSV or Parquet"
+                + (f", or give evaluate() the data frame from pandas.{reader}()." if reader else ".")
+            )
 
 
 def _refuse_sheet(settings: Settings, source: str) -> None:

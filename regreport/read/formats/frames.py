@@ -1,5 +1,7 @@
 """Data frames, Arrow tables and arrays."""
 
+import re
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,6 +31,11 @@ def columns_of(frame: object) -> list[tuple[str, Any]] | None:
         table = pa.table(frame)  # Polars, DuckDB and whatever else has Arrow's stream interface
         return [(tidy(name), column) for name, column in zip(table.column_names, table.columns, strict=True)]
     return None
+
+
+def is_dask_frame(data: object) -> bool:
+    """Whoever has made one has imported Dask."""
+    return "dask.dataframe" in sys.modules and isinstance(data, sys.modules["dask.dataframe"].DataFrame)
 
 
 def is_model(value: object) -> bool:
@@ -103,8 +110,8 @@ def _is_list_of_labels(role: str, option: object) -> bool:
 
 
 def _named_index(frame: pd.DataFrame, texts: list[str]) -> list[tuple[str, Any]]:
-    """Levels of the index that a text names, such as a date index given as the time, or before the = of a filter."""
-    wanted = {*texts, *(text.partition("=")[0].removesuffix("!").strip() for text in texts)}
+    """Levels of the index that a text names, such as a date index given as the time, or in a filter."""
+    wanted = {*texts, *(re.split("!=|[=<>]", text)[0].strip() for text in texts)}
     return [
         (tidy(n), frame.index.get_level_values(str(n))) for n in frame.index.names if n in wanted and n not in frame
     ]

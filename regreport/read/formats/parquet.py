@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
@@ -29,16 +30,16 @@ _CELLS_IN_A_READ = 1_000_000
 class _Stored:
     table: Table
     dataset: Any
-    files: list[Path]
     keys: dict[str, str]  # each column's name in the files
     clashes: dict[str, str]
+    index: str | None  # the name of an index that is stored as a range
 
 
 def read_parquet(path: Path, settings: Settings) -> tuple[Table, str]:
     """The table, whose columns are read on demand, and the hash of the file or of the folder's listing."""
     stored = _open_stored(path, settings)
     check_shape(stored.table.source, [], stored.table.rows)
-    return stored.table, _digest(path, stored.files)
+    return stored.table, digest_of(path)
 
 
 def open_row_groups(path: Path, settings: Settings) -> Parted | None:
@@ -52,15 +53,17 @@ def open_row_groups(path: Path, settings: Settings) -> Parted | None:
     sizes: list[int] = []
     with _explained(source):
         for file in stored.dataset.get_fragments():
+            numbers = _index_range(file)[1] if stored.index else range(0)
             for group in file.row_groups:
                 if not sizes or sizes[-1] >= part_rows(settings):
                     gathered.append([])
                     sizes.append(0)
-                gathered[-1].append(file.subset(row_group_ids=[group.id]))
+                gathered[-1].append((file.subset(row_group_ids=[group.id]), numbers[: group.num_rows]))
+                numbers = numbers[group.num_rows :]
                 sizes[-1] += group.num_rows
     unreadable = [name for name, key in stored.keys.items() if key in stored.clashes]
     parts = [partial(_read_groups, source, groups, schema, stored.keys) for groups in gathered]
-    return Parted(stored.table, parts, sizes, path, _digest(path, stored.files), unreadable)
+    return Parted(stored.table, parts, sizes, digest_of(path), unreadable)
 
 
 def _read_groups(
@@ -70,12 +73,14 @@ def _read_groups(
     _teach_pandas_types()
     streamed = ds.ParquetFragmentScanOptions(use_buffered_stream=True, buffer_size=1 << 20, pre_buffer=False)
     options = {"batch_readahead": 0, "use_threads": False, "fragment_scan_options": streamed}
-    columns = {name: ds.field(keys[name]) for name in names}
+    columns = {name: ds.field(keys[name]) for name in names if keys[name] in schema.names}
     waiting: list[Any] = []
     with _explained(source):
-        for group in groups:
+        for group, numbers in groups:
             for batch in group.to_batches(schema=schema, columns=columns, batch_size=rows, **options):
-                waiting.append(batch)
+                own, numbers = numbers[: len(batch)], numbers[len(batch) :]
+                cells = [batch.column(name) if name in columns else _as_array(own) for name in names]
+                waiting.append(pa.record_batch(cells, names))
                 if sum(map(len, waiting)) >= rows:
                     yield Batch(pa.Table.from_batches(waiting))
                     waiting = []
@@ -99,7 +104,10 @@ def _open_stored(path: Path, settings: Settings) -> _Stored:
     with _explained(source):
         dataset, stored, clashes = _open(path, files)
         rows = dataset.count_rows()
-    keys = sorted(stored, key=lambda key: not _is_index(key))  # the index first, as in a CSV file
+        ranges = [_index_range(file) for file in dataset.get_fragments()]
+    index = ranges[0][0] if len({name for name, _ in ranges}) == 1 and ranges[0][0] not in stored else None
+    stored = [*stored, index] if index else stored
+    keys = sorted(stored, key=lambda key: not (_is_index(key) or key == index))  # the index first, as in a CSV file
     names = with_unnamed(["" if _is_index(key) else tidy(key) for key in keys], settings)
     check_shape(source, names)
 
@@ -108,12 +116,14 @@ def _open_stored(path: Path, settings: Settings) -> _Stored:
 
     @lru_cache(maxsize=1)
     def neighbours(start: int) -> Any:
-        readable = [key for key in keys[start : start + width] if key not in clashes]
+        readable = [key for key in keys[start : start + width] if key not in clashes and key != index]
         with _explained(source):
             return dataset.to_table(columns={key: ds.field(key) for key in readable})
 
     def column(name: str) -> Any:
         key = keys[names.index(name)]
+        if key == index:
+            return pa.chunked_array([_as_array(numbers) for _, numbers in ranges])
         if key in clashes:
             raise InputError(
                 f"{source}, column {name!r}: the parts store it in different types, {clashes[key]}. "
@@ -123,7 +133,21 @@ def _open_stored(path: Path, settings: Settings) -> _Stored:
 
     reading = f"A folder of {words.count(len(files), 'Parquet file')}." if path.is_dir() else "Parquet."
     table = Table(source, names, rows, column, reading=[reading])
-    return _Stored(table, dataset, files, dict(zip(names, keys, strict=True)), clashes)
+    return _Stored(table, dataset, dict(zip(names, keys, strict=True)), clashes, index)
+
+
+def _index_range(file: Any) -> tuple[str | None, range]:
+    """pandas stores an index of evenly spaced numbers only as a note. It counts if it is named, and fits the rows."""
+    try:
+        (index,) = file.physical_schema.pandas_metadata["index_columns"]
+        name, numbers = index["name"], range(index["start"], index["stop"], index["step"])
+    except (TypeError, ValueError, KeyError):
+        return None, range(0)
+    return (name, numbers) if isinstance(name, str) and len(numbers) == file.metadata.num_rows else (None, range(0))
+
+
+def _as_array(numbers: range) -> Any:
+    return pa.array(np.arange(numbers.start, numbers.stop, numbers.step))
 
 
 def _parts(folder: Path) -> list[Path]:
@@ -198,8 +222,8 @@ def _explained(source: str) -> Iterator[None]:
         raise InputError(f"{source} cannot be read as Parquet; it may be damaged or cut short. {error}") from error
 
 
-def _digest(path: Path, files: list[Path]) -> str:
-    return _folder_sha256(path, files) if path.is_dir() else _sha256(path)
+def digest_of(path: Path) -> str:
+    return _folder_sha256(path, _parts(path)) if path.is_dir() else _sha256(path)
 
 
 def _sha256(file: Path) -> str:

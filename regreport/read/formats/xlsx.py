@@ -30,12 +30,12 @@ def inspect(archive: zipfile.ZipFile, sheet: str) -> Unseen:
         return Unseen()
     hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if b" hidden=" in xml else set()
     formulas = list(_FORMULA.finditer(xml)) if _HAS_FORMULAS.search(xml) else []
-    # Programs that write formulas leave the result out, or store 0 for each and ask the spreadsheet to calculate.
-    all_zero = b'fullCalcOnLoad="1"' in book and all(found[4] in (None, b"", b"0") for found in formulas)
+    # Programs that write formulas leave the result out, or store 0 and ask the spreadsheet to calculate.
+    to_calculate = b'fullCalcOnLoad="1"' in book
     uncalculated = {
         (int(found[2]) - 1, _column_number(found[1])): _sums_own_column(found[3] or b"", found[1])
         for found in formulas
-        if all_zero or not (found[4] or b' t="str"' in found[0])  # the empty text is a result
+        if (to_calculate and found[4] == b"0") or not (found[4] or b' t="str"' in found[0])  # empty text is a result
     }
     return Unseen(hidden, uncalculated, b"mergeCell" in xml)
 

@@ -1,6 +1,6 @@
 """The pass that counts: rows by reason, by level and by cluster. It also finds the rows that no sample may miss."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,18 +10,18 @@ from pandas.util import hash_array
 
 from regreport.errors import InputError
 from regreport.limits import MAX_LEVELS
-from regreport.read import keys
 from regreport.read import rows as row_rules
+from regreport.read import unscored
 from regreport.read.columns import scored_columns
 from regreport.read.forecasts import forecast_of
-from regreport.read.large import clusters, totals
+from regreport.read.large import clusters, copies, totals
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe, readable, rows_to_probe
 from regreport.read.large.reader import WITNESS, Parsed, Reader
 from regreport.read.parse import cells, labels
 from regreport.read.parted import Batch
-from regreport.read.reshape import filters, stacking
+from regreport.read.reshape import filters
 from regreport.read.table import Table
 from regreport.read.totals.find import HEADER
 from regreport.schema.predictions import Floats, Ints
@@ -54,41 +54,46 @@ class Highest:
 
 @dataclass(frozen=True)
 class Spellings:
-    """The distinct cells of a column of labels, each with its rows that are used and those that have an actual."""
+    """The distinct cells of a column of labels, each with its column of `unscored.tally`."""
 
     where: str  # for a message
     texts: Any
-    used: Floats
-    with_actual: Floats
+    tally: Floats
 
-    @staticmethod
-    def of(where: str, texts: Any, used: Floats, with_actual: Floats) -> "Spellings":
-        distinct, positions = cells.encode(texts)
-        if len(distinct) > MAX_LEVELS:
+    def __post_init__(self) -> None:
+        if len(self.texts) > MAX_LEVELS:
             raise InputError(
-                f"{where}: more levels than the limit for a segment, {MAX_LEVELS:,}. If it names customers or the "
-                "like, give it as --cluster."
+                f"{self.where}: more levels than the limit for a segment, {MAX_LEVELS:,}. If it names customers or "
+                "the like, give it as --cluster."
             )
-        return Spellings(where, distinct, sum_by(positions, used), sum_by(positions, with_actual))
+
+    @property
+    def used(self) -> Floats:
+        return np.asarray(self.tally[unscored.USED])
 
     def __add__(self, later: "Spellings") -> "Spellings":
-        texts = pa.concat_arrays([self.texts, later.texts])
-        used, with_actual = np.append(self.used, later.used), np.append(self.with_actual, later.with_actual)
-        return Spellings.of(self.where, texts, used, with_actual)
+        texts, positions = cells.encode(pa.concat_arrays([self.texts, later.texts]))
+        return Spellings(
+            self.where, texts, np.array([sum_by(positions, s) for s in np.hstack([self.tally, later.tally])])
+        )
+
+    def by_level(self) -> tuple[list[str], Floats]:
+        levels = labels.parse(self.texts, rows=self.used)
+        return levels.names, np.array([sum_by(levels.codes, sums) for sums in self.tally])
 
 
 class Census(NamedTuple):
     used: int
     excluded: dict[str, int]
     empty_rows: int
-    due: int  # the rows with a usable actual
-    unpredicted: dict[str, int]  # of those, by model
+    tally: Floats  # as `unscored.tally` gives it
     heaviest: Highest  # of the weights
     spellings: dict[str, Spellings]
     rows_by_lot: Ints | None  # of the clusters
     extremes: tuple[Highest, ...]
-    towers: totals.Towers
+    large_rows: totals.LargeRows
     alike: Picked  # all the rows that have certain actuals, so that a row's copies come with it
+    by_actual: copies.ByActual
 
 
 def labelled(settings: Settings) -> list[str]:
@@ -99,64 +104,53 @@ def take_census(passes: Passes, probed: Probe, misses: int) -> Census:
     """`misses` is how many of each model's largest errors to find."""
     reader = probed.reader
     pair = [reader.expected[name] for name in scored_columns(reader.settings, reader.models)[:2]]
-    work = partial(_count, reader, misses, totals.bar_of(pair), rows_to_probe(reader.settings) / passes.rows)
+    share, suspects = rows_to_probe(reader.settings) / passes.rows, list(copies.suspects_of(probed))
+    work = partial(_count, reader, misses, totals.least_large(pair), share, suspects)
     census = passes.add_up("Reading", readable(passes), work)
     census = census._replace(excluded={reason: count for reason, count in sorted(census.excluded.items()) if count})
-    totals.refuse_totals(census.towers, passes.rows, reader.source)
+    totals.refuse_totals(census.large_rows, passes.rows, reader.source, reader.settings)
     faults = {reason: count for reason, count in census.excluded.items() if reason not in (HEADER, filters.LEFT_OUT)}
     if complaint := row_rules.most_are_unusable(faults, census.used + sum(faults.values())):
         raise InputError(f"{reader.source}: {complaint} Check those columns, or remove those rows.")
     return census
 
 
-def refuse_copies(census: Census, probed: Probe, *, recorded: bool) -> None:
-    """Cases that come twice: for each model or quantile of a long file, or as the same row under the same id."""
-    if not len(census.alike.rows):
-        return
-    settings, header = probed.shaped.settings, probed.shaped.table
-    table = census.alike.as_table(replace(header, names=census.alike.cells.column_names))
-    if not recorded:
-        scored = [name for model in probed.shaped.models for name in model.columns]
-        stacking.refuse_repeated_cases(table, settings, [*scored, *probed.shaped.passed_over], {})
-    if (
-        settings.id
-        and (copies := keys.repeated_rows(table, labels.parse(table.column(settings.id), ordered=False))).any()
-    ):
-        raise InputError(
-            f"{table.source}, {table.locate(int(copies.argmax()))} of the data repeats an earlier row and its id. Part "
-            "by part, such rows cannot be left out. Remove them, or raise --memory-rows to hold all rows in memory."
-        )
-
-
-def _count(reader: Reader, misses: int, bar: Floats, share: float, batch: Batch, first: int) -> Census:
+def _count(
+    reader: Reader, misses: int, large: Floats, share: float, suspects: list[str], batch: Batch, first: int
+) -> Census:
     parsed, settings = reader.parse(batch, first), reader.settings
     numbers, used, own = parsed.columns.numbers, parsed.used, parsed.rows != WITNESS
     rows, actual = parsed.rows[used], numbers[str(settings.actual)]
-    due, unpredicted = row_rules.unpredicted_rows(parsed.columns, reader.models, own)
     weight = numbers[settings.weight][used] if settings.weight else np.ones(len(rows))
-    counted = used[own].astype(np.float64), np.isfinite(actual[own]).astype(np.float64)
-    spellings = {
-        name: Spellings.of(f"{reader.source}, column {name!r}", parsed.labels(name, own), *counted)
-        for name in labelled(settings)
-    }
+    spellings = {}
+    for name in labelled(settings):
+        texts, positions = cells.encode(labels.spelled(parsed.table.column(name)))
+        tally = unscored.tally(parsed.columns, own, used, positions)
+        present = tally[unscored.PRESENT] > 0
+        spellings[name] = Spellings(f"{reader.source}, column {name!r}", texts.filter(present), tally[:, present])
     rows_by_lot = None
     if settings.cluster:
         rows_by_lot = clusters.rows_by_lot(clusters.keys_of(parsed.labels(settings.cluster, used), rows))
     is_alike = hash_array(actual[used] + 0.0, categorize=False) / 2.0**64 < share
-    stored = Table(reader.source, list(reader.stored_as), 0, lambda name: batch.cells.column(reader.stored_as[name]))
+    stored = Table(
+        reader.source,
+        list(reader.stored_as),
+        batch.cells.num_rows,
+        lambda name: batch.cells.column(reader.stored_as[name]),
+    )
     positions = first + np.arange(batch.cells.num_rows)
     return Census(
         len(rows),
         parsed.excluded,
         batch.empty_rows,
-        due,
-        unpredicted,
+        unscored.tally(parsed.columns, own, used),
         Highest.of(weight, rows, 1),
         spellings,
         rows_by_lot,
         _extremes(reader, parsed, misses),
-        totals.Towers.of(parsed.pair, first, rows, bar),
+        totals.LargeRows.of(parsed.pair, first, rows, large),
         Picked.of(stored, rows[is_alike] - first, positions, 4 * rows_to_probe(settings)),
+        copies.count_by_actual(stored.take(rows - first), actual[used], suspects),
     )
 
 

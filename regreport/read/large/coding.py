@@ -13,7 +13,7 @@ from regreport.read.large.census import Census, Spellings
 from regreport.read.large.reader import Parsed, Reader
 from regreport.read.parse import labels
 from regreport.read.parted import Batch
-from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels, Predictions, Time
+from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions, Time
 from regreport.summarise.arrays import sum_by
 
 
@@ -24,20 +24,15 @@ class Levels:
     texts: Any
     labels: Labels
     rows: Floats  # of each level
-    lost: list[str]  # the levels without a usable row
 
     @staticmethod
     def of(spellings: Spellings, *, pooled: bool) -> "Levels":
         every = labels.parse(spellings.texts, rows=spellings.used)
         used = spellings.used > 0
         found = every.take(used)
-        # A row with neither a label nor an actual is a note, not a level.
-        had_rows = (spellings.with_actual > 0) | (np.array(every.names, dtype=object) != MISSING_LABEL)[every.codes]
-        left = set(found.names)
-        lost = [name for name in every.take(had_rows).names if name not in left]
         if pooled:
             found = privacy.pool_small(found, spellings.used[used])
-        return Levels(spellings.texts.filter(used), found, sum_by(found.codes, spellings.used[used]), lost)
+        return Levels(spellings.texts.filter(used), found, sum_by(found.codes, spellings.used[used]))
 
     def codes_of(self, texts: Any) -> Ints:
         return np.asarray(self.labels.codes[np.asarray(pc.index_in(texts, self.texts))])

@@ -16,10 +16,11 @@ from regreport.read.parsed import Columns
 from regreport.read.parted import Batch, refuse_what_needs_memory
 from regreport.read.reshape import filters
 from regreport.read.reshape.shape import Shaped, shape
+from regreport.read.scored import parse_pair
 from regreport.read.source import Source
 from regreport.read.table import Table
 from regreport.read.totals import find
-from regreport.schema.predictions import Floats
+from regreport.schema.predictions import Floats, Ints
 from regreport.schema.settings import Settings
 from regreport.summarise import lots
 
@@ -43,13 +44,13 @@ def readable(passes: Passes) -> list[str]:
     return [name for name in passes.parted.header.names if name and name not in passes.parted.unreadable]
 
 
-def probe(passes: Passes, source: Source, single_precision: list[str]) -> Probe:
+def probe(passes: Passes, source: Source) -> Probe:
     """`source` has the header for its table."""
     header, top = source.table, rows_to_probe(source.settings)
     work = partial(_pick, header.source, source.settings, top, top / passes.rows)
     picked = union(list(passes.add_up("Probing", readable(passes), work)))
     table = picked.as_table(header)
-    shaped = shape(replace(source, table=table))
+    shaped = shape(replace(source, table=table), seek_summaries=False)
     refuse_what_needs_memory(shaped.settings, header.source)  # a layout may have implied it
     columns = parse_columns(
         shaped.table, shaped.settings, shaped.models, shaped.passed_over, shaped.parsed, seek_codes=False
@@ -58,9 +59,7 @@ def probe(passes: Passes, source: Source, single_precision: list[str]) -> Probe:
 
     # Subtotals of short runs show among the first rows, which are consecutive.
     first_rows = roles.resolve(table.take(np.flatnonzero(picked.rows < top)), shaped.settings)[1]
-    left_out = find.rows_to_leave_out(first_rows, scored_columns(settings, shaped.models), settings).rows
-    if find.SUMMARY in left_out:
-        raise totals.refusal(header.source, int(left_out[find.SUMMARY][0]))
+    header_rows = _headers_among(first_rows, scored_columns(settings, shaped.models), shaped.rows, settings)
 
     stored_as = dict(zip(shaped.table.names, header.names, strict=True))
     wanted = [name for _, name in roles.named_columns(replace(settings, ignore=[]))]
@@ -75,11 +74,23 @@ def probe(passes: Passes, source: Source, single_precision: list[str]) -> Probe:
         shaped.models,
         {name: stored for name, stored in stored_as.items() if stored in readable(passes)},
         pa.table([shaped.table.column(name) for name in wanted], wanted),
-        left_out.get(find.HEADER, np.empty(0, dtype=int)),
-        single_precision,
+        header_rows,
+        source.single_precision,
     )
     times = np.unique(columns.time.values[picked.rows[shaped.rows] >= top]) if columns.time else np.empty(0)
     return Probe(reader.calibrated(), shaped, columns, times[np.isfinite(times)])
+
+
+def _headers_among(first_rows: Table, scored: list[str], chosen: Ints, settings: Settings) -> Ints:
+    """The further headers. Any other summary is refused, if it is among the rows that the filters have `chosen`."""
+    pair = parse_pair(first_rows, scored[:2], settings)
+    rest = np.flatnonzero(~pair.headers)
+    found = find.find_summaries(first_rows.take(rest), scored, pair.values[:, rest])
+    summaries = [*found.doubtful, *(row for row, reason in found.certain.items() if reason == find.SUMMARY)]
+    if len(scored_rows := np.intersect1d(rest[summaries], chosen)):
+        totals.refuse(first_rows.source, int(scored_rows[0]), settings)
+    years = rest[[row for row, reason in found.certain.items() if reason == find.HEADER]]
+    return np.union1d(np.flatnonzero(pair.headers), years)
 
 
 def _pick(source: str, settings: Settings, top: int, share: float, batch: Batch, first: int) -> tuple[Picked, ...]:
@@ -93,6 +104,6 @@ def _pick(source: str, settings: Settings, top: int, share: float, batch: Batch,
         for condition in filters.conditions(settings.where):
             matches = filters.rows_with_each_value(table, condition, settings)
             picks += [Picked.of(table, np.flatnonzero(matching), rows, 1) for matching in matches]
-            kept &= np.any(matches, axis=0) == condition.keep
+            kept &= condition.holds(matches)
         picks.append(Picked.of(table, np.flatnonzero(kept), rows, top))
     return tuple(picks)

@@ -19,8 +19,9 @@ from regreport.read.parted import Batch
 from regreport.read.reshape import filters
 from regreport.read.reshape.selection import cells_at
 from regreport.read.roles import ModelColumns
+from regreport.read.scored import parse_pair
 from regreport.read.table import Table, row_position
-from regreport.read.totals import find, headings
+from regreport.read.totals import find
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.schema.settings import Settings
 
@@ -76,18 +77,11 @@ class Reader:
             return batch.locate(index - above) if batch.locate else row_position(first + index - above)
 
         table = replace(self._table(stacked([self.witness.select(names), own])), locate=locate)
-        pair = scored_columns(settings, self.models)[:2]
-        known, values = find.parse_pair(table, pair, settings)
-        kept = ~np.isin(rows, self.header_rows)
-        if values is None:  # where files were joined, the header comes again
-            kept &= ~headings.worded_rows(table, pair)[0]
-            values = np.full((2, table.rows), np.nan)
-            rest = find.parse_pair(table.take(np.flatnonzero(kept)), pair, settings)[1]
-            if rest is not None:
-                values[:, kept] = rest
+        pair = parse_pair(table, scored_columns(settings, self.models)[:2], settings)
+        known, kept = pair.parsed, ~np.isin(rows, self.header_rows) & ~pair.headers
         removed = {find.HEADER: int((~kept).sum())}
         for condition in filters.conditions(settings.where):
-            kept &= np.any(filters.rows_with_each_value(table, condition, settings), axis=0) == condition.keep
+            kept &= condition.holds(filters.rows_with_each_value(table, condition, settings))
         removed[filters.LEFT_OUT] = int((~kept).sum()) - removed[find.HEADER]
         if not kept.all():
             table, rows, known = table.take(np.flatnonzero(kept)), rows[kept], {}
@@ -96,7 +90,7 @@ class Reader:
         self._check_witness(columns, rows == WITNESS, features=features)
         faults = row_rules.find_faults(table, columns, self.models, {})
         used, excluded = row_rules.without_faults(faults, rows != WITNESS)
-        return Parsed(table, columns, rows, used, excluded | removed, values[:, above:])
+        return Parsed(table, columns, rows, used, excluded | removed, pair.values[:, above:])
 
     def _in_use(self, *, features: bool) -> list[str]:
         settings = self.settings

@@ -16,11 +16,14 @@ from pandas.util import hash_array
 from regreport.exhibits.misses import MOST_MISSES
 from regreport.inference.groups import Groups
 from regreport.metrics.sample import anchored_means
+from regreport.read import unnamed
 from regreport.read.columns import finite, scored_columns, screen_codes
 from regreport.read.large import clusters, periods
 from regreport.read.large.census import Census
 from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.passes import Passes
+from regreport.read.large.picked import Picked
+from regreport.read.large.probe import Probe
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch
@@ -35,7 +38,7 @@ _LARGE_SHARE = 1 / 200  # of the sample: a level up to this size is small, and a
 _LEVELS_SHARE = 1 / 4  # of the sample: what small levels may add to it
 _LEAST_OF_A_LEVEL = 30  # so that none is missed by chance
 _OVERLAP = 3  # misses that the sample would have held anyway, lest the largest seem to stand apart from its tail
-_EVEN_DRAW, _CLUSTER_DRAW, _LEVEL_DRAW = 102, 103, 104  # apart from the draws of the checks
+_EVEN_DRAW, _CLUSTER_DRAW, _LEVEL_DRAW, _UNNAMED_DRAW = 102, 103, 104, 105  # apart from the draws of the checks
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,8 @@ class _Design:
     level_rates: dict[str, Floats]
     certain: Ints
     large_lots: Bools | None
+    unnamed: list[str]
+    unnamed_rate: float  # of the rows that are drawn at the common rate
 
 
 class _Share(NamedTuple):
@@ -75,6 +80,7 @@ class _Drawn(NamedTuple):
     means: dict[str | None, Means]  # for all rows, and by segment
     by_period: Floats | None
     checksum: int
+    unnamed: Picked | None
 
 
 @dataclass(frozen=True)
@@ -99,10 +105,11 @@ def misses_to_keep(rows: int, settings: Settings) -> int:
     return MOST_MISSES + min(_OVERLAP * rows // wanted, int(_LARGE_SHARE * wanted))
 
 
-def draw_sample(passes: Passes, coder: Coder, census: Census, times: Floats) -> Sampled:
-    """`times` are where the periods start."""
+def draw_sample(passes: Passes, coder: Coder, census: Census, probed: Probe) -> Sampled:
     reader, settings = coder.reader, coder.reader.settings
-    drawn = passes.add_up("Sampling", reader.names(features=True), partial(_draw, coder, _design(coder, census), times))
+    others = [name for name in unnamed.unnamed_columns(probed.columns.not_examined) if name in reader.stored_as]
+    names = list(dict.fromkeys([*reader.names(features=True), *others]))
+    drawn = passes.add_up("Sampling", names, partial(_draw, coder, _design(coder, census, others), probed.times))
     coded = Coded.joined([share.coded for share in drawn.shares])
     chance = np.concatenate([share.chance for share in drawn.shares])
     warnings = _screen(coded, coder)
@@ -116,12 +123,16 @@ def draw_sample(passes: Passes, coder: Coder, census: Census, times: Floats) -> 
     )
     if settings.id and not settings.aggregate_only:
         data = replace(data, ids=_ids_of_misses(data, pa.chunked_array([share.ids for share in drawn.shares])))
+    if drawn.unnamed:
+        rows, table = np.searchsorted(coded.rows, drawn.unnamed.rows), drawn.unnamed.as_table(probed.shaped.table)
+        scored = [coded.numbers[name][rows] for name in scored_columns(settings, reader.models)]
+        data = replace(data, unnamed=unnamed.read_unnamed(table, others, rows, scored, settings))
     even = np.concatenate([share.even for share in drawn.shares])
     means = {name: found.mean for name, found in drawn.means.items()}
     return Sampled(data, even, warnings, means, drawn.by_period, drawn.checksum % 2**64)
 
 
-def _design(coder: Coder, census: Census) -> _Design:
+def _design(coder: Coder, census: Census, others: list[str]) -> _Design:
     wanted = sample_rows(coder.reader.settings)
     levels = sum(len(found.rows) for found in coder.levels.values())
     quota = max(_LEAST_OF_A_LEVEL, wanted * min(_LARGE_SHARE, _LEVELS_SHARE / max(levels, 1)))
@@ -130,6 +141,8 @@ def _design(coder: Coder, census: Census) -> _Design:
         {name: np.minimum(quota / found.rows, 1) for name, found in coder.levels.items()},
         np.unique(np.concatenate([highest.rows for highest in census.extremes])),
         None if census.rows_by_lot is None else census.rows_by_lot > _LARGE_SHARE * wanted,
+        others,
+        unnamed.sample_size(len(others)) / min(wanted, census.used) if others else 0.0,
     )
 
 
@@ -156,7 +169,12 @@ def _draw(coder: Coder, design: _Design, times: Floats, batch: Batch, first: int
     for name, levels in coder.levels.items():
         means[name] = Means.of(data.actual, everyone.by(coded.codes[name], len(levels.rows)))
     share = _Share(coded.take(chosen), chance, even[chosen], ids)
-    return _Drawn([share], means, periods.sums_of(data, times), _checksum(coded))
+    picked = None
+    if design.unnamed:
+        cells = Table(coder.reader.source, design.unnamed, batch.cells.num_rows, batch.cells.column)
+        screened = rows[even & (lots.draw(rows, _UNNAMED_DRAW) < design.unnamed_rate)]
+        picked = Picked.of(cells, screened - first, first + np.arange(cells.rows), sample_rows(settings))
+    return _Drawn([share], means, periods.sums_of(data, times), _checksum(coded), picked)
 
 
 def _checksum(coded: Coded) -> int:

@@ -1,23 +1,24 @@
-"""Totals of long runs of rows. Such a row towers over the others, so only towering rows need their running sums."""
+"""Totals of long runs of rows. Such a row is far larger than the others, so only those need their running sums."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.errors import InputError
+from regreport.errors import AmbiguousInputError
 from regreport.read.table import row_position
-from regreport.read.totals.find import STALE_TOTAL
 from regreport.schema.predictions import Bools, Floats, Ints
+from regreport.schema.settings import Settings
 
 _USUAL_SHARE = 0.99
-_TOWERS = 10  # times the size that this share of the rows stay under
+_LARGE = 10  # times the size that this share of the rows stay under
 _MOST_KEPT = 300  # at each end of the table
 _SHORTEST_RUN = 500  # the totals of shorter runs are sought among the first rows
 _TOLERANCE = 1e-4
+_OF_A_GRAND_TOTAL = 0.1  # which may be out of date
 
 
 @dataclass(frozen=True)
-class Towers:
+class LargeRows:
     """Each array of numbers has the actuals above the predictions."""
 
     total: Floats
@@ -27,15 +28,15 @@ class Towers:
     scored: Bools
 
     @staticmethod
-    def of(pair: Floats, first: int, used_rows: Ints, bar: Floats) -> "Towers":
+    def of(pair: Floats, first: int, used_rows: Ints, least: Floats) -> "LargeRows":
         pair = np.nan_to_num(pair)
-        found = _ends(np.flatnonzero((np.abs(pair) > bar[:, None]).all(axis=0)))
+        found = _ends(np.flatnonzero((np.abs(pair) > least[:, None]).all(axis=0)))
         above = np.cumsum(pair, axis=1)[:, found] - pair[:, found]
-        return Towers(pair.sum(axis=1), first + found, pair[:, found], above, np.isin(first + found, used_rows))
+        return LargeRows(pair.sum(axis=1), first + found, pair[:, found], above, np.isin(first + found, used_rows))
 
-    def __add__(self, later: "Towers") -> "Towers":
+    def __add__(self, later: "LargeRows") -> "LargeRows":
         kept = _ends(np.arange(len(self.rows) + len(later.rows)))
-        return Towers(
+        return LargeRows(
             self.total + later.total,
             np.append(self.rows, later.rows)[kept],
             np.hstack([self.values, later.values])[:, kept],
@@ -44,20 +45,20 @@ class Towers:
         )
 
 
-def bar_of(pair: list[Floats]) -> Floats:
-    """The size from which an actual and a prediction tower."""
+def least_large(pair: list[Floats]) -> Floats:
+    """The size from which an actual and a prediction are large."""
     sizes = [np.abs(values[np.isfinite(values)]) for values in pair]
-    return np.array([_TOWERS * np.quantile(size, _USUAL_SHARE) if len(size) else 0.0 for size in sizes])
+    return np.array([_LARGE * np.quantile(size, _USUAL_SHARE) if len(size) else 0.0 for size in sizes])
 
 
-def refuse_totals(towers: Towers, rows: int, source: str) -> None:
-    """Runs lie between two towering rows, or reach an end of the table. A total may close its run, or open it."""
-    places = np.array([-1, *towers.rows, rows])
-    values = np.pad(towers.values, ((0, 0), (1, 1)))
-    above = np.column_stack([np.zeros(2), towers.above, towers.total])
+def refuse_totals(large: LargeRows, rows: int, source: str, settings: Settings) -> None:
+    """Runs lie between two large rows, or reach an end of the table. A total may close its run, or open it."""
+    places = np.array([-1, *large.rows, rows])
+    values = np.pad(large.values, ((0, 0), (1, 1)))
+    above = np.column_stack([np.zeros(2), large.above, large.total])
     lengths = places[None, :] - places[:, None] - 1
     sums = above[:, None, :] - (above + values)[:, :, None]
-    tolerance = np.where(lengths > rows / 2, STALE_TOTAL, _TOLERANCE)
+    tolerance = np.where(lengths > rows / 2, _OF_A_GRAND_TOTAL, _TOLERANCE)
 
     def fits(claimed: Floats) -> Bools:
         return np.asarray(
@@ -65,15 +66,18 @@ def refuse_totals(towers: Towers, rows: int, source: str) -> None:
         )
 
     is_total = np.asarray(fits(values[:, None, :]).any(axis=0) | fits(values[:, :, None]).any(axis=1))
-    if len(found := towers.rows[is_total[1:-1] & towers.scored]):
-        raise refusal(source, int(found[0]))
+    if len(found := large.rows[is_total[1:-1] & large.scored]):
+        refuse(source, int(found[0]), settings)
 
 
-def refusal(source: str, row: int) -> InputError:
-    return InputError(
-        f"{source}, {row_position(row)} of the data sums up other rows. Part by part, not every such row can be found "
-        "and left out. Remove the totals, or raise --memory-rows to hold all rows in memory."
-    )
+def refuse(source: str, row: int, settings: Settings) -> None:
+    """Part by part no such row is certain, and not all can be found. So they are all scored, or the run stops."""
+    if settings.summary_rows != "keep":
+        raise AmbiguousInputError(
+            f"{source}, {row_position(row)} of the data sums up other rows. If such rows were predicted like the "
+            "others, give --summary-rows keep. Part by part they cannot be dropped: leave them out with --where, or "
+            "raise --memory-rows to hold all rows in memory."
+        )
 
 
 def _ends(items: Ints) -> Ints:

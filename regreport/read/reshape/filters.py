@@ -1,42 +1,62 @@
 """--where: the rows to keep."""
 
+import operator
+import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from regreport.errors import InputError, suggestion
-from regreport.read import names
-from regreport.read.parse import labels
+from regreport.read import missing, names
+from regreport.read.parse import cells, dates, labels, numbers
 from regreport.read.reshape.matching import shared_codes
 from regreport.read.table import Table
-from regreport.schema.predictions import Bools, Ints
+from regreport.schema.predictions import Bools, Floats
 from regreport.schema.settings import Settings
 from regreport.wording import words
 
 LEFT_OUT = "left out by a filter"
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# The first = counts, so that a label such as "<30" can be asked for.
+_CONDITION = re.compile(r"([^=]*?)([!<>]?=)(.*)|(.*?)([<>])(.*)", re.DOTALL)
+_CODE = r"^\s*(0\d+|\d{16,})\s*$"  # 007 is no 7 where a column has both, and a float would lose the last digits
 
 
 @dataclass(frozen=True)
 class Condition:
     column: str
-    values: list[str]  # alternatives
-    keep: bool
+    sign: str
+    values: list[str]  # for = and !=, alternatives
+
+    def holds(self, matches: list[Bools]) -> Bools:
+        """`matches` is what `rows_with_each_value` gives."""
+        return np.asarray(np.any(matches, axis=0) != (self.sign == "!="))
 
 
 def conditions(where: list[str]) -> list[Condition]:
     """
-    >>> conditions(["year=2018", "Year = 2019", "region!=US"])[0]
-    Condition(column='year', values=['2018', '2019'], keep=True)
+    >>> [(c.column, c.sign, c.values) for c in conditions(["year=2018", "Year = 2019", "dose>0", "age!=<30"])]
+    [('year', '=', ['2018', '2019']), ('dose', '>', ['0']), ('age', '!=', ['<30'])]
     """
-    found: dict[tuple[str, bool], Condition] = {}
+    found: dict[object, Condition] = {}
     for text in where:
-        left, sign, value = text.partition("=")
-        column, keep = left.removesuffix("!").strip(), not left.endswith("!")
-        if not sign or not column or column.endswith(("<", ">")):
-            raise InputError(f"Cannot read {text!r}. Write --where COL=VALUE or --where COL!=VALUE.")
-        found.setdefault((names.fold(column), keep), Condition(column, [], keep)).values.append(value.strip())
+        parts = _CONDITION.fullmatch(text)
+        column, sign, value = (part.strip() for part in parts.groups() if part is not None) if parts else ("", "", "")
+        if not column or (sign in _ORDERS and not value):
+            raise InputError(f"Cannot read {text!r}. Write --where COL=VALUE, or use != < <= > or >= in place of =.")
+        key = text if sign in _ORDERS else (names.fold(column), sign)
+        found.setdefault(key, Condition(column, sign, [])).values.append(value)
     return list(found.values())
+
+
+def on_forecasts(condition: Condition, settings: Settings) -> bool:
+    """Whether it chooses among the forecasts of a series. The actuals of the other rows are then still that series'."""
+    roles = (settings.time, settings.cutoff, settings.horizon, settings.fold, settings.split, settings.model_column)
+    return bool(names.conventional([name for name in roles if name], [condition.column]))
 
 
 def passing(table: Table, wanted: list[Condition], settings: Settings) -> tuple[Bools, list[str]]:
@@ -45,27 +65,92 @@ def passing(table: Table, wanted: list[Condition], settings: Settings) -> tuple[
     warnings = []
     for condition in wanted:
         name = names.find(condition.column, table.names, table.source, "--where")
-        values, cells = _codes(table, condition, settings)
-        matching = np.isin(cells, values)
-        if condition.keep and not matching.any():
+        matches = rows_with_each_value(table, condition, settings)
+        if condition.sign == "=" and not np.any(matches):
             levels, value = labels.parse(table.column(name)).names, condition.values[0]
             raise InputError(
                 f"{table.source}: no row has {name} = {value!r} (--where).{suggestion(value, levels[:1000])} "
                 f"It has {names.show(levels)}."
             )
-        for value, is_present in zip(condition.values, np.isin(values, cells), strict=True):
-            if not is_present:
+        for value, rows in zip(condition.values, matches, strict=True):
+            if not rows.any() and condition.sign not in _ORDERS:
                 warnings.append(f"No row has {words.quoted(value)} in {name}, which --where names.")
-        kept &= matching == condition.keep
+        kept &= condition.holds(matches)
     return kept, warnings
 
 
 def rows_with_each_value(table: Table, condition: Condition, settings: Settings) -> list[Bools]:
-    """For a part of a table, which need not have any."""
-    values, cells = _codes(table, condition, settings)
-    return [cells == value for value in values]
+    """For a table or a part of one, which need not have any."""
+    name = names.find(condition.column, table.names, table.source, "--where")
+    if condition.sign in _ORDERS:
+        return [_in_order(table, name, condition.sign, condition.values[0], settings)]
+    values, codes = shared_codes(pa.array(condition.values), table.column(name), settings)
+    matches = [codes == value for value in values]
+    wanted = [None if re.match(_CODE, value) else _number(value, settings) for value in condition.values]
+    if any(number is not None for number in wanted):
+        found = _numbers_among(table.column(name), settings)
+        matches = [rows | (found == _as_stored(n, table.column(name))) for rows, n in zip(matches, wanted, strict=True)]
+    return matches
 
 
-def _codes(table: Table, condition: Condition, settings: Settings) -> tuple[Ints, Ints]:
-    column = table.column(names.find(condition.column, table.names, table.source, "--where"))
-    return shared_codes(pa.array(condition.values), column, settings)
+def _number(text: str, settings: Settings) -> float | None:
+    parsed = numbers.parse(pa.array([text]), None)
+    if isinstance(parsed, numbers.NotNumbers) or np.isnan(parsed.values[0]):
+        return None
+    with_comma = parsed.with_comma if settings.decimal == "comma" else None
+    return float((parsed.values if with_comma is None else with_comma)[0])
+
+
+def _as_stored(number: float | None, column: Any) -> float:
+    """In single precision, 0.1 is not quite 0.1."""
+    if number is None:
+        return np.nan
+    with np.errstate(over="ignore"):
+        return float(np.float32(number)) if column.type == pa.float32() else number
+
+
+def _numbers_among(column: Any, settings: Settings) -> Floats:
+    """NaN for a cell that is a word, a code, or a number that reads two ways."""
+    column, positions = cells.plain(column), slice(None)
+    if not cells.is_number(column):
+        column, positions = cells.encode(cells.as_text(column))
+        is_number = numbers.are_numbers(column) & ~cells.flags(pc.match_substring_regex(column, _CODE))
+        column = pc.if_else(is_number, column, None)
+    parsed = numbers.parse(column, settings.decimal)
+    if isinstance(parsed, numbers.NotNumbers):
+        return np.full(len(column), np.nan)[positions]
+    if parsed.with_comma is None:
+        return parsed.values[positions]
+    return np.where(parsed.values == parsed.with_comma, parsed.values, np.nan)[positions]
+
+
+def _in_order(table: Table, name: str, sign: str, value: str, settings: Settings) -> Bools:
+    """A row without a value meets no such condition."""
+    column, number = missing.blanked(table, name, settings.missing), _number(value, settings)
+    if cells.is_text(column):  # where files were joined, the header comes again
+        column = pc.if_else(pc.equal(column, name), None, column)
+    if number is not None and not (cells.is_period(column) or dates.looks_like_dates(column)):
+        parsed = numbers.parse(column, settings.decimal)
+        if isinstance(parsed, numbers.NotNumbers):
+            raise table.error(name, parsed.row, f"is no number, so --where cannot tell if it is {sign} {value}.")
+        if parsed.duration:
+            raise InputError(f"{table.source}: --where compares numbers and dates, and {name!r} holds durations.")
+        values = numbers.settle(table, {name: parsed})[0][name].values
+        return np.asarray(_ORDERS[sign](values, _as_stored(number, column)))
+    start, end = _span(value)
+    time, _ = dates.parse_time(table, name, column, settings)
+    if not time.dates:
+        raise InputError(f"{table.source}: --where compares {name!r} with the date {value}, but it holds numbers.")
+    seconds = np.round(time.values * dates.DAY_SECONDS, 3)
+    return np.asarray(_ORDERS[sign](seconds, start if sign in ("<", ">=") else end))
+
+
+def _span(value: str) -> tuple[float, float]:
+    """The first and last second of a day, a month or the like, so that `<=2024-03` holds all of March."""
+    try:
+        if not re.match(r"\d{4}", value):
+            raise ValueError(value)
+        period = pd.Period(value)
+    except ValueError:
+        raise InputError(f"--where cannot compare with {value!r}. Give a number, or a date like 2024-03-31.") from None
+    return period.start_time.timestamp(), (period + 1).start_time.timestamp() - 0.001

@@ -8,6 +8,7 @@ import pandas as pd
 
 from regreport.errors import InputError
 from regreport.read import keys, names
+from regreport.read.parse import dates
 from regreport.read.reshape import filters
 from regreport.read.reshape.matching import shared_keys
 from regreport.read.reshape.selection import cells_at
@@ -18,12 +19,24 @@ from regreport.schema.settings import Settings
 from regreport.wording import words
 
 PREFIX = "joined."
+VERSION = "as_of"  # a hub keeps each revision of its actuals
+
+
+@dataclass(frozen=True)
+class Link:
+    """How the rows of the source meet those of one joined table."""
+
+    table: Table
+    on: list[tuple[str, str]]  # our name and its name for each key
+    added: dict[str, str]  # its own name for each column that it adds
+    wanted: Bools  # its rows that count
+    matches: Ints  # for each row of the source, its row with the same key, or -1
 
 
 @dataclass(frozen=True)
 class Joined:
     table: Table
-    unmatched: dict[str, Bools]  # by added column, the rows for which its table had no match
+    links: list[Link]
     warnings: list[str]
 
 
@@ -45,7 +58,7 @@ def join_all(table: Table, others: list[Table], settings: Settings) -> Joined:
     for _, theirs in on:
         if not any(names.matches(theirs, other.names) for other in others):
             names.find(theirs, others[0].names, others[0].source, "--on")
-    joined = Joined(table, {}, [])
+    joined = Joined(table, [], [])
     for other, digest in zip(others, settings.join, strict=True):
         pairs = [
             (names.find(ours, joined.table.names, table.source, "--on"), its_name)
@@ -65,7 +78,8 @@ def join_all(table: Table, others: list[Table], settings: Settings) -> Joined:
 def _join(joined: Joined, other: Table, digest: str, on: list[tuple[str, str]], settings: Settings) -> Joined:
     table = joined.table
     added = _added_names(table, other, [theirs for _, theirs in on])
-    rows = _matching_rows(table, other, on, _wanted_rows(other, added, settings), settings)
+    wanted = _wanted_rows(other, added, on, settings)
+    rows = _matching_rows(table, other, on, wanted, settings)
     unmatched = rows < 0
 
     def column(name: str) -> Any:
@@ -75,6 +89,8 @@ def _join(joined: Joined, other: Table, digest: str, on: list[tuple[str, str]], 
     unused = other.rows - np.count_nonzero(np.bincount(rows[~unmatched]))
     size = words.count(other.rows, "row")
     reading = f"Joined by {by} to a table of {size} ({describe_digest(digest)}), {unused:,} of them unused."
+    if version_column(other, settings):
+        reading += f" Of each key, its latest {VERSION} counts."
     warnings = [*joined.warnings, *other.warnings]
     if unmatched.any():
         warnings.append(f"{unmatched.sum():,} of {table.rows:,} rows have no match by {by} in the joined table.")
@@ -85,7 +101,7 @@ def _join(joined: Joined, other: Table, digest: str, on: list[tuple[str, str]], 
         reading=[*table.reading, reading],
         usual_decimal=table.usual_decimal and other.usual_decimal,
     )
-    return Joined(wider, joined.unmatched | dict.fromkeys(added, unmatched), warnings)
+    return Joined(wider, [*joined.links, Link(other, on, added, wanted, rows)], warnings)
 
 
 def _added_names(table: Table, other: Table, its_keys: list[str]) -> dict[str, str]:
@@ -102,21 +118,34 @@ def _added_names(table: Table, other: Table, its_keys: list[str]) -> dict[str, s
     return added
 
 
-def _wanted_rows(other: Table, added: dict[str, str], settings: Settings) -> Bools:
+def _wanted_rows(other: Table, added: dict[str, str], on: list[tuple[str, str]], settings: Settings) -> Bools:
     """The rows that --where leaves of the other table. Only among these must a key be unique."""
-    its_own = [
-        replace(condition, column=added[name])
-        for condition in filters.conditions(settings.where)
-        for name in names.matches(condition.column, list(added))
-    ]
-    return filters.passing(other, its_own, settings)[0]
+    wanted, its_names = np.ones(other.rows, dtype=bool), added | dict(on)
+    for condition in filters.conditions(settings.where):
+        for name in names.matches(condition.column, list(its_names)):
+            its_own = replace(condition, column=its_names[name])
+            wanted &= its_own.holds(filters.rows_with_each_value(other, its_own, settings))
+    return latest_versions(other, [theirs for _, theirs in on], wanted, settings)
+
+
+def version_column(other: Table, settings: Settings) -> str | None:
+    return VERSION if settings.layout == "hub" and VERSION in other.names else None
+
+
+def latest_versions(other: Table, key: list[str], wanted: Bools, settings: Settings) -> Bools:
+    """Those of the wanted rows that no later one with the same key revises."""
+    if not (name := version_column(other, settings)):
+        return wanted
+    version = np.nan_to_num(dates.parse_time(other, name, other.column(name), settings)[0].values)
+    latest = pd.Series(version).where(wanted).groupby(keys.of_columns(other, key)).transform("max")
+    return np.asarray(wanted & (version == latest))
 
 
 def _matching_rows(table: Table, other: Table, on: list[tuple[str, str]], wanted: Bools, settings: Settings) -> Ints:
     """For each row, the other table's row with its key, or -1."""
     ours, theirs = shared_keys(table, other, on, settings)
     its_keys = [name for _, name in on]
-    candidates = np.flatnonzero(wanted & (theirs >= 0))
+    candidates = np.flatnonzero(wanted & (theirs >= 0) & pd.Index(theirs).isin(ours))
     if twice := keys.first_pair(theirs[candidates]):
         first, second = candidates[list(twice)]
         raise InputError(

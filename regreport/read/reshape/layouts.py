@@ -1,5 +1,6 @@
 """The layouts in which other tools write predictions, as rows of one table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -18,25 +19,40 @@ class Layout:
     rest: Literal["actual", "predicted", "series"] | None = None  # what the columns that it does not name are
     # Patterns for the names of columns.
     interval_ends: str = ""  # with the groups `model`, `low` (if it is the low end) and `percent`
-    quantiles: str = ""  # with the group `level`, and optionally `model`
+    quantiles: str = ""  # with the group `level` or `percent`, and optionally `model`
     spare: str = ""  # written by the tool, and no feature
     kind: str = ""  # says what kind of forecast a row holds
     on: dict[str, str] = field(default_factory=dict)  # its keys, and their names in a table to join
-    note: str = ""
+    further_keys: str = ""  # a pattern for the other columns of both tables that may be keys
+    folds: str = ".*"  # a pattern for the labels of folds
+    model_parts: tuple[str, ...] = ()  # columns that name a model only together
+    notes: dict[str, str] = field(default_factory=dict)  # for the report, by the column whose presence calls for each
+
+    def assumes_level(self, bounds: list[str], inferred: list[str]) -> bool:
+        """Whether these columns were taken for an interval, though neither their names nor the user gave its level."""
+        return "percent" not in self.interval_ends and any(
+            name in inferred and re.fullmatch(self.interval_ends, name) for name in bounds
+        )
 
 
 USUAL_PERCENT = 80  # of an interval whose columns do not say: Prophet's default
+ASSUMED_LEVEL = f"It does not give the level of its interval, which is taken to be {USUAL_PERCENT}%."
+# The end of the week in which a hub's forecast is made. That week is not yet known, and is its horizon 0.
+REFERENCE_DATE = "reference_date"
+_FITTED = "These are fitted values: the model has seen these rows, so its errors on new ones may well be larger."
+_PARAMETERS = r"loc|scale|df|logits|total_count|log_mu|(sample|mu|std|lambda|weight|total_count|probs)-\d+|\w+_knot_\d+"
 KINDS = ("quantile", "mean", "point", "median")  # of a hub's rows; the first that it has is reviewed
 
 LAYOUTS: dict[LayoutName, Layout] = {
     "nixtla": Layout(
         "Nixtla's",
         signature=("unique_id", "ds"),
-        roles={"actual": "y", "series": "unique_id", "time": "ds", "cutoff": "cutoff"},
+        roles={"actual": "y", "series": "unique_id", "time": "ds", "cutoff": "cutoff", "horizon": "h", "fold": "fold"},
         rest="predicted",
         interval_ends=r"(?P<model>.+)-(?:(?P<low>lo)|hi)-(?P<percent>\d\d?(?:\.\d+)?)",
-        quantiles=r"(?P<model>.+)[-_]ql(?P<level>0\.\d+)",
-        spare=r".+-(median|(lo|hi)-[\d.]+)|.+[-_]ql[\d.]+|index|fold|h",
+        quantiles=r"(?P<model>.+)(?:[-_]ql(?P<level>0\.\d+)|-q-(?P<percent>\d\d?(?:\.\d+)?))",
+        spare=rf".+-(median|(lo|hi|q)-[\d.]+|{_PARAMETERS})|.+[-_]ql[\d.]+|index|fold|h",
+        notes={"fold": _FITTED, "h": _FITTED},
         on={"unique_id": "unique_id", "ds": "ds"},
     ),
     "prophet": Layout(
@@ -46,12 +62,18 @@ LAYOUTS: dict[LayoutName, Layout] = {
         interval_ends=r"(?P<model>yhat)_(?:(?P<low>lower)|upper)",
         spare=r".+_(lower|upper)|horizon",
         on={"ds": "ds"},
-        note=f"Prophet does not write the level of its interval. Unless --interval gives it, it is {USUAL_PERCENT}%.",
     ),
     "tidymodels": Layout(
         "tidymodels'",
         signature=(".pred", ".row|.config|wflow_id|id"),
-        roles={"predicted": ".pred", "model_column": "wflow_id|.config", "id": ".row", "fold": "id", "cluster": ".row"},
+        roles={
+            "predicted": ".pred",
+            "model_column": "wflow_id and .config|wflow_id|.config",
+            "id": ".row",
+            "fold": "id",
+        },
+        folds=r"(Fold|Repeat|Resample|Bootstrap|Slice)\d+",
+        model_parts=("wflow_id", ".config"),
         rest="actual",
         spare=r"\.(config|iter|resid|pred_lower|pred_upper)|wflow_id|preproc|model|id2",
     ),
@@ -65,13 +87,18 @@ LAYOUTS: dict[LayoutName, Layout] = {
             "level_column": "output_type_id|quantile",
             "series": "location",
             "time": "target_end_date|target_date",
-            "cutoff": "forecast_date|origin_date|reference_date",
+            "cutoff": f"{REFERENCE_DATE}|forecast_date|origin_date",
             "horizon": "horizon",
         },
         rest="series",
-        spare=r"(joined\.)?(output_type|output_type_id|type|quantile)",
+        spare=r"(joined\.)?(output_type|output_type_id|type|quantile|as_of)",
         kind="output_type|type",
-        on={"location": "location", "target": "target", "target_end_date": "target_end_date|date"},
+        on={
+            "location": "location",
+            "target": "target",
+            "target_end_date|target_date": "target_end_date|target_date|date",
+        },
+        further_keys=r"(?!(value|output_type_id|quantile|as_of)$).+",
     ),
     "scoringutils": Layout(
         "scoringutils'",
@@ -83,7 +110,7 @@ LAYOUTS: dict[LayoutName, Layout] = {
             "level_column": "quantile_level|quantile",
             "series": "location",
             "time": "target_end_date",
-            "cutoff": "forecast_date",
+            "cutoff": f"{REFERENCE_DATE}|forecast_date",
             "horizon": "horizon",
         },
         rest="series",

@@ -14,6 +14,7 @@ from regreport.read.table import Table
 from regreport.schema.predictions import Ints, Time
 from regreport.schema.settings import Settings
 
+_WITH_EXPONENT = r"^[+-]?\d\.\d+[eE][+-]\d\d$"
 _PADDED_NUMBER = r"^\+?(-?)0*(\d+?)(?:\.0*|(\.\d*[1-9])0*)?$"
 
 
@@ -63,11 +64,13 @@ def _matched(ours: Any, theirs: Any) -> int:
 
 
 def _as_numbers(sides: tuple[Any, Any], settings: Settings) -> tuple[Any, Any]:
-    """Numbers without padding zeros, and booleans in one case."""
+    """Numbers without padding zeros or a needless exponent, and booleans in one case."""
 
     def spelled(texts: Any) -> Any:
         lower = pc.utf8_lower(texts)
         texts = pc.if_else(pc.is_in(lower, pa.array(["true", "false"])), lower, texts)
+        exponents = pc.if_else(pc.match_substring_regex(texts, _WITH_EXPONENT), texts, None)
+        texts = pc.coalesce(exponents.cast(pa.float64()).cast(texts.type), texts)
         return pc.replace_substring_regex(texts, _PADDED_NUMBER, r"\1\2\3")
 
     return spelled(sides[0]), spelled(sides[1])

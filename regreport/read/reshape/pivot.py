@@ -7,6 +7,7 @@ import numpy as np
 
 from regreport.errors import InputError
 from regreport.read import keys, missing, names, roles
+from regreport.read.command import Command
 from regreport.read.parse import cells, labels, numbers
 from regreport.read.reshape.selection import cells_at, searchable
 from regreport.read.roles import ModelColumns
@@ -38,7 +39,7 @@ class Wide:
     varying: list[str]  # columns that have no one value for a case
 
 
-def widen(table: Table, models: list[ModelColumns], settings: Settings) -> Wide:
+def widen(table: Table, models: list[ModelColumns], settings: Settings, command: Command) -> Wide:
     values = [name for model in models for name in model.columns]
     _check_roles(models, settings)
     for name in values:  # now, while an error can name its own line
@@ -46,9 +47,9 @@ def widen(table: Table, models: list[ModelColumns], settings: Settings) -> Wide:
     slots, slot = _slots(table, settings)
     described = [name for name in table.names if name not in (*values, settings.model_column, settings.level_column)]
     by, case = _cases(searchable(table), described, slot, settings)
-    _check_complete(table, by, case, slots, slot)
     rows = np.full((len(slots), case.max() + 1), -1)
     rows[slot, case] = np.arange(table.rows)
+    _check_complete(table, by, slots, rows >= 0, settings, command)
     first_rows = np.flatnonzero(~keys.is_later_copy(case))
     varying = _varying(
         searchable(table), [name for name in described if name and name not in by], by, first_rows[case], settings
@@ -145,16 +146,32 @@ def _describes_cases(table: Table, name: str, slot: Ints) -> bool:
     return bool(codes.max() + 1 < table.rows) and not keys.determines(slot, codes)
 
 
-def _check_complete(table: Table, by: list[str], case: Ints, slots: list[Slot], slot: Ints) -> None:
-    is_complete = np.bincount(case) == len(slots)
-    if is_complete.mean() >= 0.5:
+def _check_complete(
+    table: Table, by: list[str], slots: list[Slot], has_row: Bools, settings: Settings, command: Command
+) -> None:
+    """`has_row` has a line for each slot and a column for each case."""
+
+    def are_mostly_complete(lines: Bools) -> bool:
+        return bool(2 * has_row[lines].all(axis=0).sum() >= has_row[lines].any(axis=0).sum())
+
+    kept, models = np.ones(len(slots), dtype=bool), np.array([slot.model for slot in slots])
+    if are_mostly_complete(kept):
         return
-    rows = np.bincount(slot)
-    rarest = slots[int(rows.argmin())].name_for("the prediction")
+    cases, dropped = has_row.sum(axis=1), list[str]()
+    while not are_mostly_complete(kept) and len(set(models[kept])) > 1:
+        dropped.append(models[kept][cases[kept].argmin()])
+        kept &= models != dropped[-1]
+    advice = "choose levels or cases with --where, or name what identifies a case with --id."
+    if are_mostly_complete(kept):
+        where = [*settings.where, *(f"{settings.model_column}!={model}" for model in dropped)]
+        advice = (
+            "name what identifies a case with --id, choose cases with --where, or leave out the models with the "
+            f"fewest: {command.with_options(where=where)}"
+        )
     raise InputError(
-        f"{table.source}: only {is_complete.sum():,} of {len(is_complete):,} cases, told apart by {names.show(by)}, "
-        f"have a row for every model and level; {rows.min():,} have {rarest}. Models are compared on the same "
-        "cases: choose models or cases with --where COL=VALUE or COL!=VALUE, or name what identifies a case with --id."
+        f"{table.source}: only {has_row.all(axis=0).sum():,} of {has_row.shape[1]:,} cases, told apart by "
+        f"{names.show(by)}, have a row for every model and level; {cases.min():,} have "
+        f"{slots[int(cases.argmin())].name_for('the prediction')}. Models are compared on the same cases, so {advice}"
     )
 
 

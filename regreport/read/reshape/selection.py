@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from regreport.errors import InputError
-from regreport.read.parse import cells
+from regreport.read.parse import cells, numbers
 from regreport.read.table import Table
 from regreport.schema.predictions import Ints
+from regreport.schema.settings import Settings
 
 _SAMPLE_ROWS = 1000  # enough to tell words and dates from numbers
 
@@ -36,6 +37,12 @@ def searchable(table: Table) -> Table:
             return pa.nulls(table.rows, pa.string())
 
     return replace(table, column=column)
+
+
+def holds_numbers(table: Table, name: str, settings: Settings) -> bool:
+    """Most cells decide, so that a typo is reported rather than a column passed over."""
+    parsed = numbers.parse(sample_of(table.column(name)), settings.decimal)
+    return isinstance(parsed, numbers.Numbers) or parsed.share_numeric > 0.5
 
 
 def sample_of(column: Any) -> Any:

@@ -6,14 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from regreport.errors import InputError
-from regreport.read import essentials, missing, names, roles
+from regreport.read import essentials, missing, names, roles, samples
 from regreport.read.columns import scored_columns
 from regreport.read.parse.numbers import Numbers
-from regreport.read.reshape import filters, joins, layouts, pivot, recognition, stacking
+from regreport.read.reshape import filters, hubs, joins, layouts, pivot, recognition, stacking
 from regreport.read.reshape.selection import searchable
+from regreport.read.scored import parse_pair
 from regreport.read.source import Source
 from regreport.read.table import Table
-from regreport.read.totals.find import rows_to_leave_out
+from regreport.read.totals import find
 from regreport.schema.predictions import HORIZON, Bools, Ints
 from regreport.schema.settings import LayoutName, Settings
 
@@ -25,27 +26,34 @@ class Shaped:
     models: list[roles.ModelColumns]
     rows: Ints  # each row's position in the source
     removed: dict[str, int]  # rows of the source, by reason
-    unmatched: dict[str, Bools]  # by joined column, the rows of the source that had no match
+    links: list[joins.Link]
     passed_over: dict[str, str]  # columns that cannot be examined, and why
     warnings: list[str]
     parsed: dict[str, Numbers] = field(default_factory=dict)  # columns of `table` that need no second parsing
+    other_forecasts: Table | None = (
+        None  # rows of the same series that a filter left out, which still tell their actuals
+    )
 
 
-def shape(source: Source) -> Shaped:
-    shaped = _without_totals(_with_roles(source))
+def shape(source: Source, *, seek_summaries: bool = True) -> Shaped:
+    """Summaries cannot be sought among rows that were picked from all over a larger table."""
+    shaped, doubtful = _without_summaries(_with_roles(source), seek=seek_summaries)
     if shaped.settings.where:
         shaped = _filtered(shaped)
+    shaped = _as_answered(shaped, doubtful)
     if not source.recorded:
-        shaped = replace(shaped, settings=stacking.with_split(searchable(shaped.table), shaped.settings))
+        shaped = replace(shaped, settings=samples.with_split(searchable(shaped.table), shaped.settings))
     settings = shaped.settings
     if settings.holdout and not settings.split:
         raise InputError("--holdout names a sample in the --split column. Give --split too.")
+    if not source.recorded:
+        hubs.refuse_several_targets(shaped.table, shaped.links, settings, source.settings, source.command)
     if settings.model_column or settings.level_column:
-        shaped = _widened(shaped)
+        shaped = _widened(shaped, source)
     roles.check_model_names(shaped.models, settings)
     if not source.recorded:
         scored = [name for model in shaped.models for name in model.columns]
-        stacking.refuse_repeated_cases(searchable(shaped.table), settings, [*scored, *shaped.passed_over], shaped.parsed)
+        stacking.refuse_stacked(searchable(shaped.table), settings, [*scored, *shaped.passed_over], shaped.parsed)
     return shaped
 
 
@@ -58,19 +66,17 @@ def _with_roles(source: Source) -> Shaped:
     if not (source.recorded or settings.layout or layouts.is_described(settings)):
         settings = replace(settings, layout=resembled)
     layout = layouts.LAYOUTS.get(settings.layout or "none")
-    if layout and not settings.on:
-        settings = replace(settings, on=recognition.join_keys(layout, table, others))
+    if layout and not source.recorded:
+        settings = recognition.before_joining(layout, searchable(table), others, settings)
     joined = joins.join_all(table, others, settings)
     table = replace(joined.table, column=lru_cache(maxsize=2)(joined.table.column))
     warnings = [*table.warnings, *joined.warnings]
     spare = []
     if layout:
+        table = recognition.with_model_names(layout, table)
         spare = recognition.spare_columns(layout, table)
-        table = replace(
-            table, reading=[*table.reading, f"The columns follow {layout.title} layout. {layout.note}".strip()]
-        )
         if not source.recorded:
-            settings = recognition.fill(layout, searchable(table), settings)
+            settings = recognition.fill(layout, searchable(table), settings, source.command)
     elif resembled and not (settings.layout or settings.time or settings.id or settings.where):
         title = layouts.LAYOUTS[resembled].title
         warnings = [*warnings, f"The columns follow {title} layout. To use all of it, give --layout {resembled}."]
@@ -81,9 +87,18 @@ def _with_roles(source: Source) -> Shaped:
     if settings.cutoff or settings.horizon:
         passed_over[HORIZON] = "replaced by the steps ahead"
     models = roles.model_columns(settings)
-    return Shaped(
-        table, settings, models, np.arange(table.rows, dtype=np.int32), {}, joined.unmatched, passed_over, warnings
-    )
+    if layout:
+        inferred = source.inferred_columns(settings)
+        models = [replace(model, assumed_level=layout.assumes_level(model.bounds, inferred)) for model in models]
+        notes = [layouts.ASSUMED_LEVEL] if any(model.assumed_level for model in models) else []
+        notes += dict.fromkeys(
+            note for column, note in layout.notes.items() if column in table.names and not settings.cutoff
+        )
+        table = replace(
+            table, reading=[*table.reading, " ".join([f"The columns follow {layout.title} layout.", *notes])]
+        )
+    rows = np.arange(table.rows, dtype=np.int32)
+    return Shaped(table, settings, models, rows, {}, joined.links, passed_over, warnings)
 
 
 def _resembled(table: Table, others: list[Table], settings: Settings) -> LayoutName | None:
@@ -94,39 +109,66 @@ def _resembled(table: Table, others: list[Table], settings: Settings) -> LayoutN
     return name
 
 
-def _keeping(shaped: Shaped, rows: Ints, removed: dict[str, int], warnings: list[str]) -> Shaped:
-    return replace(
-        shaped,
-        table=shaped.table.take(rows),
-        rows=shaped.rows[rows],
-        removed=shaped.removed | {reason: count for reason, count in removed.items() if count},
-        warnings=[*shaped.warnings, *warnings],
-        parsed=shaped.parsed if len(rows) == shaped.table.rows else {},
-    )
+def _without(shaped: Shaped, reason: str, rows: Bools) -> Shaped:
+    if not rows.any():
+        return shaped
+    kept, count = np.flatnonzero(~rows), shaped.removed.get(reason, 0) + int(rows.sum())
+    removed = shaped.removed | {reason: count}
+    return replace(shaped, table=shaped.table.take(kept), rows=shaped.rows[kept], removed=removed, parsed={})
 
 
-def _without_totals(shaped: Shaped) -> Shaped:
-    left_out = rows_to_leave_out(shaped.table, scored_columns(shaped.settings, shaped.models), shaped.settings)
-    removed = {reason: len(rows) for reason, rows in left_out.rows.items()}
-    shaped = replace(shaped, parsed=left_out.parsed)
-    return _keeping(shaped, left_out.kept(shaped.table.rows), removed, left_out.warnings)
+def _without_summaries(shaped: Shaped, *, seek: bool) -> tuple[Shaped, dict[int, str]]:
+    """Less the rows that are certainly no predictions. Those in doubt are given by their position in the source."""
+    scored = scored_columns(shaped.settings, shaped.models)
+    pair = parse_pair(shaped.table, scored[:2], shaped.settings)
+    shaped = _without(replace(shaped, parsed=pair.parsed), find.HEADER, pair.headers)
+    shaped = _without(shaped, find.NOTE, pair.notes[shaped.rows])
+    if not seek:
+        return shaped, {}
+    rows = shaped.rows
+    found = find.find_summaries(shaped.table, scored, pair.values[:, rows] if shaped.removed else pair.values)
+    for reason in sorted(set(found.certain.values())):
+        certain = [row for row, its_reason in found.certain.items() if its_reason == reason]
+        shaped = _without(shaped, reason, np.isin(shaped.rows, rows[certain]))
+    return shaped, {int(rows[row]): why for row, why in found.doubtful.items() if row not in found.certain}
+
+
+def _as_answered(shaped: Shaped, doubtful: dict[int, str]) -> Shaped:
+    """A filter may have answered already."""
+    answer = shaped.settings.summary_rows
+    if not doubtful or not (rows := np.isin(shaped.rows, list(doubtful))).any():
+        return shaped
+    if answer is None:
+        raise find.question(shaped.table, {row: doubtful[shaped.rows[row]] for row in np.flatnonzero(rows).tolist()})
+    if answer == "drop":
+        return _without(shaped, find.SUMMARY, rows)
+    kept = f"Rows that may be summaries are scored, as --summary-rows says: {rows.sum():,}."
+    return replace(shaped, table=replace(shaped.table, reading=[*shaped.table.reading, kept]))
 
 
 def _filtered(shaped: Shaped) -> Shaped:
-    table, where = shaped.table, shaped.settings.where
-    kept, warnings = filters.passing(table, filters.conditions(where), shaped.settings)
-    if not kept.any():
-        raise InputError(f"{table.source}: no row meets all of --where {names.show(where)}.")
-    table = replace(table, reading=[*table.reading, f"Only rows with {'; '.join(where)}."])
-    removed = {filters.LEFT_OUT: int((~kept).sum())}
-    return _keeping(replace(shaped, table=table), np.flatnonzero(kept), removed, warnings)
+    table, settings = shaped.table, shaped.settings
+    conditions = filters.conditions(settings.where)
+    of_series, warnings = filters.passing(
+        table, [c for c in conditions if not filters.on_forecasts(c, settings)], settings
+    )
+    chosen, more = filters.passing(table, [c for c in conditions if filters.on_forecasts(c, settings)], settings)
+    if not (of_series & chosen).any():
+        raise InputError(f"{table.source}: no row meets all of --where {names.show(settings.where)}.")
+    shaped = replace(
+        shaped,
+        table=replace(table, reading=[*table.reading, f"Only rows with {'; '.join(settings.where)}."]),
+        warnings=[*shaped.warnings, *warnings, *more],
+        other_forecasts=table.take(np.flatnonzero(of_series & ~chosen)) if (of_series & ~chosen).any() else None,
+    )
+    return _without(shaped, filters.LEFT_OUT, ~(of_series & chosen))
 
 
-def _widened(shaped: Shaped) -> Shaped:
+def _widened(shaped: Shaped, source: Source) -> Shaped:
     empty = pivot.empty_rows(shaped.table, shaped.models[0], shaped.settings)
     if not empty.all():  # or else the pivot says that the model is missing
-        shaped = _keeping(shaped, np.flatnonzero(~empty), {"no model and no prediction": int(empty.sum())}, [])
-    wide = pivot.widen(shaped.table, shaped.models, shaped.settings)
+        shaped = _without(shaped, "no model and no prediction", empty)
+    wide = pivot.widen(shaped.table, shaped.models, shaped.settings, source.command)
     return replace(
         shaped,
         table=wide.table,

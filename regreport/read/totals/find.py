@@ -1,188 +1,195 @@
-"""The rows to leave out. A row is a summary only if its numbers say so, in both actual and prediction."""
+"""Totals and other summaries among the rows: those that are certain, and those to ask about.
 
-from collections.abc import Callable, Sequence
+A row is certain if it is called a total or the like and adds up. It is in doubt if it does one of the two, and stands
+out enough to move the results. Any other row is data, however well it happens to fit.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
 
 import numpy as np
 
-from regreport.errors import InputError
-from regreport.limits import MAX_MAGNITUDE
-from regreport.read import missing
-from regreport.read.parse import numbers
-from regreport.read.parse.numbers import Numbers
+from regreport.errors import AmbiguousInputError
 from regreport.read.table import Table
-from regreport.read.totals import headings, search
-from regreport.read.totals import labels as keys
-from regreport.read.totals.arithmetic import EDGE_ROWS, NO_MATCH, Fits, Runs, describes, fit, usual_last_digit
-from regreport.read.totals.labels import Key
+from regreport.read.totals.arithmetic import describes, find_sums, sums_up, usual_last_digit
+from regreport.read.totals.labels import Called, OtherCells
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.schema.settings import Settings
 
 HEADER, SUMMARY, NOTE = "a further header row", "a total or other summary row", "a note beside the table"
-SMALL_TABLE_ROWS = 20_000  # a larger table's labels are read only if its numbers hint at a total
-STALE_TOTAL = 0.1  # a row called a total, within this share of the sum, is too doubtful to score or to drop
+EDGE_ROWS = 12  # the most that a block of totals and notes has, above or below the data
+_LARGE = 2  # times the largest data row, in both columns
+_LEAST_SUMMED = 5  # in 1, 2, 3 the last is the sum of the others
+_MOST_ROWS = 0.9
+_YEARS = (1900, 2100)
 
 
-@dataclass(frozen=True)
-class LeftOut:
-    rows: dict[str, Ints] = field(default_factory=dict)  # by reason; each row has one
-    warnings: list[str] = field(default_factory=list)
-    # The columns that had to be parsed for this, over all rows, so that a long file need not be parsed twice.
-    parsed: dict[str, Numbers] = field(default_factory=dict)
+@dataclass
+class Summaries:
+    """Rows by their position. A certain one has its reason, and a doubtful one the words that say why."""
 
-    def kept(self, rows: int) -> Ints:
-        return np.delete(np.arange(rows, dtype=np.int32), np.concatenate([np.empty(0, dtype=int), *self.rows.values()]))
+    certain: dict[int, str] = field(default_factory=dict)
+    doubtful: dict[int, str] = field(default_factory=dict)
 
+    def others(self, rows: int) -> Bools:
+        return np.isin(np.arange(rows), [*self.certain, *self.doubtful], invert=True)
 
-def rows_to_leave_out(table: Table, scored: Sequence[str], settings: Settings) -> LeftOut:
-    """The rows that are no predictions. `scored` names the actuals, then the predictions."""
-    pair, reasons = scored[:2], np.zeros((3, table.rows), dtype=bool)
-    headers, summaries, notes = reasons
-    parsed, values = parse_pair(table, pair, settings)
-    if values is None:
-        headers[:], notes[:] = headings.worded_rows(table, pair)
-        rest = np.flatnonzero(~(headers | notes))
-        _, values = parse_pair(table.take(rest), pair, settings)
-    warnings: list[str] = []
-    if values is not None and values.shape[1] > 2:
-        rest = np.flatnonzero(~(headers | notes))
-        if table.laid_out and headings.starts_with_years(table.take(rest), scored, values):
-            headers[rest[0]] = True
-            rest, values = rest[1:], values[:, 1:]
-        summaries[rest], notes[rest], warnings = _summaries(table.take(rest), scored, values)
-    found = zip((HEADER, SUMMARY, NOTE), map(np.flatnonzero, reasons), strict=True)
-    return LeftOut({reason: rows for reason, rows in found if len(rows)}, warnings, parsed)
+    def ask(self, rows: Ints | Sequence[int], why: str) -> None:
+        self.doubtful |= {int(row): why for row in rows if row not in self.certain and row not in self.doubtful}
 
 
-def parse_pair(table: Table, pair: Sequence[str], settings: Settings) -> tuple[dict[str, Numbers], Floats | None]:
-    """Those of the two columns that are numbers, and their values if both are."""
-    found = {name: numbers.parse(missing.blanked(table, name, settings.missing), settings.decimal) for name in pair}
-    parsed = {name: column for name, column in found.items() if isinstance(column, Numbers)}
-    return parsed, _stacked(parsed)
+def find_summaries(table: Table, scored: Sequence[str], values: Floats) -> Summaries:
+    """`values` has the actuals above the first model's predictions."""
+    found, rows = Summaries(), table.rows
+    if rows < 3 or np.isnan(values).all(axis=1).any():
+        return found
+    cells, digit = OtherCells(table, scored), usual_last_digit(values)
+    if table.laid_out:
+        _years(values, cells, found)
+    # Summaries reach an edge, are large or add up. So only then are all labels read.
+    telling = np.union1d(_edges(rows), np.nanargmax(np.abs(values), axis=1))
+    sums = _sums(values, found, digit)
+    if len(sums) or len(cells.called(telling).rows):
+        called = cells.called(np.flatnonzero(found.others(rows)))
+        _description(values, called, digit, found)
+        _by_label(values, called.where(found.others(rows)[called.rows]), cells, digit, found)
+        sums = _sums(values, found, digit)
+    found.ask(sums, "is the sum of the rows beside it")
+    _at_the_edges(values, cells, digit, found)
+    return found
 
 
-def _stacked(parsed: dict[str, Numbers]) -> Floats | None:
-    """The actuals above the predictions, if both are numbers."""
-    if len(parsed) < 2:
-        return None
-    values = np.stack([found.values for found in parsed.values()])
-    for row, found in enumerate(parsed.values()):
-        if found.with_comma is not None and any(other.decimal == "comma" for other in parsed.values()):
-            values[row] = found.with_comma
-    values[(values > MAX_MAGNITUDE) | (values < -MAX_MAGNITUDE)] = np.nan
-    return values
+def question(table: Table, doubtful: dict[int, str]) -> AmbiguousInputError:
+    row = min(doubtful)
+    more = f", and {len(doubtful) - 1:,} more may be summaries too" if len(doubtful) > 1 else ""
+    return AmbiguousInputError(
+        f"{table.source}, {table.locate(row)}: this row {doubtful[row]}{more}. If such rows were predicted like the "
+        "others, give --summary-rows keep. If they are no predictions, give --summary-rows drop."
+    )
 
 
-def _summaries(table: Table, scored: Sequence[str], values: Floats) -> tuple[Bools, Bools, list[str]]:
-    """The summary rows, the notes beside them, and warnings about rows that are scored though they look like totals."""
-    read_keys = cache(partial(keys.read_keys, table, scored))
-    summaries, notes = np.zeros((2, table.rows), dtype=bool)
-    fits, keyed = _search(values, read_keys, always=table.laid_out and table.rows <= SMALL_TABLE_ROWS)
-    if fits:
-        full = keys.has_full_key(read_keys(), fits)
-        keyed += fits.rows[full & (fits.chance < search.MARKED_CHANCE)].tolist()
-        fits = fits.where(~full)
-        summaries[fits.rows] = True
-        beside = _beside_summaries(fits, table.rows)
-        data = ~summaries & ~np.isin(np.arange(table.rows), beside)
-        for row in beside:
-            if not keys.has_known_labels(read_keys(), row, data):
-                _check_is_note(table, read_keys(), values, row, data)
-                notes[row] = True
-    warnings = []
-    if keyed:
-        warnings.append(
-            f"{table.source}, {table.locate(min(keyed))} sums up other rows, but has a full key, so it is scored like "
-            "them, as is any such row. Remove such rows if they were not predicted."
-        )
-    if not summaries.any():
-        warnings += _called_totals(table, scored, values, notes)
-    return summaries, notes, warnings
+def _edges(rows: int) -> Ints:
+    return np.union1d(np.arange(min(EDGE_ROWS, rows)), np.arange(max(rows - EDGE_ROWS, 0), rows))
 
 
-def _search(values: Floats, read_keys: Callable[[], list[Key]], *, always: bool) -> tuple[Fits | None, list[int]]:
-    """The rows that sum up others, and any that were not followed up because they have a full key."""
-    rows, digit = values.shape[1], usual_last_digit(values)
-    suspected, marked = np.zeros((2, rows), dtype=bool)
-    chains, keyed, hint = [], [], always
+def _exceed(values: Floats, rows: Ints, data: Bools, factor: float = _LARGE) -> Bools:
+    sizes = np.abs(values)
+    largest = np.fmax.reduce(sizes, axis=1, where=data, initial=0, keepdims=True)
+    return np.asarray((sizes[:, rows] > factor * largest).all(axis=0))
+
+
+def _years(values: Floats, cells: OtherCells, found: Summaries) -> None:
+    """A first row such as ",2024,2024" may say which year each column is for."""
+    first, others = values[:, 0], values[:, 1:]
+    if not ((_YEARS[0] <= first) & (first <= _YEARS[1]) & (first % 1 == 0)).all():
+        return
+    low, high = np.fmin.reduce(others, axis=1), np.fmax.reduce(others, axis=1)
+    is_far = ((_LARGE * first < low) | (first > _LARGE * high)).all()
+    is_unlabelled = cells.lacks_labels(0)
+    if is_far and is_unlabelled:
+        found.certain[0] = HEADER
+    elif is_far or is_unlabelled:
+        found.ask([0], "may hold the years of its columns")
+
+
+def _sums(values: Floats, found: Summaries, digit: Floats) -> Ints:
+    """Rows that add up, if one of them is far larger than any other, or if between them they cover the table."""
+    rest = np.flatnonzero(found.others(values.shape[1]))
+    own = values if len(rest) == values.shape[1] else values[:, rest]
+    candidates: list[tuple[int, Ints]] = []
     for step in (1, -1):  # totals stand below their rows, or above them
-        order, runs = np.arange(rows, dtype=np.int32)[::step], Runs(values[:, ::step], digit)
-        first, any_fit = search.first_summary(runs)
-        hint |= any_fit
-        if first:
-            placed = Fits(order[first.rows], first.chance, order[first.first], order[first.last])
-            if keys.has_full_key(read_keys(), placed)[0]:
-                keyed.append(int(placed.rows[0]))
-            else:
-                chains.append((order, runs, first))
-    for mark, worded in keys.marks(read_keys()) if hint else ():
-        if (mark & ~marked).any() and (fits := search.marked(values, mark, digit, worded=worded)):
-            suspected |= mark
-            marked[fits.rows[fits.chance != NO_MATCH]] = True
-    for order, runs, first in chains:
-        shown_by_labels = marked.sum() > EDGE_ROWS and marked[order[first.rows[0]]]
-        if not shown_by_labels:  # following thousands of subtotals one by one is slow
-            suspected[order[search.chain(runs, first)]] = True
-    if not suspected.any() or suspected.all():
-        return None, keyed
-    return _confirmed(values, suspected, marked, digit), keyed
+        if len(rest) <= _LEAST_SUMMED or not (sums := find_sums(own[:, ::step], digit)):
+            continue
+        positions, counts = np.array(sums).T
+        positions = positions if step == 1 else len(rest) - 1 - positions
+        data = np.isin(np.arange(len(rest)), positions, invert=True)
+        factor = 1 if counts.sum() >= _MOST_ROWS * data.sum() else _LARGE
+        if counts.sum() >= _LEAST_SUMMED and _exceed(own, positions, data, factor).any():
+            candidates.append((counts.sum(), rest[positions]))
+    return max(candidates, key=lambda item: item[0])[1] if candidates else np.empty(0, dtype=int)
 
 
-def _confirmed(values: Floats, suspected: Bools, marked: Bools, digit: Floats) -> Fits:
-    """A real row that was suspected spoils its run's sum, so the rows that stand alone and do not fit are put back."""
-
-    def fitting(fits: Fits) -> Bools:
-        return fits.chance < np.where(marked[fits.rows], NO_MATCH, search.MARKED_CHANCE)
-
-    fits = fit(values, suspected, digit)
-    block = np.cumsum(~suspected)[fits.rows]
-    kept = np.isin(block, block[fitting(fits)]) | marked[fits.rows]
-    if kept.any() and not kept.all():
-        fits = fit(values, np.isin(np.arange(len(suspected)), fits.rows[kept]), digit)
-    return fits.where(fitting(fits))
-
-
-def _beside_summaries(fits: Fits, rows: int) -> list[int]:
-    """The rows at either end that lie outside a summary of all the data, such as the MAPE below a total."""
-    if not len(fits.rows):
-        return []
-    first, last = int(fits.first.min()), int(fits.last.max())
-    if not ((fits.first == first) & (fits.last == last)).any():
-        return []
-    above = range(first) if fits.rows[0] < first <= EDGE_ROWS else range(0)
-    below = range(last + 1, rows) if fits.rows[-1] > last >= rows - 1 - EDGE_ROWS else range(0)
-    return [row for row in (*above, *below) if row not in fits.rows]
-
-
-def _check_is_note(table: Table, found: list[Key], values: Floats, row: int, data: Bools) -> None:
-    worded = any(key.worded[row] for key in found)
-    is_statistic = describes(values[:, [row]], values[:, data])[0] != NO_MATCH
-    if not (np.isnan(values[:, row]).any() or worded or is_statistic or keys.lacks_key(found, row, data)):
-        raise InputError(
-            f"{table.source}, {table.locate(row)}: this row lies beyond a total that leaves it out, so it may be a "
-            "prediction or a further summary. Remove it, or remove the total."
-        )
+def _by_label(values: Floats, called: Called, cells: OtherCells, digit: Floats, found: Summaries) -> None:
+    """The rows that share a word are settled together, so that no row is dropped because it happens to fit."""
+    data = found.others(values.shape[1])
+    data[called.rows] = False
+    if not len(called.rows) or data.sum() < 2:
+        return
+    ordinary = _have_ordinary_labels(values, called, data, cells, digit)
+    data[called.rows[ordinary]] = True
+    if not len(rows := (called := called.where(~ordinary)).rows):
+        return
+    fits, is_telling = _add_up(values, rows, data, digit)
+    outside = (rows < data.argmax()) | (rows >= len(data) - data[::-1].argmax())
+    if (outside & is_telling).any():  # beside a total, a maximum or a count is no coincidence
+        beside = outside & ~fits
+        fits[beside] = is_telling[beside] = describes(values[:, rows[beside]], values[:, data], digit)
+    is_complete, data_rows = ~np.isnan(values[:, rows]).any(axis=0), np.flatnonzero(data)
+    is_alone = np.bincount(called.label)[called.label] == 1
+    stands_out = is_telling | _exceed(values, rows, data) | cells.lack_a_cell(rows, data_rows)
+    stands_out |= called.is_plain & outside & is_alone
+    has_a_key = cells.have_a_key(rows, data_rows)
+    for word in np.unique(called.word):
+        alike = called.word == word
+        if not (fits[alike].all() and is_telling[alike].any()):
+            if (stands_out & is_complete)[alike].any():
+                found.ask(rows[alike], "is called a total or the like, but is not shown to be one")
+        elif has_a_key[alike].any():
+            found.ask(rows[alike], "sums up other rows, but has a key as they do, so it may have been forecast itself")
+        else:
+            found.certain |= dict.fromkeys(rows[alike].tolist(), SUMMARY)
+    for row in rows[outside & ~is_complete].tolist():
+        found.certain.setdefault(row, NOTE)
 
 
-def _called_totals(table: Table, scored: Sequence[str], values: Floats, notes: Bools) -> list[str]:
-    """Deal with last rows that are called totals but do not add up. Those that lack a number are marked as notes."""
-    tail = np.arange(max(1, table.rows - EDGE_ROWS), table.rows)
-    incomplete = np.isnan(values[0, tail] + values[1, tail])
-    above = values[:, :-1]
-    largest = np.fmax(np.fmax.reduce(above, axis=1), -np.fmin.reduce(above, axis=1))
-    towers = (np.abs(values[:, -1]) > 2 * largest).all() and table.rows > EDGE_ROWS
-    if not (incomplete[-1] or towers):
-        return []
-    called = np.zeros(len(tail), dtype=bool)
-    for key in keys.read_keys(table, scored, tail):
-        called |= key.worded & (key.copies == 1)
-    closing = np.logical_and.accumulate(incomplete[::-1])[::-1]
-    notes[tail] |= np.logical_or.accumulate(called & closing)
-    if not (towers and called[-1]):
-        return []
-    where = f"{table.source}, {table.locate(table.rows - 1)}"
-    off = np.abs(values[:, -1] - np.nansum(above, axis=1)) / np.abs(values[:, -1])
-    if off.min() > 1e-4 and off.max() < STALE_TOTAL:
-        raise InputError(f"{where} is called a total, but is only near the sum of the rows. Remove it, or correct it.")
-    return [f"{where} is called a total, but is not the sum of the rows in both columns, so it is scored like them."]
+def _have_ordinary_labels(values: Floats, called: Called, data: Bools, cells: OtherCells, digit: Floats) -> Bools:
+    """The grade "Average", or a series "Total" with its own forecast, comes often and seldom adds up."""
+    times = np.bincount(called.label)
+
+    def mostly(rows: Bools) -> Bools:
+        return np.asarray(2 * np.bincount(called.label, rows) > times)
+
+    is_telling = _add_up(values, called.rows, data, digit)[1]
+    is_large = _exceed(values, called.rows, data) & ~cells.have_a_key(called.rows, np.flatnonzero(data))
+    return np.asarray(((times > 1) & ~mostly(is_telling) & ~mostly(is_large))[called.label])
+
+
+def _add_up(values: Floats, rows: Ints, data: Bools, digit: Floats) -> tuple[Bools, Bools]:
+    """Whether each row adds up; and whether that shows anything, as it does not of zeros or of equal rows."""
+    summed, place = sums_up(values, ~data, digit), np.searchsorted(np.flatnonzero(~data), rows)
+    own, first, last = (values[:, each] for each in (rows, summed.first[place], summed.last[place]))
+    is_copy = ((own == first) & (own == last)).all(axis=0) | ~np.nan_to_num(own).any(axis=0)
+    return summed.fits[place], summed.fits[place] & ~is_copy
+
+
+def _description(values: Floats, called: Called, digit: Floats, found: Summaries) -> None:
+    """A closing block of count, mean, quartiles and the like, in which every row is a statistic of those above."""
+    rows = values.shape[1]
+    for start in called.rows[(called.rows >= max(rows - EDGE_ROWS, rows / 2)) & (called.rows < rows - 2)].tolist():
+        block = values[:, start:]
+        has_words = len(np.unique(called.word[called.rows >= start])) > 2 and called.rows[-1] == rows - 1
+        if has_words and describes(block, values[:, :start], digit).all():
+            found.certain |= dict.fromkeys(range(start, rows), SUMMARY)
+            return
+
+
+def _at_the_edges(values: Floats, cells: OtherCells, digit: Floats, found: Summaries) -> None:
+    """Rows beyond a closing total, such as a MAPE or a source; and a first or last row that describes the others."""
+    rows = values.shape[1]
+    data = found.others(rows)
+    closing = [row for row in (*found.certain, *found.doubtful) if row >= max(rows - EDGE_ROWS, rows / 2)]
+    if closing and (beyond := np.flatnonzero(data & (np.arange(rows) > max(closing)))).size:
+        # Subtotals that stand above their rows leave data below the last of them.
+        marked = ~data | (np.arange(rows) > max(closing))
+        place = np.searchsorted(np.flatnonzero(marked), closing)
+        if not marked.all() and sums_up(values, marked, digit).fits[place].any():
+            is_note = np.isnan(values[:, beyond]).any(axis=0)
+            found.certain |= dict.fromkeys(beyond[is_note].tolist(), NOTE)
+            found.ask(beyond, "lies beyond a total that leaves it out")
+    for row in (0, rows - 1):
+        data = found.others(rows)
+        if not data[row] or data.sum() <= _LEAST_SUMMED or np.isnan(values[:, row]).any():
+            continue
+        data[row] = False
+        stands_out = _exceed(values, np.array([row]), data)[0] or cells.lacks_labels(row)
+        if stands_out and describes(values[:, [row]], values[:, data], digit)[0]:
+            found.ask([row], "holds the sum, the mean or the like of all the others")

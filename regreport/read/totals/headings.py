@@ -1,4 +1,4 @@
-"""Rows that head the columns again: where files were joined, or with units or years below the header."""
+"""Rows with words in place of numbers: a header that comes again, units below it, or a remark at the end."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,12 +10,10 @@ from regreport.errors import InputError
 from regreport.read.names import fold, is_unnamed
 from regreport.read.parse import cells, numbers
 from regreport.read.table import Table
-from regreport.read.totals import labels as keys
-from regreport.read.totals.arithmetic import EDGE_ROWS
-from regreport.schema.predictions import Bools, Floats, Ints
+from regreport.read.totals.find import EDGE_ROWS
+from regreport.schema.predictions import Bools, Ints
 
 MOST_HEADER_ROWS = 3
-YEARS = (1900, 2100)
 
 
 def worded_rows(table: Table, pair: Sequence[str]) -> tuple[Bools, Bools]:
@@ -61,13 +59,3 @@ def _check_same_order(table: Table, repeats: Ints) -> None:
                 f"{table.source}, {table.locate(int(repeats[same.argmin()]))}: the header comes again, but with "
                 f"another column in the place of {name!r}. Join files by column name."
             )
-
-
-def starts_with_years(table: Table, scored: Sequence[str], values: Floats) -> bool:
-    """Whether the first row gives the columns' years. It takes two of: no key, one year twice, no other value near."""
-    first, others = values[:, 0], values[:, 1:]
-    if not ((YEARS[0] <= first) & (first <= YEARS[1]) & (first % 1 == 0)).all() or np.isnan(others).all(axis=1).any():
-        return False
-    outside = ((2 * first < np.nanmin(others, axis=1)) | (first > 2 * np.nanmax(others, axis=1))).all()
-    keyless = any(key.blank[0] and not key.blank[1:].any() for key in keys.read_keys(table, scored))
-    return int(outside) + int(keyless) + int(first[0] == first[1]) >= 2

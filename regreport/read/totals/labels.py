@@ -1,106 +1,120 @@
-"""What the other columns say about a row: whether it stands apart from the data, or has a key like any other."""
+"""What a row's other cells say: whether it is called a total, and whether it has a key like any other row."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from regreport.errors import InputError
-from regreport.read.parse import cells
+from regreport.read.parse import cells, dates, numbers
+from regreport.read.reshape.selection import cells_at, searchable
 from regreport.read.table import Table
-from regreport.read.totals.arithmetic import Fits
 from regreport.schema.predictions import Bools, Ints
 
-MOST_COLUMNS = 20  # labels come first in a wide table
-# A word never drops a row. It lets a weaker match in the numbers suffice, which matters in a table of a few rows.
-_SUMMARY_WORD = (
-    r"(?i)(^|[^\pL])((grand|sub|sous)?[- ]?(totals?|totaal|totale|totalt|totaux)|sum|suma|summa|soma|somme|all|overall"
-    r"|\pL*summe|\pL*gesamt\pL*|\pL*ergebnis|razem|celkem|toplam|yhteensä|összesen|итог\pL*|всего|σύνολο|المجموع"
-    r"|average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|média|среднее|count|anzahl"
-    r"|min|max|minimum|maximum|median|std|stdev|sd)($|[^\pL])|[合总總小]计|[合総總小]計|平均|합계|소계|총계|평균"
+_SHORT_LABEL = 4  # words
+_MOST_COLUMNS = 20  # labels come first in a wide table
+_TOTALS = r"totals?|totaal|totale|totalt|totaux"
+_PLAIN = (
+    rf"(grand|sub|sous)[- ]?({_TOTALS})|\w*summe|\w*gesamt\w*|\w*ergebnis|razem|celkem|toplam"
+    r"|yhteensä|összesen|итог\w*|всего|σύνολο|المجموع|overall"
+    r"|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|média|среднее"
 )
-_STARTS_WITH_A_NUMBER = r"^[-+$€£(]?\.?\d"
-_NO_PART_OF_A_NUMBER = r"[^-+.,\de]"
+# Firms, people and places are called so too.
+_ALSO_NAMES = rf"{_TOTALS}|sum|suma|summa|soma|somme|all|count|anzahl|min|max|minimum|maximum|std|stdev|sd"
+_WITHOUT_SPACES = r"[合总總小]计|[合総總小]計|平均|합계|소계|총계|평균"
+_WORD = re.compile(rf"(?<![^\W\d_])({_PLAIN}|{_ALSO_NAMES})(?![^\W\d_])|{_WITHOUT_SPACES}")
+
+
+def _word_in(label: str) -> str | None:
+    """In a longer label, only the first or the last word counts.
+
+    >>> [_word_in(label) for label in ("north east coast total:", "total (eur)", "sale of all other goods")]
+    ['total', 'total', None]
+    """
+    found = _WORD.search(label)
+    if found and (len(words := re.findall(r"[^\W\d_]+", label)) <= _SHORT_LABEL or found[0] in (words[0], words[-1])):
+        return found[0]
+    return None
 
 
 @dataclass(frozen=True)
-class Key:
-    """One column. Each array has a value for each row."""
+class Called:
+    """The rows with a word such as "total" in one of their cells. Each array has an item for each of these rows."""
 
-    codes: Ints
-    blank: Bools
-    zero: Bools
-    worded: Bools  # says "total" or the like
-    copies: Ints  # how many rows have this value
-    is_label: bool  # rather than a number or a date
+    rows: Ints
+    word: Ints  # equal for rows with the same word
+    label: Ints  # equal for rows with the same cell
+    is_plain: Bools  # the word can hardly be a name, as Max or SD can
 
-
-def read_keys(table: Table, scored: Sequence[str], rows: Ints | None = None) -> list[Key]:
-    """The columns that are not scored, for the given rows or for all. Empty columns say nothing."""
-    keys = []
-    for name in [name for name in dict.fromkeys(table.names) if name not in scored][:MOST_COLUMNS]:
-        try:
-            column = cells.plain(table.column(name))
-        except InputError:  # a column that cannot be read matters only if it is asked for
-            continue
-        keys.append(_key(column if rows is None else column.take(rows)))
-    return [key for key in keys if not key.blank.all()]
+    def where(self, chosen: Bools) -> "Called":
+        return Called(self.rows[chosen], self.word[chosen], self.label[chosen], self.is_plain[chosen])
 
 
-def _key(column: Any) -> Key:
-    values, codes = cells.encode(column if cells.is_number(column) else cells.as_text(column))
-    text = cells.without_missing(cells.as_text(values))
-    blank, numeric = cells.flags(pc.is_null(text)), cells.flags(pc.match_substring_regex(text, _STARTS_WITH_A_NUMBER))
-    zero = cells.flags(pc.match_substring_regex(text, r"^0([.,]0*)?$"))
-    worded = np.zeros_like(blank)
-    if cells.flags(pc.match_substring_regex(text, _NO_PART_OF_A_NUMBER)).any():  # the words take long to compile
-        worded = cells.flags(pc.match_substring_regex(text, _SUMMARY_WORD))
-    counts = np.bincount(codes, minlength=len(values))
-    is_label = counts[numeric].sum() < counts[~blank].sum() / 2
-    return Key(codes, blank[codes], zero[codes], worded[codes], counts[codes], bool(is_label))
+class OtherCells:
+    """The columns that are not scored."""
 
+    def __init__(self, table: Table, scored: Sequence[str]) -> None:
+        self._table = searchable(table)
+        self._names = [name for name in dict.fromkeys(table.names) if name not in scored][:_MOST_COLUMNS]
 
-def marks(keys: list[Key]) -> Iterator[tuple[Bools, bool]]:
-    """Sets of rows that look unlike the rest, and whether a word says what they are."""
-    for key in keys:
-        yield key.worded, True
-        yield key.blank, False
-        if key.is_label:
-            changes = np.diff(key.codes, prepend=-1, append=-1) != 0
-            yield changes[:-1] & changes[1:], False  # between blocks of one label
-            yield key.copies == 1, False  # the only label that does not repeat
-            yield key.copies > 1, False  # the only label that does
+    def called(self, rows: Ints) -> Called:
+        """Those of the rows that are called a summary."""
+        found: dict[int, tuple[str, str]] = {}
+        for name in self._names:
+            if (text := self._text(name, rows)) is None:
+                continue
+            distinct, positions = cells.encode(text)
+            worded = np.flatnonzero(cells.flags(pc.match_substring_regex(distinct, r"[^-+.,:/ \deE]")))
+            labels = dict(zip(worded.tolist(), pc.utf8_lower(distinct.take(worded)).to_pylist(), strict=True))
+            hits = {code: (word, label) for code, label in labels.items() if (word := _word_in(label))}
+            for row in np.flatnonzero(np.isin(positions, list(hits))):
+                found.setdefault(int(rows[row]), hits[positions[row]])
+        words, labels_of_rows = ([found[row][part] for row in sorted(found)] for part in (0, 1))
+        return Called(
+            np.array(sorted(found), dtype=int),
+            np.unique(words, return_inverse=True)[1],
+            np.unique(labels_of_rows, return_inverse=True)[1],
+            np.array([not re.fullmatch(_ALSO_NAMES, word) for word in words], dtype=bool),
+        )
 
+    def lack_a_cell(self, rows: Ints, data: Ints) -> Bools:
+        """Whether each row is blank in a column that all of the `data` rows fill."""
+        lacking = np.zeros(len(rows), dtype=bool)
+        for name in self._names:
+            blank = cells.flags(pc.is_null(self._cells(name, rows)))
+            if blank.any() and not self._cells(name, data).null_count:
+                lacking |= blank
+        return lacking
 
-def has_full_key(keys: list[Key], fits: Fits) -> Bools:
-    """Whether each row is filled in, shares a date or the like with the rows that it sums, and has a name of its own.
+    def lacks_labels(self, row: int) -> bool:
+        """Whether the row is blank in all of these columns, though every other row fills one of them."""
+        is_blank = all(self._cells(name, np.array([row])).null_count for name in self._names)
+        return is_blank and bool(self.lack_a_cell(np.array([row]), np.delete(np.arange(self._table.rows), row))[0])
 
-    So it is with a nation among its states. "East, Total" is no such row: a word, and a group that is no time.
-    """
-    rows = fits.rows
-    blank, shared, shared_time, own, worded, worded_once = np.zeros((6, len(rows)), dtype=bool)
-    for key in keys:
-        same = (key.codes[rows] == key.codes[fits.first]) & (key.codes[rows] == key.codes[fits.last])
-        blank |= key.blank[rows] & ~key.blank[fits.first] & ~key.blank[fits.last]
-        shares = same & ~key.blank[rows] & ~key.zero[rows]
-        shared |= shares
-        if not key.is_label:
-            shared_time |= shares & (key.copies[rows] < len(key.codes))
-        own |= ~same
-        worded |= key.worded[rows] & ~same
-        worded_once |= key.worded[rows] & (key.copies[rows] == 1)
-    return np.asarray(~blank & shared & own & (~worded | (shared_time & ~worded_once)))
+    def have_a_key(self, rows: Ints, data: Ints) -> Bools:
+        """Whether each row is filled in like the `data` rows, and has a date, or a neighbour's year or number."""
+        after = np.searchsorted(data, rows)
+        neighbours = data[np.maximum(after - 1, 0)], data[np.minimum(after, len(data) - 1)]
+        dated = np.zeros(len(rows), dtype=bool)
+        for name in self._names:
+            own = self._cells(name, rows)
+            if dates.looks_like_dates(own):
+                dated |= cells.flags(pc.is_valid(own))
+            elif (numeric := numbers.are_numbers(own) & cells.flags(pc.match_substring_regex(own, "[1-9]"))).any():
+                dated |= numeric & np.any(
+                    [cells.flags(pc.equal(own, self._cells(name, n))) for n in neighbours], axis=0
+                )
+        return dated & ~self.lack_a_cell(rows, data)
 
+    def _cells(self, name: str, rows: Ints) -> Any:
+        """As text, null where blank."""
+        column = cells.plain(cells_at(self._table.column(name), rows))
+        return cells.whole(cells.without_missing(cells.as_text(column)))
 
-def has_known_labels(keys: list[Key], row: int, data: Bools) -> bool:
-    """Whether the row's labels are those of data rows, in each column whose labels repeat."""
-    repeating = [key for key in keys if key.is_label and np.median(key.copies) > 1]
-    known = (not key.blank[row] and (key.codes[data] == key.codes[row]).any() for key in repeating)
-    return bool(repeating) and all(known)
-
-
-def lacks_key(keys: list[Key], row: int, data: Bools) -> bool:
-    """Whether the row is blank in a column that every data row fills."""
-    return any(key.blank[row] and not key.blank[data].any() for key in keys)
+    def _text(self, name: str, rows: Ints) -> Any:
+        kind = self._table.column(name).type
+        may_hold_words = pa.types.is_dictionary(kind) or kind == cells.MIXED or "string" in str(kind)
+        return self._cells(name, rows) if may_hold_words else None
