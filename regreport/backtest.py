@@ -9,9 +9,8 @@ from regreport.exhibits.series import standings
 from regreport.inference.groups import Groups
 from regreport.inference.overlap import cutoffs_of
 from regreport.metrics import catalogue
-from regreport.metrics.cautions import mostly_zero
 from regreport.metrics.comparison import Field
-from regreport.metrics.yardstick import Loss, measures, naive_forecast
+from regreport.metrics.yardstick import measures, naive_forecast
 from regreport.schema.backtest import BacktestSummary
 from regreport.schema.finding import Metric
 from regreport.schema.predictions import HORIZON
@@ -21,8 +20,7 @@ def summarise(field: Field) -> BacktestSummary | None:
     data, yardstick, backtest = field.data, field.yardstick, field.data.backtest
     if backtest is None or yardstick is None:
         return None
-    loss = _loss(field)
-    measure = measures(yardstick).get(loss, loss)
+    measure = _measure(field)
     cutoffs = cutoffs_of(backtest)
     summary = BacktestSummary(
         yardstick.count,
@@ -31,18 +29,20 @@ def summarise(field: Field) -> BacktestSummary | None:
         bool(data.time and data.time.dates),
         measure,
         *_of_the_naive(field, measure),
-        standings(data, yardstick, measure),
+        standings(data, yardstick, measure, field.settings),
     )
     return privacy.redact_backtest(summary, field.settings)
 
 
-def _loss(field: Field) -> Loss:
-    """Absolute errors, unless there is no mean to judge or most actuals are 0."""
-    forecasts = field.data.forecasts
+def _measure(field: Field) -> str:
+    """A field's own loss; or else, on each series' scale, WIS if there is no mean to judge, or the point loss."""
+    if field.loss:
+        return field.loss
+    forecasts, loss = field.data.forecasts, field.point_loss
     same_levels = all(forecast.quantiles.keys() == forecasts[0].quantiles.keys() for forecast in forecasts)
     if all(f.point == "none" for f in forecasts) or (same_levels and all(f.point != "mean" for f in forecasts)):
-        return "wis"
-    return "rmse" if mostly_zero(field.data.actual) else "mae"
+        loss = "wis"
+    return measures(field.yardstick).get(loss, loss)
 
 
 def _of_the_naive(field: Field, measure: str) -> tuple[dict[str, Metric], dict[str, Metric]]:
@@ -56,7 +56,7 @@ def _of_the_naive(field: Field, measure: str) -> tuple[dict[str, Metric], dict[s
     names = catalogue.applicable(forecast, settings, sample.yardstick)
     (metrics,) = scoring.score(sample, names, settings)
     by_horizon = {}
-    if measure in names and data.backtest.horizon is not None:
+    if measure in names and metrics[measure].value is not None and data.backtest.horizon is not None:
         levels = scoring.levels(sample, data.segments[HORIZON], [measure], settings)
         by_horizon = {level.label: Metric(level.metrics[measure].value) for level in levels}
     return {name: replace(metric, low=None, high=None) for name, metric in metrics.items()}, by_horizon

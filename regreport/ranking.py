@@ -4,7 +4,7 @@ from regreport import privacy, scoring
 from regreport.metrics import bands, fields, standing
 from regreport.metrics.comparison import Field, compare
 from regreport.metrics.sample import groups_over
-from regreport.metrics.wins import deciding_metric, find_wins
+from regreport.metrics.wins import find_wins
 from regreport.schema.results import Comparison, Model, Ranking
 from regreport.wording import comparison as wording
 
@@ -29,7 +29,7 @@ def rank(field: Field, models: dict[str, Model]) -> tuple[list[Comparison], Rank
         leaders,
         choice.model,
         wording.advice(choice, comparisons, leaders, models),
-        wording.reasons(choice, leaders, models),
-        deciding_metric(field),
+        wording.reasons(choice, comparisons, leaders, models),
+        field.point_loss,
     )
     return comparisons, privacy.redact_ranking(ranking, settings), wording.standing(choice, comparisons, leaders)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from regreport.metrics.series import MEASURES, row_losses
-from regreport.metrics.yardstick import Loss, Yardstick
+from regreport.metrics.losses import is_defined, losses
+from regreport.metrics.series import MEASURES
+from regreport.metrics.yardstick import Yardstick
 from regreport.schema.backtest import Path, SeriesScore, SeriesStanding
 from regreport.schema.predictions import Bools, Floats, Forecast, Predictions
+from regreport.schema.settings import Settings
 from regreport.summarise.arrays import divide, sum_by
 from regreport.summarise.rounding import significant
 from regreport.wording import words
@@ -20,22 +22,28 @@ FEWEST_SERIES = 5  # for quartiles
 TIE = 1e-9  # as a share of the score
 
 
-def standings(data: Predictions, yardstick: Yardstick, measure: str) -> dict[str, SeriesStanding]:
+def standings(data: Predictions, yardstick: Yardstick, measure: str, settings: Settings) -> dict[str, SeriesStanding]:
     """For each model that has this metric."""
-    loss: Loss = "wis" if measure == "wis" else "rmse" if measure == "rmse" else "mae"
-    scale = np.ones(yardstick.count)
+    loss, scale = measure, np.ones(yardstick.count)
     if measure in MEASURES:
         loss, factor = MEASURES[measure]
         scale = (yardstick.root_scale if loss == "rmse" else yardstick.scale) / factor
+
+    def by_series(forecast: Forecast, rows: Bools) -> Floats:
+        """Each series' score over these rows; NaN if it has none of them."""
+        weight, found = data.weight * rows, np.where(rows, losses(loss, data.actual, forecast, settings), 0)
+        means = divide(sum_by(yardstick.series, weight * found), sum_by(yardstick.series, weight), np.nan)
+        return np.sqrt(means) if loss == "rmse" else means
+
     everywhere = np.ones(len(data), dtype=bool)
     scored = [forecast for forecast in data.forecasts if _has(forecast, loss)]
-    errors = {forecast.name: _by_series(data, yardstick, forecast, loss, everywhere) for forecast in scored}
+    errors = {forecast.name: by_series(forecast, everywhere) for forecast in scored}
     is_best = {name: own <= np.min(list(errors.values()), axis=0) * (1 + TIE) for name, own in errors.items()}
     sharing = np.sum(list(is_best.values()), axis=0)
 
     known, baseline = np.isfinite(yardstick.baseline.centre), np.full(yardstick.count, np.nan)
-    if _has(yardstick.baseline, loss):
-        baseline = _by_series(data, yardstick, yardstick.baseline, loss, known)
+    if _has(yardstick.baseline, loss) and is_defined(loss, yardstick.baseline, settings):
+        baseline = by_series(yardstick.baseline, known)
     has_baseline = np.isfinite(baseline)
     # Beside a score over all of a series' rows, the baseline's is given only if it is over the same.
     comparable = np.where(sum_by(yardstick.series, (~known).astype(np.float64)) == 0, baseline / scale, np.nan)
@@ -44,7 +52,7 @@ def standings(data: Predictions, yardstick: Yardstick, measure: str) -> dict[str
         won = float(np.mean(divide(is_best[forecast.name] * 1.0, sharing))) if len(scored) > 1 else None
         ahead = None
         if has_baseline.any() and forecast is not yardstick.baseline:
-            own = _by_series(data, yardstick, forecast, loss, known)
+            own = by_series(forecast, known)
             ahead = float(np.mean((own < baseline * (1 - TIE))[has_baseline]))
         scores = errors[forecast.name] / scale
         far = _far_off(scores) if measure in MEASURES else np.zeros(yardstick.count, dtype=bool)
@@ -54,15 +62,8 @@ def standings(data: Predictions, yardstick: Yardstick, measure: str) -> dict[str
     return found
 
 
-def _has(forecast: Forecast, loss: Loss) -> bool:
+def _has(forecast: Forecast, loss: str) -> bool:
     return bool(forecast.quantiles) if loss == "wis" else forecast.point != "none"
-
-
-def _by_series(data: Predictions, yardstick: Yardstick, forecast: Forecast, loss: Loss, rows: Bools) -> Floats:
-    """Each series' MAE, RMSE or WIS over these rows; NaN if it has none of them."""
-    weight, losses = data.weight * rows, np.where(rows, row_losses(loss, data.actual, forecast), 0)
-    means = divide(sum_by(yardstick.series, weight * losses), sum_by(yardstick.series, weight), np.nan)
-    return np.sqrt(means) if loss == "rmse" else means
 
 
 def _far_off(scores: Floats) -> Bools:

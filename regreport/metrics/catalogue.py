@@ -220,7 +220,7 @@ _FIXED = {
         series.skill,
         "Skill",
         "number",
-        "1 − MAE / the baseline’s, with any series scaled as for MASE or, without a history, by mean |y|",
+        "1 − MAE / the baseline’s, or RMSE where most actuals are 0; each series is first put on its own scale",
         "series",
         "moderate",
         "To say what the model adds: 0.2 is a fifth less error than the baseline, and below 0 is more.",

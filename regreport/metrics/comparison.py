@@ -1,6 +1,6 @@
 """Paired differences between models: the test of Diebold and Mariano (1995), of the mean difference in loss."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -14,7 +14,8 @@ from regreport.inference.estimates import Estimate
 from regreport.inference.groups import Groups
 from regreport.metrics import fields
 from regreport.metrics.insurance import in_domain
-from regreport.metrics.losses import losses
+from regreport.metrics.losses import is_of_spread, losses, point_loss
+from regreport.metrics.quantile import all_intervals, name_at, scored_level
 from regreport.metrics.questions import Average, Ledger, Mean
 from regreport.metrics.sample import groups_over
 from regreport.metrics.series import MEASURES, terms_of
@@ -44,12 +45,18 @@ class Field:
         """The metric that decides, if a metric set chooses one."""
         return fields.deciding_loss(self.data, self.data.forecasts, self.settings)
 
+    @cached_property
+    def point_loss(self) -> str:
+        """The metric on which point predictions win a place or a series."""
+        return self.loss or point_loss(self.data.actual)
+
     def losses(self, metric: str, forecast: Forecast) -> Floats:
         if self.yardstick and metric in MEASURES:
             by_series = BySeries.of(self.yardstick, Groups.of(self.data.weight))
             return terms_of(metric, by_series, self.data.actual, forecast)
-        found = losses(metric, self.data.actual, forecast, self.settings)
-        return found / self.divisor if metric == "scaled_mae" else found
+        if metric == "scaled_mae":
+            return self.losses("mae", forecast) / self.divisor
+        return losses(metric, self.data.actual, forecast, self.settings)
 
 
 _Paired = tuple[Estimate, Floats, Floats]
@@ -86,6 +93,23 @@ class Pairing:
         return first - second, first, second
 
 
+@dataclass(frozen=True)
+class Unbounded:
+    """A question to a field: how many of the values that a metric judges are infinite. A sample may hold none."""
+
+    model: str
+    metric: str
+
+    def answer(self, field: Field) -> int:
+        return sum(int(np.isinf(values).sum()) for values in _scored(field.data.forecast(self.model), self.metric))
+
+    def of_part(self, field: Field, groups: Groups, guess: int) -> int:
+        return self.answer(field)
+
+    def finish(self, added: int, guess: int) -> int:
+        return added
+
+
 def compare(field: Field) -> list[Comparison]:
     contests = list(_contests(field))
     found = parallel.each(lambda contest: difference(field, *contest, len(contests)), contests, len(field.data))
@@ -94,7 +118,9 @@ def compare(field: Field) -> list[Comparison]:
 
 
 def _contests(field: Field) -> Iterator[tuple[Forecast, Forecast, str]]:
-    data, settings, scaled = field.data, field.settings, measures(field.yardstick)
+    data, settings = field.data, field.settings
+    scaled = {} if field.loss else measures(field.yardstick)  # a field's loss is the same with or without series
+    levels = _interval_levels(data.forecasts)
     for a, b in combinations(data.forecasts, 2):
         if "none" not in (a.point, b.point):
             yield from ((a, b, "mae"), (a, b, "rmse"))
@@ -107,9 +133,31 @@ def _contests(field: Field) -> Iterator[tuple[Forecast, Forecast, str]]:
             for metric in dict.fromkeys([field.loss, *others]):
                 if metric and metric != "rmse":
                     yield a, b, metric
-        bounded = all(np.isfinite(values).all() for forecast in (a, b) for values in forecast.quantiles.values())
-        if a.quantiles and a.quantiles.keys() == b.quantiles.keys() and bounded:
-            yield a, b, scaled.get("wis", "wis")
+        spreads = ["wis"] if a.quantiles and a.quantiles.keys() == b.quantiles.keys() else []
+        shared = all_intervals(a).keys() & all_intervals(b).keys()
+        for metric in spreads + [name_at("interval_score", level) for level in levels if level in shared]:
+            if not sum(field.ledger.ask(Unbounded(forecast.name, metric), field) for forecast in (a, b)):
+                yield a, b, scaled.get(metric, metric)
+
+
+def _interval_levels(forecasts: list[Forecast]) -> list[float]:
+    """Those to compare on. Where all models have an interval from the same quantiles, their WIS already scores it."""
+    holders: dict[float, list[Forecast]] = {}
+    for forecast in forecasts:
+        for level in all_intervals(forecast):
+            holders.setdefault(level, []).append(forecast)
+    declared = {round(level, 10) for forecast in forecasts for level in forecast.intervals}
+    unlike = {level for level, models in holders.items() if len({frozenset(m.quantiles) for m in models}) > 1}
+    return sorted(declared | unlike)
+
+
+def _scored(forecast: Forecast, metric: str) -> Sequence[Floats]:
+    """The columns of a model that this metric judges."""
+    if level := scored_level(metric):
+        return all_intervals(forecast)[level]
+    if is_of_spread(metric):
+        return [forecast.quantiles[level] for level in sorted(forecast.quantiles)]
+    return [forecast.centre]
 
 
 def difference(
@@ -124,9 +172,9 @@ def difference(
     gap = estimate.value[0] / scale
     if scores.low is None:
         return Comparison(a.name, b.name, metric, gap, None, None, None, None, None)
-    alike = np.abs(a.centre - b.centre).max() <= _ROUND_OFF * np.abs(a.centre).max()
-    of_points = not metric.endswith("wis") and not metric.startswith("interval_score")
-    own = 1.0 if alike and of_points and allowance == 1 else float(estimate.p_value()[0])
+    columns = zip(_scored(a, metric), _scored(b, metric), strict=False)
+    alike = all(np.abs(first - second).max() <= _ROUND_OFF * np.abs(first).max() for first, second in columns)
+    own = 1.0 if alike and allowance == 1 else float(estimate.p_value()[0])
     corrected = min(1.0, own * family)
     better = None
     if corrected < ALPHA:

@@ -15,6 +15,7 @@ from regreport.summarise.arrays import divide, sum_by
 _WHOLE = 0.01  # a count that was stored as a rounded rate comes back this near to a whole number
 _MANY_CLAIMS = 100  # whole numbers that are usually larger are taken for amounts
 _ROUND_OFF = 1e-12
+LEAST_POSITIVE = 1e-30
 
 
 def actual_to_expected(s: Sample) -> Scores:
@@ -99,7 +100,7 @@ def _gini(relative: Floats, predicted: Floats, weight: Floats) -> tuple[float, F
 
 
 def in_domain(actual: Floats, predicted: Floats, power: float) -> Bools:
-    return (power == 0) | ((predicted > 1e-30) & (actual > 1e-30 if power >= 2 else actual >= 0))
+    return (power == 0) | ((predicted > LEAST_POSITIVE) & (actual > LEAST_POSITIVE if power >= 2 else actual >= 0))
 
 
 def deviances(y: Floats, mu: Floats, power: float) -> Floats:

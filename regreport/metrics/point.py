@@ -28,11 +28,11 @@ def mse(s: Sample) -> Scores:
 
 
 def rmse(s: Sample) -> Scores:
-    return _root(mse(s))
+    return root(mse(s))
 
 
 def rmsle(s: Sample) -> Scores:
-    scores = _root(s.ask(Average(_squared_log_error)).log_interval())
+    scores = root(s.ask(Average(_squared_log_error)).log_interval())
     return scores.undefined(s.ask(Tally(_is_negative)) > 0, "Undefined: an actual or a prediction is negative.")
 
 
@@ -95,7 +95,7 @@ def nonzero_rows(s: Sample) -> Ints:
     return s.ask(Tally(_is_nonzero))
 
 
-def _root(squared: Scores) -> Scores:
+def root(squared: Scores) -> Scores:
     return Scores(np.sqrt(squared.value), np.sqrt(squared.low), np.sqrt(squared.high))
 
 

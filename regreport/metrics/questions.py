@@ -16,7 +16,7 @@ from regreport.inference.estimates import Estimate, Scores
 from regreport.inference.groups import Groups
 from regreport.schema.predictions import Floats, Ints, Subject, Whole
 from regreport.summarise.arrays import divide
-from regreport.summarise.sums import Sums
+from regreport.summarise.sums import Sums, Weights
 
 Term: TypeAlias = Callable[[Any], Any]  # of the rows; it must be hashable, and able to travel to a worker
 Answer = TypeVar("Answer")
@@ -175,14 +175,14 @@ class Proportion:
 
 @dataclass(frozen=True)
 class Ratio:
-    """Of two means. `bottom` is never negative."""
+    """Of two means. `bottom` is never negative. `rooted` says that the ratio's root will be taken."""
 
     top: Term
     bottom: Term
+    rooted: bool = False
 
     def answer(self, rows: Any) -> Estimate:
-        groups: Groups = rows.groups
-        return groups.ratio(self.top(rows), self.bottom(rows))
+        return ratio_of(rows.groups, self.top(rows), self.bottom(rows), rooted=self.rooted)
 
     def of_part(self, rows: Any, groups: Groups, guess: Estimate) -> tuple[Sums, Sums, Floats]:
         bottom = self.bottom(rows)
@@ -195,8 +195,22 @@ class Ratio:
         excess, bottom, products = added
         shares, shift = formulas.as_weights(bottom), divide(excess.total, bottom.total)
         centred = replace(excess, weights=shares, cross=products).minus(shift)
-        units = variance.effective_units(bottom.weights)
+        units, shares = variance.effective_units(bottom.weights), _shares_of_root(bottom) if self.rooted else shares
         return formulas.ratio_from(_finite(guess) + shift, centred, bottom.total, shares, units)
+
+
+def ratio_of(groups: Groups, top: Floats, bottom: Floats, *, rooted: bool) -> Estimate:
+    if not rooted:
+        return groups.ratio(top, bottom)
+    divisors = groups.sums(bottom)
+    value = divide(groups.mean(top), groups.mean(bottom))
+    excess = groups.sums(top - groups.per_row(value) * bottom)
+    return formulas.ratio_from(value, excess, divisors.total, _shares_of_root(divisors), groups.units)
+
+
+def _shares_of_root(squares: Sums) -> Weights:
+    """By the delta method, a row's share of a root mean square follows its own square plus the mean square."""
+    return formulas.as_weights(squares.minus(-divide(squares.total, squares.weights.total)))
 
 
 def _finite(guess: Estimate) -> Floats:

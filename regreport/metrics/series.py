@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from regreport.inference.estimates import Estimate, Scores
+from regreport.inference.estimates import Scores
 from regreport.inference.groups import Groups
-from regreport.metrics.point import absolute_error
+from regreport.metrics.losses import point_loss, row_losses
+from regreport.metrics.point import root
 from regreport.metrics.quantile import UNBOUNDED, wis_losses
-from regreport.metrics.questions import Mean, Ratio
+from regreport.metrics.questions import At, Mean, Ratio, ratio_of
 from regreport.metrics.sample import Sample
 from regreport.metrics.yardstick import BySeries, Loss, Yardstick
 from regreport.schema.predictions import Floats, Forecast
 
 NO_ERROR = "Undefined: the baseline makes no error."
+ON_SQUARES = "On RMSE, since most actuals are 0."
 # Each metric's loss, and what its scaled value is multiplied by.
 MEASURES: dict[str, tuple[Loss, float]] = {
     "mase": ("mae", 1),
@@ -20,12 +22,6 @@ MEASURES: dict[str, tuple[Loss, float]] = {
     "series_nrmse": ("rmse", 100),
     "scaled_wis": ("wis", 1),
 }
-
-
-def row_losses(loss: Loss, actual: Floats, forecast: Forecast) -> Floats:
-    if loss == "wis":
-        return wis_losses(actual, forecast)
-    return np.abs(actual - forecast.centre) ** (2 if loss == "rmse" else 1)
 
 
 def terms_of(metric: str, by_series: BySeries, actual: Floats, forecast: Forecast) -> Floats:
@@ -62,34 +58,50 @@ def skill(s: Sample) -> Scores:
         return nothing.noted(everywhere, "It is the baseline.")
     if baseline.point == "none":
         return nothing.undefined(everywhere, "Undefined: the baseline has no point prediction.")
-    if not s.yardstick.is_backtest:  # one series, and a baseline that is known in every row
-        scores = s.ask(Ratio(absolute_error, _baseline_error)).log_interval().scaled(-1, 1)
-        return scores.undefined(s.ask(Mean(_baseline_error)) == 0, NO_ERROR)
-    ratio, groups = relative_loss(s.yardstick, s.actual, s.forecast, s.groups, "mae")
-    scores = (
-        ratio.log_interval()
-        .scaled(-1, 1)
-        .undefined(groups.tally(s.actual != baseline.centre) == 0, NO_ERROR)
-        .undefined(groups.rows == 0, "Undefined: no series has a scale here.")
-    )
-    known = s.groups.tally(np.isfinite(baseline.centre))
-    return scores.undefined(known == 0, "Undefined: the naive forecast is not known; it needs --history.").noted(
-        known < s.groups.rows, "On the rows whose naive forecast is known."
-    )
+    loss = point_loss(s.actual)
+    remarks = [ON_SQUARES] if loss == "rmse" else []
+    if s.yardstick.is_backtest:
+        scores, groups = relative_skill(s.yardstick, s.groups, loss, _own_loss(s, loss), _baseline_loss(s, loss))
+        known = s.groups.tally(np.isfinite(baseline.centre))
+        scores = (
+            scores.undefined(groups.tally(s.actual != baseline.centre) == 0, NO_ERROR)
+            .undefined(groups.rows == 0, "Undefined: no series has a scale here.")
+            .undefined(known == 0, "Undefined: the naive forecast is not known; it needs --history.")
+            .noted(known < s.groups.rows, " ".join([*remarks, "On the rows whose naive forecast is known."]))
+        )
+    else:  # one series, and a baseline that is known in every row
+        theirs = At(_baseline_loss, loss)
+        scores = _share_removed(s.ask(Ratio(At(_own_loss, loss), theirs, rooted=loss == "rmse")).log_interval(), loss)
+        scores = scores.undefined(s.ask(Mean(theirs)) == 0, NO_ERROR)
+    return scores.noted(everywhere, ON_SQUARES) if remarks else scores
 
 
-def relative_loss(
-    yardstick: Yardstick, actual: Floats, forecast: Forecast, groups: Groups, loss: Loss
-) -> tuple[Estimate, Groups]:
-    """The model's mean scaled score over the baseline's, and the rows that it rests on."""
+def relative_skill(
+    yardstick: Yardstick, groups: Groups, loss: str, own: Floats, others: Floats
+) -> tuple[Scores, Groups]:
+    """The share of the baseline's scaled loss that the model removes, and the rows that it rests on.
+
+    Squares are averaged over the series before the root is taken. The other way round, as in RMSSE, a series with one
+    row at each horizon would score its absolute error there.
+    """
     by_series = BySeries.of(yardstick, groups, np.isfinite(yardstick.baseline.centre))
-    own, others = (by_series.terms(row_losses(loss, actual, each), loss) for each in (forecast, yardstick.baseline))
-    return by_series.groups.ratio(own, others), by_series.groups
+    top, bottom = by_series.scaled(own, loss), by_series.scaled(others, loss)
+    ratio = ratio_of(by_series.groups, top, bottom, rooted=loss == "rmse")
+    return _share_removed(ratio.log_interval(), loss), by_series.groups
 
 
-def _baseline_error(s: Sample) -> Floats:
+def _share_removed(ratio: Scores, metric: str) -> Scores:
+    """From the ratio of two mean losses."""
+    return (root(ratio) if metric == "rmse" else ratio).scaled(-1, 1)
+
+
+def _own_loss(s: Sample, loss: Loss) -> Floats:
+    return row_losses(loss, s.actual, s.forecast)
+
+
+def _baseline_loss(s: Sample, loss: Loss) -> Floats:
     assert s.yardstick
-    return row_losses("mae", s.actual, s.yardstick.baseline)
+    return row_losses(loss, s.actual, s.yardstick.baseline)
 
 
 def _against_history(s: Sample, metric: str) -> Scores:

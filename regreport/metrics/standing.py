@@ -1,5 +1,6 @@
 """What the comparisons add up to: who leads, whom to choose, and why MAE and RMSE may disagree."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from regreport.metrics import fields
 from regreport.metrics.cautions import mostly_zero
 from regreport.metrics.comparison import Field
+from regreport.metrics.losses import is_of_spread, point_loss
+from regreport.metrics.quantile import scored_level
 from regreport.metrics.series import MEASURES
 from regreport.schema.details import Choice, Flip
 from regreport.schema.finding import Check, CheckRef
@@ -20,18 +23,22 @@ MOST_FLIPS = 5
 MOST_EXAMPLES = 5
 
 
-def _order(field: Field) -> list[str]:
-    """The metrics that can name a winner, the field's own first."""
+def _order(comparisons: list[Comparison], field: Field) -> list[str]:
+    """The metrics that can name a winner: the field's own first, and the interval scores last, widest first."""
     usual = [metric for metric in ORDER if metric not in fields.misleading(field.settings)]
-    return list(dict.fromkeys(filter(None, [field.loss, *usual])))
+    levels = {level: c.metric for c in comparisons if (level := scored_level(c.metric))}
+    of_intervals = [levels[level] for level in sorted(levels, reverse=True)]
+    return list(dict.fromkeys(filter(None, [field.loss, *usual, *of_intervals])))
 
 
 def leaders(comparisons: list[Comparison], models: dict[str, Model], field: Field) -> dict[str, str]:
-    """The model with the lowest score on each metric that was compared."""
+    """The model with the lowest score on each metric that was compared. The differences settle rounded ties."""
     found = {}
-    for metric in _order(field):
-        compared = {name for c in comparisons if c.metric == metric for name in (c.a, c.b)}
-        scores = {name: model.metrics[metric].value or 0 for name, model in models.items() if name in compared}
+    for metric in _order(comparisons, field):
+        contests = [c for c in comparisons if c.metric == metric]
+        compared = {name for c in contests for name in (c.a, c.b)}
+        behind = Counter(c.a if c.difference > 0 else c.b for c in contests if c.difference)
+        scores = {name: (m.metrics[metric].value or 0, behind[name]) for name, m in models.items() if name in compared}
         if scores:
             found[metric] = min(scores, key=scores.__getitem__)
     return found
@@ -56,11 +63,8 @@ def choose(comparisons: list[Comparison], models: dict[str, Model], field: Field
 
 def _best(comparisons: list[Comparison], models: dict[str, Model], field: Field) -> Choice:
     """A model is chosen if it beats every sound rival on some metric, and none of them beats it on any."""
-    # Pooled errors would leave the choice to the largest series.
-    deciding = [field.loss] if field.loss else MEASURES
-    comparisons = [c for c in comparisons if c.metric in deciding] or comparisons
-    if mostly_zero(field.data.actual):  # there, absolute errors reward predicting too low
-        comparisons = [c for c in comparisons if c.metric not in OF_ABSOLUTE_ERRORS]
+    comparisons = _deciding(comparisons, field)
+    order = _order(comparisons, field)
     # Against a named baseline, that check decides the choice itself.
     grave = ("units", "leakage") if field.settings.baseline else ("units", "leakage", "baseline")
     barred = {name: fault for name, model in models.items() if (fault := _bar(model, grave))}
@@ -73,8 +77,21 @@ def _best(comparisons: list[Comparison], models: dict[str, Model], field: Field)
             metrics = {
                 metric for winner, loser, metric in wins if winner == name and (loser in sound or len(sound) == 1)
             }
-            return Choice(name, [metric for metric in _order(field) if metric in metrics], barred)
-    return Choice(None, [metric for metric in _order(field) if any(c.metric == metric for c in comparisons)], barred)
+            return Choice(name, [metric for metric in order if metric in metrics], barred)
+    return Choice(None, [metric for metric in order if any(c.metric == metric for c in comparisons)], barred)
+
+
+def _deciding(comparisons: list[Comparison], field: Field) -> list[Comparison]:
+    """Those on a field's loss or, lest the largest series decide, on the scaled metrics; or else all.
+
+    Scores of quantiles and intervals also decide between two models that the former cannot tell apart.
+    """
+    first = [field.loss] if field.loss else MEASURES
+    chosen = [c for c in comparisons if c.metric in first] or comparisons
+    if point_loss(field.data.actual) == "rmse":
+        chosen = [c for c in chosen if c.metric not in OF_ABSOLUTE_ERRORS]
+    metrics, settled = {c.metric for c in chosen}, {(c.a, c.b) for c in chosen if c.better}
+    return [c for c in comparisons if c.metric in metrics or (is_of_spread(c.metric) and (c.a, c.b) not in settled)]
 
 
 def _bar(model: Model, grave: tuple[str, ...]) -> CheckRef | None:

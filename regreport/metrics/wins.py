@@ -9,7 +9,6 @@ from regreport.inference.groups import Groups
 from regreport.limits import MIN_LEVEL_ROWS
 from regreport.metrics import fields
 from regreport.metrics.bands import totals
-from regreport.metrics.cautions import mostly_zero
 from regreport.metrics.comparison import Field
 from regreport.metrics.sample import Sample
 from regreport.metrics.shared_scale import consensus_of
@@ -23,14 +22,9 @@ MOST_LEVELS = 12
 MOST_SEGMENTS = 6
 
 
-def deciding_metric(field: Field) -> str:
-    """Among zeros, MAE would give every place to the lowest prediction."""
-    return field.loss or ("rmse" if mostly_zero(field.data.actual) else "mae")
-
-
 def find_wins(field: Field, sample: Sample, least: int) -> list[Win]:
     """Ranges are of the models' mean prediction, which favours none of them."""
-    data, everyone, metric = field.data, sample.groups, deciding_metric(field)
+    data, everyone, metric = field.data, sample.groups, field.point_loss
     forecasts = [forecast for forecast in data.forecasts if forecast.point != "none"]
     if len(forecasts) < 2:
         return []

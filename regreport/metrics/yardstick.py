@@ -57,7 +57,7 @@ def naive_forecast(values: Floats) -> Forecast:
     return Forecast("", "mean", values)
 
 
-def measures(yardstick: Yardstick | None) -> dict[Loss, str]:
+def measures(yardstick: Yardstick | None) -> dict[str, str]:
     """For each loss, the metric under which every series counts alike; none where there is nothing to scale by."""
     if yardstick is None:
         return {}
@@ -87,12 +87,16 @@ class BySeries:
             groups = groups.weighted(divide(counted * rows.max(), rows[cells]))
         return BySeries(yardstick, groups, cells)
 
+    def scaled(self, losses: Floats, loss: str) -> Floats:
+        """Each row's loss on its series' scale. For RMSE, both are squares."""
+        scale = self.yardstick.root_scale**2 if loss == "rmse" else self.yardstick.scale
+        return np.where(self.groups.weight > 0, losses, 0) / np.nan_to_num(scale, nan=1.0)[self.yardstick.series]
+
     def terms(self, losses: Floats, loss: Loss) -> Floats:
         """A term for each row, whose mean is that of the series' scaled scores. For RMSE, `losses` are the squares."""
-        weight, series = self.groups.weight, self.yardstick.series
-        losses = np.where(weight > 0, losses, 0)
+        weight, scaled = self.groups.weight, self.scaled(losses, loss)
         if loss != "rmse":
-            return losses / np.nan_to_num(self.yardstick.scale, nan=1.0)[series]
+            return scaled
         # A root is replaced by its tangent at the series' own value, which has the same mean: the delta method.
-        rmse = np.sqrt(divide(sum_by(self.cells, weight * losses), sum_by(self.cells, weight)))[self.cells]
-        return (rmse + divide(losses, rmse)) / 2 / np.nan_to_num(self.yardstick.root_scale, nan=1.0)[series]
+        rmse = np.sqrt(divide(sum_by(self.cells, weight * scaled), sum_by(self.cells, weight)))[self.cells]
+        return (rmse + divide(scaled, rmse)) / 2

@@ -1,6 +1,6 @@
 """Sentences on a back-test as a whole, and on the named baseline."""
 
-from regreport.metrics.catalogue import METRICS, show
+from regreport.metrics.catalogue import METRICS, in_a_sentence, show
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.results import Level, Result
 from regreport.schema.settings import Settings
@@ -27,6 +27,10 @@ def _baseline(result: Result) -> str:
     if settings.baseline:
         return f"{settings.baseline}. Its own findings are left out of the outcome and of this summary."
     text = f"{naive_name(settings).capitalize()}: {naive_meaning(settings)}."
+    if result.loss and result.backtest and not result.backtest.horizons:
+        return f"A constant, on {in_a_sentence(result.loss)}. Skill is against {text[0].lower()}{text[1:]}"
+    if result.loss not in (None, "rmse"):
+        text += f" If that is ever 0, it has no {in_a_sentence(str(result.loss))}, and the check takes a constant."
     checks = [check for model in result.models.values() for check in model.checks if check.kind == "baseline"]
     if checks and all(check.status == "skipped" for check in checks):
         text += f" No model could be set against it. {checks[0].summary}"

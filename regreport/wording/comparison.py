@@ -1,6 +1,7 @@
 """Sentences on how the models compare."""
 
 from regreport.metrics.catalogue import METRICS, in_a_sentence
+from regreport.metrics.losses import is_of_spread
 from regreport.schema.details import Choice, Flip
 from regreport.schema.finding import CheckRef
 from regreport.schema.results import Comparison, Model
@@ -8,7 +9,7 @@ from regreport.wording import words
 from regreport.wording.context import row_numbers, sentences
 from regreport.wording.verdict import clause
 
-_INCOMPARABLE = "The models cannot be compared: they share neither point predictions nor the same quantile levels."
+_INCOMPARABLE = "The models cannot be compared: they share no point prediction, quantile levels or interval level."
 
 
 def _labels(metrics: list[str], conjunction: str = "and") -> str:
@@ -16,7 +17,7 @@ def _labels(metrics: list[str], conjunction: str = "and") -> str:
 
 
 def standing(choice: Choice, comparisons: list[Comparison], leaders: dict[str, str]) -> str:
-    """One sentence without digits, for the verdict."""
+    """One sentence without scores, for the verdict."""
     if not comparisons:
         return _INCOMPARABLE
     if choice.baseline:
@@ -54,10 +55,10 @@ def _against_the_baseline(choice: Choice) -> str:
 
 def advice(choice: Choice, comparisons: list[Comparison], leaders: dict[str, str], models: dict[str, Model]) -> str:
     """Which model to choose, and why."""
-    return sentences(standing(choice, comparisons, leaders), reasons(choice, leaders, models))
+    return sentences(standing(choice, comparisons, leaders), reasons(choice, comparisons, leaders, models))
 
 
-def reasons(choice: Choice, leaders: dict[str, str], models: dict[str, Model]) -> str:
+def reasons(choice: Choice, comparisons: list[Comparison], leaders: dict[str, str], models: dict[str, Model]) -> str:
     """What the advice adds to the verdict."""
     parts: list[str | None] = []
     if choice.model:
@@ -66,11 +67,23 @@ def reasons(choice: Choice, leaders: dict[str, str], models: dict[str, Model]) -
             link = ": " if len(findings) == 1 else ", most importantly that "
             problems = words.count(len(findings), "problem")
             parts.append(f"But {choice.model} still has {problems}{link}{clause(findings[0])}.")
+    parts.append(_on_spreads(choice, comparisons))
     for name, fault in choice.barred.items():
         if led := [metric for metric, leader in leaders.items() if leader == name]:
             check = next(check for check in models[name].checks if check.ref == fault)
             parts.append(f"Though lowest on {_labels(led)}, {name} is not recommended: {clause(check)}.")
     return sentences(*parts)
+
+
+def _on_spreads(choice: Choice, comparisons: list[Comparison]) -> str | None:
+    """A clear gap in quantiles or intervals that the verdict passes over, since another loss decided it."""
+    subject = choice.model or choice.baseline
+    for c in comparisons:
+        if not is_of_spread(c.metric) or not c.better or subject not in (c.a, c.b) or c.better == choice.model:
+            continue
+        if c.better not in choice.barred:
+            return f"On {_labels([c.metric])}, {c.better} is better than {c.b if c.better == c.a else c.a}."
+    return None
 
 
 def _margin(choice: Choice, chosen: str, models: dict[str, Model]) -> str | None:
@@ -89,12 +102,13 @@ def summary(comparisons: list[Comparison], leaders: dict[str, str], unit: str | 
     """One sentence for each metric, or one for all where no difference is more than noise."""
     if not any(c.better for c in comparisons):
         return standing(Choice(None, list(leaders), {}), comparisons, leaders)
+    interval = "95% interval" if len(comparisons) == 1 else "corrected 95% interval"
     return " ".join(
-        _on_metric([c for c in comparisons if c.metric == m], leader, unit) for m, leader in leaders.items()
+        _on_metric([c for c in comparisons if c.metric == m], leader, unit, interval) for m, leader in leaders.items()
     )
 
 
-def _on_metric(comparisons: list[Comparison], leader: str, unit: str | None) -> str:
+def _on_metric(comparisons: list[Comparison], leader: str, unit: str | None, interval: str) -> str:
     metric = comparisons[0].metric
     opening = f"On {_labels([metric])}, {leader}"
     unit = {"target": unit, "percent": "%"}.get(METRICS[metric].scale)
@@ -109,7 +123,7 @@ def _on_metric(comparisons: list[Comparison], leader: str, unit: str | None) -> 
     low, high = (words.amount(end, unit) for end in sorted(abs(end or 0) for end in (closest.low, closest.high)))
     whom = name if len(rivals) == 1 else f"the next best, {name},"
     gap = words.amount(abs(closest.difference), unit)
-    return f"{opening} is better than {whom} by {gap} (95% interval {low} to {high})."
+    return f"{opening} is better than {whom} by {gap} ({interval} {low} to {high})."
 
 
 def disagreement(flip: Flip, models: int, barred: dict[str, CheckRef]) -> str:

@@ -25,16 +25,17 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return case.obstacle
     if case.settings.baseline not in (None, case.forecast.name):
         return rivals.against_the_named(case)
-    if case.data.backtest and case.data.backtest.horizon is not None:
-        return rivals.against_the_naive(case)
+    backtest, by_field = case.data.backtest, deciding_loss(case.data, [case.forecast], case.settings)
+    if backtest and backtest.horizon is not None:
+        naive = rivals.against_the_naive(case)
+        return _against_a_constant(case) if by_field and isinstance(naive, Skip) else naive
     # Without a horizon, to lose to a constant is the graver fault, and to lose to the last actual a caution.
     constant = _against_a_constant(case)
     if _loses(constant, alpha):
         return constant
-    if case.data.backtest:
-        return rivals.against_the_naive(case)
-    last = rivals.against_the_last_actual(case)
-    return last if _loses(last, alpha) else constant
+    last = rivals.against_the_naive(case) if backtest else rivals.against_the_last_actual(case)
+    # A field's model need only beat a constant, with or without a time.
+    return last if _loses(last, alpha) or (backtest and not by_field) else constant
 
 
 def _loses(found: Evidence | Skip, alpha: float) -> bool:

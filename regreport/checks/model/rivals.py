@@ -7,17 +7,17 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.limits import MIN_CHECK_ROWS
-from regreport.metrics.cautions import mostly_zero
 from regreport.metrics.fields import deciding_loss
-from regreport.metrics.losses import losses
-from regreport.metrics.series import relative_loss, row_losses
-from regreport.metrics.yardstick import Loss, Yardstick, measures, naive_forecast, of_one_series, yardstick_of
+from regreport.metrics.losses import is_defined, losses, point_loss
+from regreport.metrics.quantile import all_intervals, name_at, usual_levels
+from regreport.metrics.series import relative_skill
+from regreport.metrics.yardstick import Yardstick, measures, naive_forecast, of_one_series, yardstick_of
 from regreport.schema.details import Contender, ContenderKind, Skip
-from regreport.schema.finding import Metric
 from regreport.schema.predictions import Floats, Forecast
 from regreport.summarise.arrays import divide, sum_by
 
 LEAST_KNOWN = 0.25  # of the rows; a naive forecast that is known for fewer is no test of the model
+_SAME = 1e-7  # relative difference, as between single and double precision
 
 
 def against_the_named(case: Case) -> Evidence | Skip:
@@ -60,24 +60,26 @@ def _contest(case: Case, yardstick: Yardstick, kind: ContenderKind) -> Evidence 
     if known.sum() < max(MIN_CHECK_ROWS, LEAST_KNOWN * len(actual)):
         return Skip("no naive")
     loss = _loss(case, yardstick)
+    is_copy = loss != "wis" and _are_alike(case, forecast.centre[known], rival.centre[known])
+    if is_copy and (of_spread := _loss_of_unlike_spreads(case, rival)):
+        loss, is_copy = of_spread, False
+    elif loss != "wis" and (by_field := _fields_loss(case, rival, kind)):
+        loss, yardstick = by_field, of_one_series(rival)  # it already counts rows by their size
     if loss == "wis" and rival.quantiles.keys() != forecast.quantiles.keys():
         if rival.point == "none":
             return Skip("unlike rival")
         rival = _with_quantiles(case, yardstick, list(forecast.quantiles))
         yardstick = replace(yardstick, baseline=rival)
-    elif loss != "wis" and rival.point == "none":
+    elif (loss != "wis" and rival.point == "none") or not is_defined(loss, rival, case.settings):
         return Skip("unlike rival")
-    own, others = (row_losses(loss, actual, each)[known] for each in (forecast, rival))
-    if not np.isfinite(own + others).all():
+    own, others = (losses(loss, actual, each, case.settings) for each in (forecast, rival))
+    if not np.isfinite((own + others)[known]).all():
         return Skip("unbounded")
-    ratio, groups = relative_loss(yardstick, actual, forecast, case.everyone, loss)
-    if not groups.rows[0] or not groups.tally(row_losses(loss, actual, rival) > 0)[0]:
+    scores, groups = relative_skill(yardstick, case.everyone, loss, own, others)
+    if not groups.rows[0] or not groups.tally(others > 0)[0]:
         return Skip("perfect rival")
-    (skill,) = ratio.log_interval().scaled(-1, 1).metrics()
-    metric = measures(yardstick).get(loss, loss)
-    if kind == "named" and loss != "wis" and (by_field := _on_the_fields_loss(case, rival)):
-        metric, skill = by_field
-    is_copy = loss != "wis" and np.allclose(forecast.centre[known], rival.centre[known], 1e-7, case.round_off)
+    (skill,) = scores.metrics()
+    metric = loss if loss == "rmse" else measures(yardstick).get(loss, loss)  # skill is no ratio of RMSSEs
     detail = Contender(kind, metric, skill, int(known.sum()), is_copy, metric == loss and yardstick.count > 1)
     effect, harmless = skill.value or 0.0, kind == "last"
     if is_copy:
@@ -92,26 +94,37 @@ def _contest(case: Case, yardstick: Yardstick, kind: ContenderKind) -> Evidence 
     return Evidence(None, effect, 1.0, real=skill.high < 0, harmless=harmless, detail=detail)
 
 
-def _on_the_fields_loss(case: Case, rival: Forecast) -> tuple[str, Metric] | None:
-    """The loss that a metric set chooses, and the share of the rival's that the model removes."""
-    metric = deciding_loss(case.data, [case.forecast, rival], case.settings)
-    if metric is None or metric == "rmse":
-        return None
-    ratio = case.everyone.ratio(
-        *(losses(metric, case.data.actual, each, case.settings) for each in (case.forecast, rival))
-    )
-    return metric, ratio.log_interval().scaled(-1, 1).metrics()[0]
+def _are_alike(case: Case, own: Floats, others: Floats) -> bool:
+    return bool(np.allclose(own, others, _SAME, case.round_off))
 
 
-def _loss(case: Case, yardstick: Yardstick) -> Loss:
-    """Forecasters judge by absolute errors, except where most actuals are 0 and those reward predicting too low."""
+def _loss_of_unlike_spreads(case: Case, rival: Forecast) -> str | None:
+    """A model that shares its rival's point predictions is no copy if its quantiles or intervals differ."""
+    quantiles = case.forecast.quantiles
+    if quantiles.keys() == rival.quantiles.keys() and not all(
+        _are_alike(case, values, rival.quantiles[level]) for level, values in quantiles.items()
+    ):
+        return "wis"
+    own, others = all_intervals(case.forecast), all_intervals(rival)
+    shared = own.keys() & others.keys()
+    unlike = [level for level in shared if not _are_alike(case, np.array(own[level]), np.array(others[level]))]
+    return name_at("interval_score", usual_levels(unlike)[-1]) if unlike else None
+
+
+def _fields_loss(case: Case, rival: Forecast, kind: ContenderKind) -> str | None:
+    """A naive forecast has no say in it, or giving a time could change it."""
+    return deciding_loss(case.data, [case.forecast, rival] if kind == "named" else [case.forecast], case.settings)
+
+
+def _loss(case: Case, yardstick: Yardstick) -> str:
+    """A mean is judged by its squared error, except in a back-test, where forecasters have their own custom."""
     forecast, rival = case.forecast, yardstick.baseline
     has_its_levels = bool(forecast.quantiles) and forecast.quantiles.keys() == rival.quantiles.keys()
     if forecast.point == "none" or (has_its_levels and (forecast.point, rival.point) != ("mean", "mean")):
         return "wis"
-    if forecast.point == "mean" and (not yardstick.is_backtest or mostly_zero(case.data.actual)):
-        return "rmse"
-    return "mae"
+    if forecast.point == "median":
+        return "mae"
+    return point_loss(case.data.actual) if yardstick.is_backtest else "rmse"
 
 
 def _with_quantiles(case: Case, yardstick: Yardstick, levels: list[float]) -> Forecast:

@@ -13,7 +13,6 @@ from regreport.render import backtest
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import GREY, INK, SERIES, Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
-from regreport.render.headline import mostly_zero
 from regreport.schema.backtest import Path
 from regreport.schema.finding import Metric
 from regreport.schema.results import Result
@@ -37,7 +36,7 @@ def plan(result: Result) -> Iterator[Planned]:
 
 def plan_skill(subject: Subject) -> Iterator[Planned]:
     found, settings = backtest.of(subject.result), subject.result.provenance.settings
-    if found is None or subject.name == settings.baseline or mostly_zero(subject.model):
+    if found is None or subject.name == settings.baseline:
         return
     if line := _line(found, subject.name, "skill"):
         rival = settings.baseline or naive_name(settings)

@@ -33,11 +33,12 @@ def plan(result: Result) -> Iterator[Planned]:
 
     leaders = _drawn_leaders(result, ranking)
     if gaps := _gaps(result, leaders):
+        interval = "95% interval" if len(result.comparisons) == 1 else "corrected 95% interval"
         yield figure(
             "gaps",
             lambda axes, _: _draw_gaps(axes, gaps),
             "How far each model is behind the lowest score",
-            f"Lowest: {_in_words(leaders)}. A filled dot, its 95% interval clear of 0, is behind by "
+            f"Lowest: {_in_words(leaders)}. A filled dot, its {interval} clear of 0, is behind by "
             "more than noise; a hollow one is not.",
         )
     metric = ranking.wins_on
@@ -98,7 +99,7 @@ def _gaps(result: Result, leaders: dict[str, str]) -> list[Gap]:
         contests = [c for c in result.comparisons if c.metric == metric and leader in (c.a, c.b)]
         if not best:
             continue
-        for c in sorted(contests, key=lambda c: abs(c.difference))[: MOST_GAPS // len(leaders)]:
+        for c in sorted(contests, key=lambda c: abs(c.difference))[: max(MOST_GAPS // len(leaders), 1)]:
             rival, factor = (c.a, 100 / best) if c.b == leader else (c.b, -100 / best)
             gap = Metric(factor * c.difference)
             if c.low is not None and c.high is not None:
