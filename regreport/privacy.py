@@ -1,7 +1,8 @@
-"""What --aggregate-only leaves out. It is decided here alone; other parts only ask how few rows a figure may have."""
+"""What --aggregate-only leaves out. It is decided here alone; other parts only ask what a figure may rest on."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,19 +12,44 @@ from regreport.schema.changes import Changes
 from regreport.schema.details import CountedRows, FarMisses, Finding, Flip, LevelRatios, Misleading, RatioStudy, Tilt
 from regreport.schema.finding import ROUNDED, WITHHELD, Metric, Place
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
-from regreport.schema.results import Level, Model, Ranking, RatioBand, Totals
+from regreport.schema.results import Comparison, Level, Model, Ranking, RatioBand, Totals
 from regreport.schema.settings import Settings
 from regreport.summarise import lots
+from regreport.summarise.arrays import divide
+from regreport.summarise.bins import Span
+from regreport.summarise.sums import Weights
 
 DIGITS = 3  # of a quantile, which may be one row's own value
 POOLED_LABEL = "(small levels, pooled)"
 NAMELESS = "(name withheld)"
 MEDIANS = ("median_ae", "median_ratio")
+LEAST_EFFECTIVE_ROWS = 3  # the metrics of two rows can be solved for both
+FEW_HOLD_THE_WEIGHT = f"A few rows hold most of the weight. {ROUNDED}"
 
 
 def least_rows(settings: Settings) -> int:
     """No published figure, and no difference between two bins, rests on fewer rows."""
     return MIN_GROUP_ROWS if settings.aggregate_only else 1
+
+
+def dominated(total: Floats, squares: Floats, least: int) -> Bools:
+    """The groups in which a row or two hold so much of the weight that a mean would be theirs.
+
+    They are judged by Kish's effective number of rows, from the sums of the weights and of their squares.
+    """
+    return np.asarray((least > 1) & (total > 0) & (divide(total**2, squares) < LEAST_EFFECTIVE_ROWS))
+
+
+def merge_dominated(bands: list[Span], by_bin: Weights, least: int) -> list[Span]:
+    """Join each dominated band to its heavier neighbour until none is left. If all rows are dominated, no band is."""
+    edges = [*(start for start, _ in bands), *(end for _, end in bands[-1:])]
+    while len(edges) > 1:
+        total, squares = (np.add.reduceat(sums[: edges[-1]], edges[:-1]) for sums in (by_bin.total, by_bin.squares))
+        if not (found := dominated(total, squares, least)).any():
+            break
+        band, padded = int(found.argmax()), np.pad(total, 1, constant_values=-1)
+        del edges[band if padded[band] > padded[band + 2] else band + 1]
+    return list(pairwise(edges))
 
 
 def protect(data: Predictions, settings: Settings) -> Predictions:
@@ -99,10 +125,27 @@ def redact_metrics(groups: list[dict[str, Metric]], nonzero: Ints, settings: Set
     return [{name: redact(name, metric) for name, metric in metrics.items()} for metrics in groups]
 
 
+def redact_dominated(metrics: dict[str, Metric], *, of_all_rows: bool) -> dict[str, Metric]:
+    """A level's are withheld. A report cannot do without those of all rows, so they are rounded."""
+    if not of_all_rows:
+        return dict.fromkeys(metrics, Metric(None, note=WITHHELD))
+    return {name: _rounded_for_weight(metric) for name, metric in metrics.items()}
+
+
+def is_withheld(metrics: dict[str, Metric]) -> bool:
+    return bool(metrics) and all(metric.note == WITHHELD for metric in metrics.values())
+
+
+def _is_dominated(model: Model) -> bool:
+    return any(FEW_HOLD_THE_WEIGHT in (metric.note or "") for metric in model.metrics.values())
+
+
 def redact_finding(finding: Finding, settings: Settings) -> Finding:
     if not settings.aggregate_only:
         return finding
     finding, detail = replace(finding, places=list(map(_without_few_rows, finding.places))), finding.detail
+    if settings.weighted_by:  # a finding cannot do without its places, though a heavy row may dominate one
+        finding = _with_rounded_sizes(finding)
     if isinstance(detail, RatioStudy | LevelRatios):
         return _with_rounded_medians(finding, detail)
     if not isinstance(detail, FarMisses | CountedRows):
@@ -118,6 +161,21 @@ def _without_few_rows(place: Place) -> Place:
         return place
     withheld = Metric(None, note=WITHHELD)
     return replace(place, residual=withheld, scaled=withheld, share=None, scaled_share=None)
+
+
+def _with_rounded_sizes(finding: Finding) -> Finding:
+    places = [
+        replace(
+            place,
+            residual=_rounded_metric(place.residual),
+            scaled=_rounded_metric(place.scaled),
+            share=place.share and rounded(place.share),
+            scaled_share=place.scaled_share and rounded(place.scaled_share),
+        )
+        for place in finding.places
+    ]
+    effect, highest = (size and rounded(size) for size in (finding.effect, finding.effect_high))
+    return replace(finding, places=places, effect=effect, effect_high=highest)
 
 
 def _with_rounded_medians(finding: Finding, detail: RatioStudy | LevelRatios) -> Finding:
@@ -165,7 +223,11 @@ def redact_model(model: Model, settings: Settings) -> Model:
     for profile in model.profiles:
         fan = profile.fan and replace(profile.fan, quantiles=[list(map(rounded, row)) for row in profile.fan.quantiles])
         profiles.append(replace(profile, fan=fan))
+    if _is_dominated(model):
+        model = _with_rounded_whole(model)
     shape = model.distribution
+    if shape and settings.weighted_by:  # a heavy row fills a whole run of the sorted errors
+        shape = replace(shape, quantiles=list(map(rounded, shape.quantiles)))
     return replace(
         model,
         largest_misses=[],
@@ -179,6 +241,27 @@ def redact_model(model: Model, settings: Settings) -> Model:
         segments={name: list(map(_rounded_level, levels)) for name, levels in model.segments.items()},
         feature_bands={name: list(map(_rounded_band, bands)) for name, bands in model.feature_bands.items()},
     )
+
+
+def _with_rounded_whole(model: Model) -> Model:
+    """Every other figure of all the rows, where a few dominate them."""
+    return replace(
+        model,
+        metrics=redact_dominated(model.metrics, of_all_rows=True),
+        quantiles=[replace(score, pinball=score.pinball and rounded(score.pinball)) for score in model.quantiles],
+        intervals=[replace(score, width=score.width and rounded(score.width)) for score in model.intervals],
+        totals=_rounded_totals(model.totals),
+        distribution=None,
+    )
+
+
+def redact_comparisons(comparisons: list[Comparison], models: Iterable[Model]) -> list[Comparison]:
+    if not any(map(_is_dominated, models)):
+        return comparisons
+    return [
+        replace(c, difference=rounded(c.difference), low=c.low and rounded(c.low), high=c.high and rounded(c.high))
+        for c in comparisons
+    ]
 
 
 def redact_ranking(ranking: Ranking, settings: Settings) -> Ranking:
@@ -210,6 +293,13 @@ def _rounded_metric(metric: Metric) -> Metric:
     return Metric(value, low, high, metric.note or ROUNDED)
 
 
+def _rounded_for_weight(metric: Metric) -> Metric:
+    if metric.value is None or FEW_HOLD_THE_WEIGHT in (metric.note or ""):
+        return metric
+    own = [] if metric.note in (None, ROUNDED) else [str(metric.note)]
+    return replace(_rounded_metric(metric), note=" ".join([*own, FEW_HOLD_THE_WEIGHT]))
+
+
 def _rounded_band(band: RatioBand) -> RatioBand:
     if band.totals:  # its ratio is one of totals, and no median
         return replace(band, totals=_rounded_totals(band.totals))
@@ -217,7 +307,7 @@ def _rounded_band(band: RatioBand) -> RatioBand:
 
 
 def _rounded_level(level: Level) -> Level:
-    return replace(level, totals=_rounded_totals(level.totals)) if level.totals else level
+    return replace(level, totals=_rounded_totals(level.totals), judged=level.judged and not is_withheld(level.metrics))
 
 
 def _rounded_totals(totals: Totals | None) -> Totals | None:

@@ -32,4 +32,5 @@ def rank(field: Field, models: dict[str, Model]) -> tuple[list[Comparison], Rank
         wording.reasons(choice, comparisons, leaders, models),
         field.point_loss,
     )
-    return comparisons, privacy.redact_ranking(ranking, settings), wording.standing(choice, comparisons, leaders)
+    verdict = wording.standing(choice, comparisons, leaders)
+    return privacy.redact_comparisons(comparisons, models.values()), privacy.redact_ranking(ranking, settings), verdict

@@ -10,7 +10,7 @@ from regreport.inference.groups import Groups
 from regreport.limits import MIN_LEVEL_ROWS
 from regreport.metrics import bands, catalogue, fields, point, quantile
 from regreport.metrics.comparison import Field
-from regreport.metrics.questions import Tally
+from regreport.metrics.questions import Tally, WeightSums
 from regreport.metrics.sample import Sample, anchored_means, groups_over
 from regreport.metrics.yardstick import yardstick_of
 from regreport.schema.finding import SAMPLED, Metric
@@ -49,9 +49,12 @@ def field_of(data: Predictions, periods: Periods | None, settings: Settings, div
 
 def score(sample: Sample, names: Iterable[str], settings: Settings) -> list[dict[str, Metric]]:
     groups = privacy.redact_metrics(catalogue.compute(sample, names), point.nonzero_rows(sample), settings)
+    if settings.weighted_by:
+        for group in np.flatnonzero(privacy.dominated(*sample.ask(WeightSums()), privacy.least_rows(settings))):
+            groups[group] = privacy.redact_dominated(groups[group], of_all_rows=sample.groups.codes is None)
     if sample.ledger.of_the_whole:
         for metrics in groups:
-            for name in metrics.keys() & NOT_SUMS:
+            for name in () if privacy.is_withheld(metrics) else metrics.keys() & NOT_SUMS:
                 metrics[name] = replace(metrics[name], note=sentences(SAMPLED, metrics[name].note))
     return groups
 
@@ -83,6 +86,8 @@ def _by(sample: Sample, labels: Labels) -> Sample:
 
 def _levels(sample: Sample, labels: Labels, names: list[str], settings: Settings) -> list[Level]:
     metrics, totals = score(sample, names, settings), bands.totals(sample, fields.leading(settings))
+    if any(map(privacy.is_withheld, metrics)):  # the other levels' totals would give the missing one away
+        totals = [None] * len(totals)
     return [
         Level(label, rows, own, rows >= MIN_LEVEL_ROWS, totals=sums)
         for label, rows, own, sums in zip(labels.names, sample.ask(Tally()).tolist(), metrics, totals, strict=True)

@@ -48,4 +48,6 @@ def _feature_bands(model: Model, case: Case, sample: Sample) -> dict[str, list[R
         return {}
     features = {column.name: column.bins for column in case.features if column.bins.count > 1}
     ranked = list(dict.fromkeys(check.on for check in model.checks if check.on in features))
-    return {name: bands.along(sample, features[name], metric_set) for name in ranked[:MOST_BANDED_FEATURES]}
+    least = privacy.least_rows(case.settings)
+    tables = {name: bands.along(sample, features[name], metric_set, least) for name in ranked[:MOST_BANDED_FEATURES]}
+    return {name: table for name, table in tables.items() if table}

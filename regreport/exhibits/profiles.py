@@ -12,6 +12,7 @@ from regreport.inference.confidence import ALPHA
 from regreport.inference.groups import Groups
 from regreport.inference.splines import solver
 from regreport.limits import MIN_CHECK_ROWS, MIN_GROUP_ROWS
+from regreport.metrics.bands import publishable
 from regreport.schema.finding import Check, Metric
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Band, Curve, Fan, Profile
@@ -52,8 +53,9 @@ def _profile(case: Case, column: Numeric, with_fan: bool) -> Profile:
 
 def _bands(case: Case, column: Numeric) -> list[Band]:
     """The mean residual in up to ten ranges of the column, without the gross errors."""
-    bins = column.bins
+    bins, least = column.bins, privacy.least_rows(case.settings)
     spans = bins.bands(int(np.clip(bins.known // BAND_ROWS, LEAST_BANDS, MOST_BANDS)))
+    spans = publishable(spans, bins, column.groups, least)
     groups = column.groups.by(bins.band_of_bin(spans)[bins.codes], len(spans) + 1)
     means = groups.average(case.residual, skewed=True).interval().metrics()
     scaled: list[Metric | None] = [None] * len(means)
@@ -62,14 +64,16 @@ def _bands(case: Case, column: Numeric) -> list[Band]:
     unit = case.settings.unit if column.role == "prediction" else None
     labels = [values_of(bins.side(span), unit) for span in spans]
     found = map(Band, labels, _centres(case, column, groups), groups.rows.tolist(), means, scaled)
-    return [band for band in found if band.rows >= privacy.least_rows(case.settings)]
+    return [band for band in found if band.rows >= least]
 
 
 def _centres(case: Case, column: Numeric, groups: Groups) -> list[float]:
     values = np.nan_to_num(column.bins.values) if column.bins.missing else column.bins.values
     if privacy.least_rows(case.settings) == 1:
         return list(groups.mean(values)[:-1])
-    return [round_between(*band.at(MIDDLE)) for band in groups.sorted(values)[:-1]]
+    # Without weights, since a heavy row would be both quantiles.
+    rows = Groups.of((groups.weight > 0).astype(np.float64), codes=groups.codes, count=groups.count)
+    return [round_between(*band.at(MIDDLE)) for band in rows.sorted(values)[:-1]]
 
 
 def _curve(case: Case, column: Numeric, bands: list[Band]) -> Curve | None:
@@ -101,6 +105,7 @@ def _fan(case: Case, column: Numeric) -> Fan | None:
     spans = bins.bands(
         int(np.clip(wanted, LEAST_BANDS, MOST_BANDS)), least=max(MIN_GROUP_ROWS, int(least / FAN_TAILS[-1]))
     )
+    spans = publishable(spans, bins, case.everyone, least)
     if len(spans) < 2:
         return None
     groups = Groups.of(case.data.weight, codes=bins.band_of_bin(spans)[bins.codes], count=len(spans) + 1)

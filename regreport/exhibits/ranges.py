@@ -5,6 +5,7 @@ import numpy as np
 from regreport import privacy
 from regreport.checks.case import Case
 from regreport.inference import variance
+from regreport.metrics.bands import publishable
 from regreport.schema.results import Range
 from regreport.summarise import lots
 from regreport.summarise.quantiles import Sorted
@@ -29,6 +30,8 @@ def error_ranges(case: Case) -> list[Range]:
     fitting = lots.half(tickets)
     fitted = everyone.weighted(fitting)
     spans = bins.bands(min(MOST_BANDS, len(case.data) // BAND_ROWS), least=3 * LEAST_IN_HALF)
+    if not (spans := publishable(spans, bins, everyone, privacy.least_rows(case.settings))):
+        return []
     bands = everyone.by(bins.band_of_bin(spans)[bins.codes], len(spans))
     checked, worth = bands.weighted(~fitting), float(variance.effective_rows(fitted.weights)[0])
     # On each series' own scale, no range belongs to a prediction.

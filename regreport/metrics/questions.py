@@ -77,6 +77,20 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class WeightSums:
+    """Σ w and Σ w²."""
+
+    def answer(self, rows: Any) -> tuple[Floats, Floats]:
+        return rows.groups.total, rows.groups.weights.squares
+
+    def of_part(self, rows: Any, groups: Groups, guess: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+        return self.answer(rows)
+
+    def finish(self, added: tuple[Floats, Floats], guess: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+        return added
+
+
+@dataclass(frozen=True)
 class Mean:
     term: Term
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from regreport import privacy
 from regreport.inference.confidence import ALPHA
 from regreport.inference.groups import Groups
 from regreport.limits import MIN_LEVEL_ROWS
 from regreport.metrics import fields
-from regreport.metrics.bands import totals
+from regreport.metrics.bands import publishable, totals
 from regreport.metrics.comparison import Field
 from regreport.metrics.sample import Sample
 from regreport.metrics.shared_scale import consensus_of
@@ -31,7 +32,7 @@ def find_wins(field: Field, sample: Sample, least: int) -> list[Win]:
     errors = {forecast.name: np.abs(data.actual - forecast.centre) for forecast in forecasts}
     losses = {forecast.name: field.losses(metric, forecast) for forecast in forecasts}
     bins = bin_column("", consensus_of(forecasts), data.weight, least=least)
-    bands = bins.bands(RANGES, least=MIN_LEVEL_ROWS)
+    bands = publishable(bins.bands(RANGES, least=MIN_LEVEL_ROWS), bins, everyone, least)
     splits: list[tuple[str | None, list[str], Groups]] = []
     if len(bands) > 1:
         labels = [values_of(bins.side(band), field.settings.unit) for band in bands]
@@ -45,12 +46,15 @@ def find_wins(field: Field, sample: Sample, least: int) -> list[Win]:
     # The leader of a cell must beat every rival, and any of the models could have been the leader.
     alpha = ALPHA / max(1, sum(map(len, shown))) / (len(forecasts) / 2)
     wins = []
-    for (on, labels, groups), cells in zip(splits, shown, strict=True):
+    dominated = [privacy.dominated(groups.total, groups.weights.squares, least) for _, _, groups in splits]
+    # The other places' totals would give a withheld one away.
+    metric_set = None if any(marks.any() for marks in dominated) else fields.leading(field.settings)
+    for (on, labels, groups), cells, withheld in zip(splits, shown, dominated, strict=True):
         maes = {name: groups.mean(error) for name, error in errors.items()}
         scores = {name: groups.mean(loss) ** (0.5 if metric == "rmse" else 1) for name, loss in losses.items()}
         better = _clear_leaders(groups, losses, scores, alpha)
-        sums = totals(replace(sample, groups=groups), fields.leading(field.settings))
-        for i in cells:
+        sums = totals(replace(sample, groups=groups), metric_set)
+        for i in (cell for cell in cells if not withheld[cell]):
             own_maes, own_scores = ({name: means[i] for name, means in table.items()} for table in (maes, scores))
             shared = (cell := sums[i]) and replace(cell, expected=None)
             wins.append(Win(on, labels[i], groups.rows[i], own_maes, better[i], own_scores, shared))
