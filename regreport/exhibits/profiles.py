@@ -82,6 +82,10 @@ def _curve(case: Case, column: Numeric, bands: list[Band]) -> Curve | None:
     rows, spent = bins.known, len(spline.knots) + 1
     if rows < 2 * MIN_CHECK_ROWS or bins.count <= 2 or len(bands) < 2 or case.forecast.point != "mean":
         return None
+    # With too few effective rows for each of its terms, it would pass through the heavy ones.
+    total, squares = (each[:-1].sum(keepdims=True) for each in (sums.weights.total, sums.weights.squares))
+    if not sums.weights.plain and privacy.dominated(total, spent * squares, privacy.least_rows(case.settings)).any():
+        return None
     basis = spline.basis()
     solve = solver(basis, sums.weights.total)
     coefficients = solve @ sums.total

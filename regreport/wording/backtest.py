@@ -91,7 +91,10 @@ def on_few_series(count: int, name: str) -> str:
 
 def on_cutoffs(cutoffs: int, *, allowed_for: bool) -> str:
     if allowed_for:
-        return "Intervals allow for errors that are shared by the forecasts of one cutoff, or of neighbouring ones."
+        return (
+            "The intervals of metrics and comparisons allow for errors that are shared by the forecasts of one cutoff, "
+            "or of neighbouring ones. Findings allow for time in their own way, so a mean there can have another."
+        )
     return (
         f"With only {words.count(cutoffs, 'cutoff')}, the intervals of metrics and comparisons take this period as "
         "given. They do not allow for how another might differ."
