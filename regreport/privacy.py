@@ -255,6 +255,11 @@ def _with_rounded_whole(model: Model) -> Model:
     )
 
 
+def warnings_on(models: Iterable[Model]) -> list[str]:
+    text = "A few rows hold most of the weight, so the metrics give their values away to about three digits."
+    return [text] if any(map(_is_dominated, models)) else []
+
+
 def redact_comparisons(comparisons: list[Comparison], models: Iterable[Model]) -> list[Comparison]:
     if not any(map(_is_dominated, models)):
         return comparisons

@@ -84,7 +84,7 @@ def test_a_time_changes_neither_the_loss_nor_the_baseline_of_an_insurer(rng, amo
     assert timed["backtest"] is None or timed["backtest"]["measure"] == timed["loss"]
     before, after = (check(found["models"]["predicted"], "baseline") for found in (without, timed))
     assert (after["status"], after["summary"]) == ("pass", before["summary"])
-    assert timed["ranking"]["choice"] == "predicted"
+    assert timed["ranking"]["choice"] == "predicted" and timed["models"]["flat"]["metrics"]["gini"]["value"] == 0
     assert [c["metric"] for c in timed["comparisons"]] == [c["metric"] for c in without["comparisons"]]
 
 
@@ -136,7 +136,8 @@ def test_intervals_get_a_paired_t_test(rng):
 def test_intervals_decide_between_models_that_nothing_else_tells_apart(rng, options):
     report = regreport.evaluate(twins(rng), **TWINS, **options)
     assert "fit is the one to choose, for its lower 80% interval score" in report.result.verdict
-    assert "On 80% interval score, fit is better than wide by" in visible_text(report.to_html())
+    text = visible_text(report.to_html())
+    assert "On 80% interval score, fit is better than wide by" in text and "On MAE, the scores are the same." in text
 
 
 def test_better_points_and_worse_intervals_are_both_told(rng):

@@ -93,6 +93,8 @@ def _gini_scores(s: Sample, value: Floats, influence: Floats) -> Scores:
 def _gini(relative: Floats, predicted: Floats, weight: Floats) -> tuple[float, Floats]:
     """Tied predictions share one rank, so that the order of the rows cannot matter."""
     ties = np.unique(predicted, return_inverse=True)[1]
+    if not ties.any():  # a constant ranks nothing, and round-off must not say otherwise
+        return 0.0, np.zeros(len(ties))
     exposure, losses = sum_by(ties, weight / weight.sum()), sum_by(ties, relative * weight / weight.sum())
     rank, above = np.cumsum(exposure) - exposure / 2, 1 - np.cumsum(losses) + losses / 2
     area = float(losses @ rank)

@@ -1,6 +1,6 @@
 """Sentences on a back-test as a whole, and on the named baseline."""
 
-from regreport.metrics.catalogue import METRICS, in_a_sentence, show
+from regreport.metrics.catalogue import in_a_sentence, show
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.results import Level, Result
 from regreport.schema.settings import Settings
@@ -47,11 +47,16 @@ def facts(result: Result) -> dict[str, str]:
     return found
 
 
+def of_one_series(measure: str) -> str:
+    """The name of one series' score, for a sentence."""
+    return in_a_sentence(measure).removeprefix("mean ")
+
+
 def far_off(standing: SeriesStanding, measure: str, settings: Settings) -> str | None:
     """The series whose scores stand apart from the others'."""
     if not standing.far_off:
         return None
-    label = words.within_a_sentence(METRICS[measure].label.removeprefix("Mean "))
+    label = of_one_series(measure)
     text = (
         f"{standing.far_off:,} series {'has' if standing.far_off == 1 else 'have'} a far higher {label} than the others"
     )
@@ -70,7 +75,7 @@ def growth(name: str | None, levels: dict[int, Level], measure: str, settings: S
         return None
     nearest, farthest = min(levels), max(levels)
     first, last = (show(measure, levels[steps].metrics[measure].value, settings.unit) for steps in (nearest, farthest))
-    label = words.within_a_sentence(METRICS[measure].label)
+    label = in_a_sentence(measure)
     subject = f"{label} of {name}" if name else label
     return f"The {subject} is {first} at {words.count(nearest, 'step')} ahead, and {last} at {farthest:,}."
 

@@ -115,6 +115,8 @@ def _on_metric(comparisons: list[Comparison], leader: str, unit: str | None, int
     rivals = {c.b if c.a == leader else c.a: c for c in comparisons if leader in (c.a, c.b)}
     beaten = [name for name, c in rivals.items() if c.better]
     tied = [name for name, c in rivals.items() if not c.better]
+    if not any(c.difference for c in comparisons):
+        return f"On {_labels([metric])}, the scores are the same."
     if not beaten:
         return f"{opening} scores lowest, but its lead over {words.listing(tied)} is within noise."
     if tied:

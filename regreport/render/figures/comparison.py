@@ -81,7 +81,8 @@ def _is_biased(model: Model) -> bool:
 
 def _drawn_leaders(result: Result, ranking: Ranking) -> dict[str, str]:
     hidden = OF_ABSOLUTE_ERRORS if _mae_misleads(result) else ()
-    return {m: name for m, name in ranking.leaders.items() if m not in hidden and not is_redundant(result, m)}
+    drawn = {c.metric for c in result.comparisons if c.difference}.difference(hidden)  # a tie has no leader
+    return {m: name for m, name in ranking.leaders.items() if m in drawn and not is_redundant(result, m)}
 
 
 def _in_words(leaders: dict[str, str]) -> str:
