@@ -125,4 +125,4 @@ def test_only_rivals_win_series_and_pay_for_being_compared(models):
     options = {"actual": "nights", "series": "region", "time": "quarter", "cutoff": "cutoff"}
     text = visible_text(regreport.evaluate(ROOT / "examples" / "visitors.csv", predicted=models, **options).to_html())
     text = " ".join(text.split())
-    assert ("which are won" in text) == ("stricter than each model’s own skill" in text) == (len(models) > 1)
+    assert ("which are won" in text) == ("In skill and the check against the baseline" in text) == (len(models) > 1)
