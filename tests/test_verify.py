@@ -303,3 +303,39 @@ def test_a_forgery_that_drops_a_figure_or_has_absurd_settings_fails(cli, tmp_pat
     for edited, said in ((forged(page, len, fewer), "figure funnel-predicted"), (absurd, "quantile level")):
         result = verified(cli, tmp_path, edited, "--data", data)
         assert result.exit_code == 1 and said in result.stdout
+
+
+@pytest.mark.parametrize("as_file", [True, False])
+@pytest.mark.parametrize("now", ["asks", "keeps the row"])
+def test_a_report_of_a_release_that_read_otherwise_is_not_called_false(tmp_path, monkeypatch, as_file, now):
+    table = sales_table()[["actual", "predicted"]]
+    data = pd.concat([table, table.sum().to_frame().T]) if now == "asks" else table
+    if as_file:
+        data.to_csv(data := tmp_path / "a.csv", index=False)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(provenance, "code_sha256", lambda: "0" * 64)
+        earlier.setattr(find, "find_summaries", lambda table, *_: find.Summaries({table.rows - 1: find.SUMMARY}))
+        regreport.evaluate(data).save(tmp_path / "a.html")
+    found = regreport.verify(tmp_path / "a.html", data)
+    assert (found.exit_code, found.differs) == (3, [])
+    assert ("refuses the data" if now == "asks" else "reads other rows") in found.unchecked[-1]
+
+
+@pytest.mark.parametrize(("metric", "code"), [("skill", 3), ("mae", 1)])
+def test_a_metric_that_was_defined_anew_is_not_called_false(cli, tmp_path, monkeypatch, rng, metric, code):
+    table = pd.DataFrame({"actual": rng.poisson(0.3, 300), "predicted": rng.uniform(0.2, 0.4, 300), "old": 0.5})
+    table.to_csv(tmp_path / "a.csv", index=False)
+    page = regreport.evaluate(tmp_path / "a.csv", baseline="old", predicted="predicted").to_html()
+    page = forged(page, lambda result: result["models"]["predicted"]["metrics"][metric].update(value=0.123))
+    monkeypatch.setattr(provenance, "code_sha256", lambda: "0" * 64)
+    result = verified(cli, tmp_path, page, "--data", "a.csv")
+    assert result.exit_code == code and ("defines otherwise" in result.stdout) == (code == 3)
+
+
+def test_columns_that_were_inferred_are_inferred_again(tmp_path, rng):
+    table = sales_table().rename(columns={"actual": "y", "predicted": "yhat"}).drop(columns=["ref", "day"])
+    table = table.assign(ds=pd.date_range("2024", periods=240), yhat_lower=table.yhat - 9, yhat_upper=table.yhat + 9)
+    report = regreport.evaluate(table, all_features=True)
+    assert {"yhat_lower", "region"} <= set(report.result.provenance.inferred)
+    report.save(tmp_path / "a.html")
+    assert regreport.verify(tmp_path / "a.html", table).exit_code == 0

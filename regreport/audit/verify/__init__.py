@@ -68,7 +68,7 @@ def verify(
         return found
     loaded, again = recomputed
     if not made.identical:
-        check_across_versions(result, again, made, found)
+        check_across_versions(result, again, loaded, made, found)
     elif check_every_number(result, again, found):
         if seals.recorded(html).get("templates", "") == house.sha256():
             check_figures(html, result, Documents(again, choose_dots(loaded.data, again), house.folder), found)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from regreport import pipeline
 from regreport.audit.changes import Earlier
 from regreport.audit.stored import open_earlier
@@ -13,6 +15,7 @@ from regreport.audit.verify.verification import Verification
 from regreport.audit.verify.versions import Made
 from regreport.config import Review
 from regreport.errors import AmbiguousInputError, InputError
+from regreport.metrics.cautions import mostly_zero
 from regreport.read.companions import check_given
 from regreport.read.formats.files import stored_sha256
 from regreport.read.load import load
@@ -159,15 +162,26 @@ def check_every_number(result: Result, again: Result, found: Verification) -> bo
     return not changes
 
 
-def check_across_versions(result: Result, again: Result, made: Made, found: Verification) -> None:
+def _redefined(loaded: Loaded) -> list[str]:
+    """The metrics to which releases have given different values on such data."""
+    names = ["skill"] if mostly_zero(loaded.data.actual) else []
+    if any(not np.ptp(forecast.centre) for forecast in loaded.data.forecasts):
+        names += ["gini", "gini_normalised"]
+    return names
+
+
+def check_across_versions(result: Result, again: Result, loaded: Loaded, made: Made, found: Verification) -> None:
     """Row counts and point metrics follow from their definitions. All else may change with the method."""
     found.unchecked.append(f"Intervals, statuses, wording and figures, because the report was made with {made}.")
     found.install = made.install_command()
-    if changes := differences.in_facts(result, again):
+    redefined = [] if made.same_release else _redefined(loaded)
+    if changes := differences.in_facts(result, again, redefined):
         found.differs += changes
         return
+    if otherwise := bool(differences.in_facts(result, again)):
+        found.unchecked.append(f"The metric {words.listing(redefined)}, which this version defines otherwise here.")
     found.agrees.append(
-        f"The row counts and the point metrics were recomputed, to a relative {differences.TOLERANCE:g}."
+        f"The row counts and the {'other ' * otherwise}point metrics were recomputed, to a relative {differences.TOLERANCE:g}."
     )
     found.by_version += differences.of_version(
         results.to_dict(result), results.to_dict(abridge(again, result.abridged_to))

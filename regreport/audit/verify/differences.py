@@ -3,11 +3,12 @@
 import html
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from regreport.schema.finding import Metric
+from regreport.privacy import rounded
+from regreport.schema.finding import ROUNDED, Metric
 from regreport.schema.results import Result
 from regreport.wording import words
 
@@ -53,15 +54,15 @@ def of_version(recorded: object, recomputed: object) -> list[str]:
     return texts
 
 
-def in_facts(recorded: Result, recomputed: Result) -> list[str]:
-    """What no version may change: the models, the row counts, and the value of each metric that both have."""
+def in_facts(recorded: Result, recomputed: Result, redefined: Collection[str] = ()) -> list[str]:
+    """The models, the row counts, and the value of each metric that both have, but for the `redefined` ones."""
     if recorded.models.keys() != recomputed.models.keys():
         return [str(Change("models", ", ".join(recorded.models), ", ".join(recomputed.models)))]
     old, new = dict(_facts(recorded)), dict(_facts(recomputed))
     changes = [
         Change(path, old[path].value, new[path].value)
         for path in old
-        if path in new and not _agree(old[path], new[path])
+        if path in new and not _agree(old[path], new[path]) and path.split(".")[-2] not in redefined
     ]
     return _first([str(change) for change in changes])
 
@@ -89,6 +90,8 @@ def _agree(old: Metric, new: Metric) -> bool:
         return True  # when a metric is withheld or undefined is a matter of method too
     if isinstance(new.value, int):
         return old.value == new.value
+    if ROUNDED in (new.note or ""):  # and so is when it is rounded
+        return rounded(old.value) == new.value
     # A value near 0, such as a bias, is measured against its own uncertainty.
     width = 0.0 if new.low is None or new.high is None else new.high - new.low
     return math.isclose(old.value, new.value, rel_tol=TOLERANCE, abs_tol=_LAST_DIGITS * abs(width))
