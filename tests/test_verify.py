@@ -17,6 +17,7 @@ from pypdf import PdfReader, PdfWriter
 
 import regreport
 from regreport.audit import provenance, seals
+from regreport.read.totals import find
 from regreport.render import page as pages
 from regreport.render.templating import Templates
 from regreport.schema import results
