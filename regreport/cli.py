@@ -51,7 +51,8 @@ class GroupedCommand(click.Command):
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                groups.setdefault(OPTIONS.get(str(parameter.name), {}).get("group", "Files"), []).append(record)
+                option = OPTIONS.get(str(parameter.name))
+                groups.setdefault(option.group if option else "Files", []).append(record)
         for heading, records in groups.items():
             with formatter.section(heading):
                 formatter.write_dl(records)
@@ -59,8 +60,11 @@ class GroupedCommand(click.Command):
 
 def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
     for name, option in reversed(OPTIONS.items()):
-        form: dict[str, Any] = {"metavar": option["value"], "multiple": True} if option["value"] else {"is_flag": True}
-        command = click.option(option["flag"], name, help=option["help"], **form)(command)
+        form: dict[str, Any] = (
+            {"metavar": option.placeholder, "multiple": True} if option.placeholder else {"is_flag": True}
+        )
+        text = option.help + " Repeatable." * option.repeated
+        command = click.option(option.flag, name, help=text, **form)(command)
     return command
 
 

@@ -1,6 +1,6 @@
 """Options as they are typed on the command line, turned into the keywords that the library takes, and back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from regreport.errors import InputError
@@ -13,23 +13,15 @@ def as_options(given: dict[str, Any]) -> dict[str, Any]:
     options = {}
     for name, value in given.items():
         option = OPTIONS[name]
-        if value and option["value"] and not option["repeated"] and len(set(value)) > 1:
-            raise InputError(f"{option['flag']} is given more than once. It takes one value.")
-        if value:
-            options[name] = value if option["repeated"] or not option["value"] else value[0]
-    if "thresholds" in options:
-        options["thresholds"] = _pairs(options["thresholds"], "--threshold NAME=VALUE", str.partition)
-    if counts := options.get("n_features"):
-        plain = len(counts) == 1 and "=" not in counts[0]
-        options["n_features"] = counts[0] if plain else _pairs(counts, "--n-features MODEL=P", str.rpartition)
-    for name in options.keys() & {"quantiles", "intervals"}:
-        by_model: dict[str, dict[str, Any]] = {}
-        form = f"{OPTIONS[name]['flag']} {OPTIONS[name]['value']}"
-        for key, columns in _pairs(options[name], form, str.partition).items():
-            model, _, level = key.rpartition(":")
-            ends = [end.strip() for end in columns.split(",")]
-            by_model.setdefault(model, {})[level] = columns if name == "quantiles" else ends
-        options[name] = by_model
+        if not value:
+            continue
+        if option.from_texts:
+            value = option.from_texts(value, f"{option.flag} {option.placeholder}")
+        elif option.placeholder and not option.repeated:
+            if len(set(value)) > 1:
+                raise InputError(f"{option.flag} is given more than once. It takes one value.")
+            value = value[0]
+        options[name] = value
     return options
 
 
@@ -43,7 +35,7 @@ def as_arguments(options: Mapping[str, Any]) -> list[str]:
     for name, value in options.items():
         if name not in OPTIONS or value is None or value is False:
             continue
-        flag = OPTIONS[name]["flag"]
+        flag = OPTIONS[name].flag
         arguments += [flag] if value is True else [part for text in _typed(value) for part in (flag, text)]
     return arguments
 
@@ -58,17 +50,3 @@ def _typed(value: Any) -> list[str]:
         else:
             texts.append(f"{key}={','.join(_typed(item))}")
     return texts
-
-
-def _pairs(texts: tuple[str, ...], form: str, split: Callable[[str, str], tuple[str, str, str]]) -> dict[str, str]:
-    pairs = {}
-    for text in texts:
-        key, _, value = (part.strip() for part in split(text, "="))
-        if not key or not value or key in pairs:
-            raise InputError(
-                f"{key!r} is given twice in {form.split()[0]}."
-                if key in pairs
-                else f"Cannot read {text!r}. Write {form}."
-            )
-        pairs[key] = value
-    return pairs

@@ -72,4 +72,4 @@ def test_evaluate_shows_and_explains_every_setting():
 def test_every_setting_is_in_the_manual():
     manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
     for setting in fields(Settings):
-        assert f"`{setting.name}`" in manual and setting.metadata.get("flag", "") in manual
+        assert f"`{setting.name}`" in manual and setting.metadata["option"].flag in manual

@@ -77,9 +77,7 @@ def values_sha256(loaded: Loaded) -> str:
 def _columns(data: Predictions) -> Iterator[Floats | Ints | Labels]:
     yield from (data.row_numbers, data.actual, data.given_weight if data.given_weight is not None else np.empty(0))
     for forecast in data.forecasts:
-        yield from (forecast.centre, *forecast.quantiles.values())
-        for ends in forecast.intervals.values():
-            yield from ends
+        yield from forecast.columns()
     yield from data.features.values()
     yield from data.segments.values()
     optional = [data.time.values if data.time else None, data.clusters, data.ids, data.folds]

@@ -7,10 +7,10 @@ import numpy as np
 from regreport.errors import InputError
 from regreport.read import keys, missing, samples
 from regreport.read.features import other_columns, sort_features
+from regreport.read.model_columns import ModelColumns, scored_columns
 from regreport.read.parse import dates, labels, numbers
 from regreport.read.parse.numbers import Numbers
 from regreport.read.parsed import Columns, check_not_huge, check_not_tiny, numbers_of
-from regreport.read.roles import ModelColumns
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats, Time
 from regreport.schema.settings import Settings
@@ -19,12 +19,6 @@ from regreport.wording import words
 
 def finite(values: Floats) -> Floats:
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
-
-
-def scored_columns(settings: Settings, models: list[ModelColumns]) -> list[str]:
-    """The actual, then every prediction and bound."""
-    names = [settings.actual, *(name for model in models for name in model.columns)]
-    return [name for name in dict.fromkeys(names) if name is not None]
 
 
 def parse_columns(

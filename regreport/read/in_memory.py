@@ -8,10 +8,10 @@ from regreport import privacy
 from regreport.errors import InputError
 from regreport.read import repeats, trimming, unnamed, unscored
 from regreport.read.backtest import build
-from regreport.read.columns import finite, parse_columns, scored_columns
+from regreport.read.columns import finite, parse_columns
 from regreport.read.conversions import convert
-from regreport.read.forecasts import forecast_of
 from regreport.read.loaded import Loaded, assemble, check_size, discovered
+from regreport.read.model_columns import like_the_actual, scored_columns
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.reshape.gaps import actuals_without_a_row
@@ -39,7 +39,7 @@ def load_whole(source: Source) -> Loaded:
     faults = find_faults(table, columns, shaped.models, unmatched)
     scored = scored_columns(settings, shaped.models)
     as_given = [columns.numbers[name] for name in scored]  # from which a by-product would have been computed
-    convert(table, columns, scored)
+    convert(table, columns, like_the_actual(settings, shaped.models))
     if settings.trim:
         faults.append(("actual not above 0", str(settings.actual), columns.numbers[str(settings.actual)] <= 0))
     backtest = None
@@ -119,7 +119,7 @@ def _take(shaped: Shaped, columns: Columns, chosen: Bools, backtest: Backtest | 
     weight = np.ones(len(actual)) if given is None else np.maximum(given / given.max(), 1e-30)
     data = Predictions(
         actual,
-        [forecast_of(each, columns.numbers, rows) for each in shaped.models],
+        [each.forecast(columns.numbers, rows) for each in shaped.models],
         weight / weight.mean(),
         shaped.rows[rows] + 1,
         time=replace(columns.time, values=columns.time.values[rows], utc=None) if columns.time else None,

@@ -20,7 +20,7 @@ from regreport.read.loaded import Loaded
 from regreport.read.reshape.layouts import KEY_NAMES
 from regreport.read.source import Source
 from regreport.schema.results import Result
-from regreport.schema.settings import Settings
+from regreport.schema.settings import ARRAY_ROLES, Settings
 
 
 def load(
@@ -101,7 +101,7 @@ def _settings_by_name(options: Mapping[str, Any], review: Review, what: str) -> 
     """For data whose columns can only be named."""
     if models.holds_model(options.get("predicted")):
         raise InputError(models.NEEDS_INPUTS)
-    for role in (*frames.SINGLE_ROLES, *frames.PLURAL_ROLES):
+    for role in ARRAY_ROLES:
         if frames.holds_values(options.get(role)):
             raise InputError(f"With {what}, {role} must name its columns. To give arrays, leave the data out.")
     return make_settings(options, review)

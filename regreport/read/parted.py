@@ -10,11 +10,6 @@ from regreport.schema.settings import OPTIONS, Settings
 from regreport.wording import words
 
 _PARTS_IN_MEMORY = 20  # a part is this many times smaller than what may be held whole
-# Each needs rows that lie far apart to be seen together, or figures that are not sums.
-_NEEDS_MEMORY = (
-    "join", "model_column", "level_column", "series", "cutoff", "horizon", "history", "season", "split",
-    "trim", "log_target", "exposure", "metric_sets",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,7 @@ class Parted:
 
 
 def refuse_what_needs_memory(settings: Settings, source: str) -> None:
-    flags = [OPTIONS[name]["flag"] for name in _NEEDS_MEMORY if getattr(settings, name)]
+    flags = [option.flag for name, option in OPTIONS.items() if option.needs_memory and getattr(settings, name)]
     if not flags:
         return
     advice = "To hold all rows in memory, raise --memory-rows."

@@ -1,21 +1,14 @@
 """Which column plays which part."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
-from regreport.errors import InputError, suggestion
-from regreport.limits import MAX_MODELS
+from regreport.errors import InputError
 from regreport.read import names
 from regreport.read.table import Table
 from regreport.schema.predictions import HORIZON
-from regreport.schema.settings import OPTIONS, Settings
+from regreport.schema.settings import ROLES, Settings
 
-# The settings that name a column, or a list of them.
-_ROLES = (
-    "actual", "predicted", "weight", "exposure", "features", "segments", "time", "cluster", "id", "split", "fold",
-    "series", "cutoff", "horizon", "model_column", "level_column", "ignore",
-)  # fmt: skip
 # The only ways in which one column can sensibly serve twice.
 _COMPATIBLE = [
     {"--predicted", "--quantile"},
@@ -28,34 +21,6 @@ _COMPATIBLE = [
     {"--weight", "--feature"},
     {"--exposure", "--feature"},
 ]
-
-
-@dataclass(frozen=True)
-class ModelColumns:
-    name: str
-    point: str | None
-    quantiles: dict[float, str]
-    intervals: dict[float, tuple[str, str]] = field(default_factory=dict)
-    assumed_level: bool = False
-
-    @property
-    def bounds(self) -> list[str]:
-        """The columns beside the point prediction."""
-        ends = [name for pair in self.intervals.values() for name in pair]
-        return [name for name in dict.fromkeys([*self.quantiles.values(), *ends]) if name != self.point]
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.point, *self.bounds] if self.point else self.bounds
-
-    def renamed(self, name: str, column: Callable[[str], str]) -> "ModelColumns":
-        return ModelColumns(
-            name,
-            column(self.point) if self.point else None,
-            {level: column(old) for level, old in self.quantiles.items()},
-            {level: (column(low), column(high)) for level, (low, high) in self.intervals.items()},
-            self.assumed_level,
-        )
 
 
 def resolve(table: Table, settings: Settings) -> tuple[Settings, Table]:
@@ -85,14 +50,13 @@ def resolve(table: Table, settings: Settings) -> tuple[Settings, Table]:
 
 def named_columns(settings: Settings) -> list[tuple[str, str]]:
     """Every (option, column) that the settings name."""
-    found = []
-    for role in _ROLES:
-        given = getattr(settings, role)
-        columns = given if isinstance(given, list) else [given]
-        found += [(OPTIONS[role]["flag"], name) for name in columns if name is not None]
-    found += [("--quantile", name) for levels in settings.quantiles.values() for name in levels.values()]
-    ends = [pair for levels in settings.intervals.values() for pair in levels.values()]
-    return found + [("--interval", name) for pair in ends for name in pair]
+    return [(option.flag, name) for role, option in ROLES.items() for name in _names_in(getattr(settings, role))]
+
+
+def _names_in(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        return [name for item in (value.values() if isinstance(value, dict) else value) for name in _names_in(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def free_columns(table: Table, settings: Settings) -> list[str]:
@@ -111,7 +75,7 @@ def offer(settings: Settings, role: str, column: str) -> Settings:
     """Give a column a role, unless the role is filled or the column has one that rules it out."""
     current = getattr(settings, role)
     flags = {flag for flag, name in named_columns(settings) if names.matches(name, [column])}
-    if current or not _are_compatible({*flags, OPTIONS[role]["flag"]}):
+    if current or not _are_compatible({*flags, ROLES[role].flag}):
         return settings
     name = as_typed(settings, column)
     changed: dict[str, Any] = {role: [name] if isinstance(current, list) else name}
@@ -134,52 +98,6 @@ def forecast_key(settings: Settings) -> list[str]:
     if settings.cutoff and settings.horizon:
         return [*settings.series, settings.cutoff, settings.horizon]
     return []
-
-
-def model_columns(settings: Settings) -> list[ModelColumns]:
-    quantiles = _by_model(settings.quantiles, settings, "quantile is: --quantile MODEL:LEVEL=COL")
-    intervals = _by_model(settings.intervals, settings, "interval is: --interval MODEL:LEVEL=LOW,HIGH")
-    if "" in quantiles:
-        name = settings.predicted[0] if settings.predicted else quantiles[""].get(0.5, "quantiles")
-        quantiles[name] = quantiles.pop("")
-    known = list(dict.fromkeys([*settings.predicted, *quantiles]))
-    check_model_count(len(known))
-    if "" in intervals:
-        intervals[known[0]] = intervals.pop("")
-    _check_known(list(intervals), known)
-    models = []
-    for name in known:
-        levels = quantiles.get(name, {})
-        if len(set(levels.values())) < len(levels):
-            raise InputError(f"The model {name!r} has one column for two quantile levels.")
-        ends = {level: (low, high) for level, (low, high) in intervals.get(name, {}).items()}
-        models.append(ModelColumns(name, name if name in settings.predicted else levels.get(0.5), levels, ends))
-    return models
-
-
-def check_model_count(count: int) -> None:
-    if count > MAX_MODELS:
-        raise InputError(f"{count:,} models are given; the limit is {MAX_MODELS}.")
-
-
-def check_model_names(models: list[ModelColumns], settings: Settings) -> None:
-    counted = settings.n_features if isinstance(settings.n_features, dict) else {}
-    named = [*counted, settings.baseline, *(response.model for response in settings.responses)]
-    _check_known([name for name in named if name], [model.name for model in models])
-    if settings.baseline and len(models) == 1:
-        raise InputError(f"The baseline {settings.baseline!r} is the only model. Give another to compare with it.")
-
-
-def _check_known(named: list[str], known: list[str]) -> None:
-    for name in named:
-        if name not in known:
-            raise InputError(f"There is no model {name!r}.{suggestion(name, known)} The models: {names.show(known)}.")
-
-
-def _by_model(given: dict[str, dict[str, Any]], settings: Settings, form: str) -> dict[str, dict[float, Any]]:
-    if "" in given and (len(settings.predicted) > 1 or len(given) > 1):
-        raise InputError(f"With several models, say whose each {form}.")
-    return {model: {float(level): each for level, each in levels.items()} for model, levels in given.items()}
 
 
 def _are_compatible(flags: set[str]) -> bool:

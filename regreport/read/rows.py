@@ -4,8 +4,8 @@ import numpy as np
 
 from regreport.errors import InputError
 from regreport.read import names
+from regreport.read.model_columns import ModelColumns
 from regreport.read.parsed import Columns
-from regreport.read.roles import ModelColumns
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools
 
@@ -64,11 +64,10 @@ def find_faults(table: Table, columns: Columns, models: list[ModelColumns], unma
 
 
 def _prediction_faults(columns: Columns, model: ModelColumns) -> list[Fault]:
-    """A point prediction must be finite. A bound may be infinite: it then covers its row."""
-    faults = _not_finite(columns, model.point, "prediction") if model.point else []
-    for name in model.bounds:
-        if (missing := np.isnan(columns.numbers[name])).any():
-            faults.append(("missing prediction", name, missing))
+    faults = []
+    for (kind, _), name in model.parts.items():
+        found = _not_finite(columns, name, "prediction")
+        faults += found[:1] if kind.may_be_infinite else found
     return faults
 
 

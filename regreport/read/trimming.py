@@ -3,8 +3,8 @@
 import numpy as np
 
 from regreport.errors import InputError
+from regreport.read.model_columns import ModelColumns
 from regreport.read.parsed import Columns
-from regreport.read.roles import ModelColumns
 from regreport.schema.predictions import Bools
 from regreport.summarise.arrays import divide
 

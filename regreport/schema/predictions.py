@@ -55,6 +55,16 @@ class Forecast:
     intervals: dict[float, tuple[Floats, Floats]] = field(default_factory=dict)
     assumed_level: bool = False  # the intervals' level is their tool's default, and the user has not confirmed it
 
+    def columns(self) -> list[Floats]:
+        """Every array that it holds, so that the hash of the data can miss none."""
+
+        def arrays(value: object) -> list[Floats]:
+            if isinstance(value, dict | tuple):
+                return [a for item in (value.values() if isinstance(value, dict) else value) for a in arrays(item)]
+            return [value] if isinstance(value, np.ndarray) else []
+
+        return arrays(vars(self))
+
     @property
     def states_its_spread(self) -> bool:
         return bool(self.quantiles.keys() - {0.5} or self.intervals)

@@ -180,9 +180,8 @@ def check_across_versions(result: Result, again: Result, loaded: Loaded, made: M
         return
     if otherwise := bool(differences.in_facts(result, again)):
         found.unchecked.append(f"The metric {words.listing(redefined)}, which this version defines otherwise here.")
-    found.agrees.append(
-        f"The row counts and the {'other ' * otherwise}point metrics were recomputed, to a relative {differences.TOLERANCE:g}."
-    )
+    metrics = "the other point metrics" if otherwise else "the point metrics"
+    found.agrees.append(f"The row counts and {metrics} were recomputed, to a relative {differences.TOLERANCE:g}.")
     found.by_version += differences.of_version(
         results.to_dict(result), results.to_dict(abridge(again, result.abridged_to))
     )

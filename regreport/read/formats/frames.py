@@ -12,13 +12,9 @@ import pyarrow as pa
 from regreport.errors import InputError
 from regreport.read.names import tidy
 from regreport.read.table import Table, check_shape, from_cells
+from regreport.schema.settings import ARRAY_ROLES, ROLES
 
 SOURCE = "The data"
-SINGLE_ROLES = (
-    "actual", "weight", "exposure", "time", "cluster", "id", "split", "fold", "cutoff", "horizon",
-    "model_column", "level_column",
-)  # fmt: skip
-PLURAL_ROLES = {"predicted": "predicted", "features": "x", "segments": "segment", "series": "series"}
 
 
 def columns_of(frame: object) -> list[tuple[str, Any]] | None:
@@ -79,19 +75,19 @@ def read_frame(frame: object, options: Mapping[str, Any], keys: Sequence[str] = 
     if isinstance(frame, pd.DataFrame):
         columns += _named_index(frame, [*named_in(options), *keys])
     named = dict(options)
-    for role in ("quantiles", "intervals"):
-        if isinstance(option := options.get(role), Mapping):
+    for role, declared in ROLES.items():
+        if declared.names == "by level" and isinstance(option := options.get(role), Mapping):
             named[role] = _bound_columns(role, option, "", columns)
-    for role in (*SINGLE_ROLES, *PLURAL_ROLES):
-        option = options.get(role)
+    for role, declared in ARRAY_ROLES.items():
+        option, is_single = options.get(role), declared.names == "column"
         if holds_values(option) or (frame is None and _is_list_of_labels(role, option)):
-            added = [(role, option)] if role in SINGLE_ROLES else _several(role, option)
+            added = [(role, option)] if is_single else _several(role, option)
             examined = role in ("features", "segments")  # which would otherwise be examined twice
             names = [
                 name if examined and _has(frame, name, values) else _add(columns, name, values)
                 for name, values in added
             ]
-            named[role] = names[0] if role in SINGLE_ROLES else names
+            named[role] = names[0] if is_single else names
     if not columns:
         raise InputError("Nothing to evaluate. Give a file or a data frame, or arrays as actual= and predicted=.")
     check_shape(SOURCE, [name for name, _ in columns])
@@ -102,11 +98,7 @@ def read_frame(frame: object, options: Mapping[str, Any], keys: Sequence[str] = 
 
 def _is_list_of_labels(role: str, option: object) -> bool:
     """Without a frame, a list of strings can only be values."""
-    return (
-        role in (*SINGLE_ROLES, "segments", "series", "predicted")
-        and isinstance(option, list | tuple | pd.Index)
-        and len(option) > 0
-    )
+    return role != "features" and isinstance(option, list | tuple | pd.Index) and len(option) > 0
 
 
 def _named_index(frame: pd.DataFrame, texts: list[str]) -> list[tuple[str, Any]]:
@@ -133,7 +125,7 @@ def _add(columns: list[tuple[str, Any]], name: str, values: object) -> str:
 
 
 def _several(role: str, option: Any) -> list[tuple[str, Any]]:
-    stem, columns = PLURAL_ROLES[role], columns_of(option)
+    stem, columns = ARRAY_ROLES[role].array_name, columns_of(option)
     if columns is not None:
         lone_prediction = role == "predicted" and len(columns) == 1 and not isinstance(option, Mapping)
         return [(stem, columns[0][1])] if lone_prediction else columns

@@ -12,11 +12,11 @@ from regreport.limits import MAX_FEATURES
 from regreport.read import names
 from regreport.read.formats import frames, statsmodels_fits
 from regreport.read.parse import cells
+from regreport.schema.settings import ROLES
 
 Options = dict[str, Any]
 
 NEEDS_INPUTS = "A model needs its inputs as a frame or an array: evaluate(X, actual=y, predicted=model)."
-_ROLES = (*frames.SINGLE_ROLES, *frames.PLURAL_ROLES, "quantiles", "intervals")
 # Where a model keeps the names of its columns: scikit-learn, glum, LightGBM, XGBoost and CatBoost.
 _NAME_ATTRIBUTES = (
     "feature_names_in_", "_feature_dtypes_", "feature_dtypes_", "feature_name_", "feature_name", "feature_names",
@@ -57,7 +57,7 @@ def _holds_only_features(data: Any, options: Options) -> bool:
     columns = frames.columns_of(data)
     if columns is None:
         return len(getattr(data, "shape", ())) == 2
-    named = frames.named_in({role: options.get(role) for role in _ROLES})
+    named = frames.named_in({role: options.get(role) for role in ROLES if role != "ignore"})
     return len(columns) <= MAX_FEATURES and not names.conventional(named, [name for name, _ in columns])
 
 
@@ -150,7 +150,7 @@ def _known_names(model: Any, columns: list[Any]) -> list[str] | None:
 def _free(columns: list[str], options: Options) -> list[str]:
     """The columns to which no option gives a role."""
     present = [name for name in columns if not names.is_unnamed(name)]
-    taken = names.conventional(frames.named_in({role: options.get(role) for role in (*_ROLES, "ignore")}), present)
+    taken = names.conventional(frames.named_in({role: options.get(role) for role in ROLES}), present)
     if options.get("actual") is None:
         taken += names.usual_actuals(present)
     return [name for name in present if name not in taken]

@@ -12,13 +12,12 @@ from regreport.errors import InputError
 from regreport.limits import MAX_LEVELS
 from regreport.read import rows as row_rules
 from regreport.read import unscored
-from regreport.read.columns import scored_columns
-from regreport.read.forecasts import forecast_of
 from regreport.read.large import clusters, copies, totals
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe, readable, rows_to_probe
 from regreport.read.large.reader import WITNESS, Parsed, Reader
+from regreport.read.model_columns import scored_columns
 from regreport.read.parse import cells, labels
 from regreport.read.parted import Batch
 from regreport.read.reshape import filters
@@ -162,5 +161,5 @@ def _extremes(reader: Reader, parsed: Parsed, misses: int) -> tuple[Highest, ...
     for name in filter(None, [*scored_columns(reader.settings, reader.models), reader.settings.weight]):
         found += [Highest.of(sign * numbers[name][used], rows, _EXTREMES) for sign in (1, -1)]
     for model in reader.models:
-        found.append(Highest.of(np.abs(actual - forecast_of(model, numbers, used).centre), rows, misses))
+        found.append(Highest.of(np.abs(actual - model.forecast(numbers, used).centre), rows, misses))
     return tuple(found)

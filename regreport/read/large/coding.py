@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from regreport import privacy
-from regreport.read.forecasts import forecast_of
 from regreport.read.large import clusters
 from regreport.read.large.census import Census, Spellings
 from regreport.read.large.reader import Parsed, Reader
@@ -97,7 +96,7 @@ class Coder:
         given = coded.numbers[settings.weight] if settings.weight else None
         return Predictions(
             coded.numbers[str(settings.actual)],
-            [forecast_of(model, coded.numbers, slice(None)) for model in self.reader.models],
+            [model.forecast(coded.numbers, slice(None)) for model in self.reader.models],
             np.ones(len(coded.rows)) if given is None else np.maximum(given / self.heaviest, 1e-30),
             coded.rows + 1,
             segments={name: self.labels(coded, name) for name in settings.segments},

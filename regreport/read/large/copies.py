@@ -8,9 +8,9 @@ from pandas.util import hash_array
 from regreport.errors import AmbiguousInputError, InputError
 from regreport.limits import MAX_MODELS
 from regreport.read import repeats
-from regreport.read.columns import scored_columns
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe
+from regreport.read.model_columns import scored_columns
 from regreport.read.parse import cells, labels
 from regreport.read.reshape import stacking
 from regreport.read.scored import parse_pair

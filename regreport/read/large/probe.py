@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from regreport.read import names, roles
-from regreport.read.columns import parse_columns, scored_columns
+from regreport.read.columns import parse_columns
 from regreport.read.large import totals
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked, union
 from regreport.read.large.reader import Reader
+from regreport.read.model_columns import scored_columns
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch, refuse_what_needs_memory
 from regreport.read.reshape import filters

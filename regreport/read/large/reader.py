@@ -11,14 +11,14 @@ import numpy as np
 
 from regreport.errors import InputError
 from regreport.read import rows as row_rules
-from regreport.read.columns import parse_columns, scored_columns
+from regreport.read.columns import parse_columns
 from regreport.read.large.picked import stacked
+from regreport.read.model_columns import ModelColumns, scored_columns
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch
 from regreport.read.reshape import filters
 from regreport.read.reshape.selection import cells_at
-from regreport.read.roles import ModelColumns
 from regreport.read.scored import parse_pair
 from regreport.read.table import Table, row_position
 from regreport.read.totals import find

@@ -17,13 +17,14 @@ from regreport.exhibits.misses import MOST_MISSES
 from regreport.inference.groups import Groups
 from regreport.metrics.sample import anchored_means
 from regreport.read import unnamed
-from regreport.read.columns import finite, scored_columns, screen_codes
+from regreport.read.columns import finite, screen_codes
 from regreport.read.large import clusters, periods
 from regreport.read.large.census import Census
 from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe
+from regreport.read.model_columns import scored_columns
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch

@@ -8,9 +8,9 @@ import numpy as np
 from regreport.errors import InputError
 from regreport.read import keys, missing, names, roles
 from regreport.read.command import Command
+from regreport.read.model_columns import ModelColumns, check_count
 from regreport.read.parse import cells, labels, numbers
 from regreport.read.reshape.selection import cells_at, searchable
-from regreport.read.roles import ModelColumns
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels
 from regreport.schema.settings import Settings
@@ -103,7 +103,7 @@ def _slots(table: Table, settings: Settings) -> tuple[list[Slot], Ints]:
     models = Labels(np.zeros(table.rows, dtype=int), [""])
     if settings.model_column:
         models = labels.parse(table.column(settings.model_column))
-        roles.check_model_count(len(models.names))
+        check_count(len(models.names))
         if MISSING_LABEL in models.names:
             row = int(np.argmax(models.codes == models.names.index(MISSING_LABEL)))
             raise InputError(
@@ -205,7 +205,6 @@ def _wide_models(models: list[ModelColumns], slots: list[Slot]) -> list[ModelCol
             if slot.level is None:
                 wide[name] = model.renamed(name, slot.name_for)
                 continue
-            column, known = slot.name_for(str(model.point)), wide.get(name, ModelColumns(name, None, {}))
-            point = known.point or (column if slot.level == 0.5 else None)
-            wide[name] = ModelColumns(name, point, known.quantiles | {slot.level: column})
+            column = slot.name_for(str(model.point))
+            wide[name] = wide.get(name, ModelColumns(name)).with_quantile(slot.level, column)
     return list(wide.values())

@@ -12,8 +12,8 @@ from regreport.read.command import Command
 from regreport.read.parse import labels, numbers
 from regreport.read.reshape import filters
 from regreport.read.reshape.layouts import KINDS, REFERENCE_DATE, Layout, first_of
-from regreport.read.reshape.model_columns import with_bounds, with_models
 from regreport.read.reshape.selection import holds_numbers
+from regreport.read.reshape.wide_layouts import with_bounds, with_models
 from regreport.read.table import Table
 from regreport.schema.settings import Settings
 

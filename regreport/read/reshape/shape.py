@@ -7,7 +7,7 @@ import numpy as np
 
 from regreport.errors import InputError
 from regreport.read import essentials, missing, names, roles, samples
-from regreport.read.columns import scored_columns
+from regreport.read.model_columns import ModelColumns, check_names, from_settings, scored_columns
 from regreport.read.parse.numbers import Numbers
 from regreport.read.reshape import filters, hubs, joins, layouts, pivot, recognition, stacking
 from regreport.read.reshape.selection import searchable
@@ -23,7 +23,7 @@ from regreport.schema.settings import LayoutName, Settings
 class Shaped:
     table: Table
     settings: Settings
-    models: list[roles.ModelColumns]
+    models: list[ModelColumns]
     rows: Ints  # each row's position in the source
     removed: dict[str, int]  # rows of the source, by reason
     links: list[joins.Link]
@@ -50,7 +50,7 @@ def shape(source: Source, *, seek_summaries: bool = True) -> Shaped:
         hubs.refuse_several_targets(shaped.table, shaped.links, settings, source.settings, source.command)
     if settings.model_column or settings.level_column:
         shaped = _widened(shaped, source)
-    roles.check_model_names(shaped.models, settings)
+    check_names(shaped.models, settings)
     if not source.recorded:
         scored = [name for model in shaped.models for name in model.columns]
         stacking.refuse_stacked(searchable(shaped.table), settings, [*scored, *shaped.passed_over], shaped.parsed)
@@ -86,10 +86,10 @@ def _with_roles(source: Source) -> Shaped:
     passed_over = dict.fromkeys(spare, "part of the layout")
     if settings.cutoff or settings.horizon:
         passed_over[HORIZON] = "replaced by the steps ahead"
-    models = roles.model_columns(settings)
+    models = from_settings(settings)
     if layout:
         inferred = source.inferred_columns(settings)
-        models = [replace(model, assumed_level=layout.assumes_level(model.bounds, inferred)) for model in models]
+        models = [replace(model, assumed_level=layout.assumes_level(model.columns, inferred)) for model in models]
         notes = [layouts.ASSUMED_LEVEL] if any(model.assumed_level for model in models) else []
         notes += dict.fromkeys(
             note for column, note in layout.notes.items() if column in table.names and not settings.cutoff
