@@ -22,7 +22,7 @@ from regreport.exhibits.ranges import error_ranges
 from regreport.metrics import catalogue, fields, quantile
 from regreport.metrics.cautions import find_misleading
 from regreport.metrics.sample import Sample
-from regreport.schema.finding import Check, Metric
+from regreport.schema.finding import PATTERNS, Check, Metric
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Caution, ClassicalTest, ControlChart, Level, Model
 from regreport.summarise import parallel
@@ -43,9 +43,11 @@ def analyse(case: Case, divisor: Floats | float, by_level: set[str], unpredicted
     names = catalogue.applicable(forecast, settings, sample.yardstick)
     textbook = parallel.meanwhile(lambda: classical_tests(case) if forecast.point != "none" else {}, len(case.data))
     (metrics,) = scoring.score(sample, names, settings)
+    case = replace(case, mean_error=metrics.get("bias"))
     trials = diagnose(case)
     tests = textbook()
     context = replace(_context(case, tests), metrics=metrics, noise=_noise(case), noun=scope.row_noun(case.data))
+    context = replace(context, has_patterns=any(trial.leads and trial.kind in PATTERNS for trial in trials))
     checks = [put_in_words(privacy.redact_finding(found, settings), context) for found in findings_of(case, trials)]
     doubts = outcome.doubts(checks, forecast, unpredicted, settings)
     result = outcome.outcome_of(checks, doubts)

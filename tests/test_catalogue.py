@@ -51,6 +51,8 @@ FAULTS = {
     "pocket": adding(lambda t: np.sign(t.a * t.b), features=["a", "b"]),
     "drift": adding(lambda t: np.sign(t.day - 300), time="day"),
     "headroom": adding(lambda t: 2 * np.sign(t.a * t.b * t.c), features=["a", "b", "c"]),
+    "unexamined": adding(lambda t: 2 * t.a),
+    "cluster": lambda t: (t.assign(site=t.day % 60, actual=t.actual + np.sin(t.day % 60)), {"cluster": "site"}),
     "coverage": lambda t: (t.assign(low=t.predicted - 1, high=t.predicted + 1), BAND),
     "crossing": lambda t: (t.assign(low=t.predicted + 2, high=t.predicted - 2), BAND),
     "overfit": lambda t: (with_samples(t).assign(actual=t.actual + (t.day % 2) * (t.actual - t.predicted)), {}),
@@ -59,7 +61,7 @@ FAULTS = {
     "outliers": adding(lambda t: 500 * (t.day == 7)),
     "range": lambda t: (t.assign(actual=(t.actual - 42).clip(0), predicted=t.predicted - 42), {}),
 }
-CAUTIONS = {"funnel", "range"}
+CAUTIONS = {"funnel", "range", "overfit", "unexamined", "cluster"}
 
 
 def right_table():
@@ -138,6 +140,8 @@ def right_model():
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_is_quiet_about_a_right_model(kind):
     checks = [c for c in right_model()["checks"] if c["kind"] == kind]
+    if kind == "cluster":
+        checks = [check(model_of(right_table().assign(site=lambda t: t.day % 60), cluster="site"), kind, "site")]
     if not checks:
         checks = [check(model_of(prices(np.random.default_rng(0), ROWS), **VALUATION), kind)]
     for found in checks:
@@ -159,7 +163,9 @@ def test_each_p_value_pays_for_the_checks_that_share_its_part_of_alpha():
             part, checks = "search", 1
         elif found["kind"] == "pocket" or found["on"] in ("a", "b", "town"):
             part, checks = "columns", columns
-        if found["p_value"] is not None:
+        if found["kind"] == "unexamined":  # it has an alpha of its own
+            assert found["p_adjusted"] == found["p_value"]
+        elif found["p_value"] is not None:
             assert found["p_adjusted"] == approx(min(1, found["p_value"] * checks * 3))
             counted[part] += 1
     assert counted == {"model": own - 1, "columns": columns, "search": 1}  # a baseline that passes has no p-value

@@ -97,7 +97,7 @@ def test_only_held_out_rows_make_the_headline(rng):
     model = report.to_dict()["models"]["predicted"]
     assert model["metrics"] == model_of(table[400:])["metrics"]
     errors = (table.actual - table.predicted).abs()
-    assert check(model, "overfit")["status"] == "problem"
+    assert check(model, "overfit")["status"] == "caution"
     assert check(model, "overfit")["effect"] == approx(errors[400:].mean() / errors[:400].mean())
     assert {sample["label"]: sample["rows"] for sample in model["samples"]} == {"Train": 400, "TEST": 200}
     assert min(miss["row"] for miss in model["largest_misses"]) > 400

@@ -1,11 +1,15 @@
 """Whether quantiles and intervals hold what they claim, and are in order."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from helpers import check, findings, model_of
+from helpers import check, findings, loaded, model_of
 from pytest import approx
 from scipy import stats
 from simulated import noisy, rows_in
+
+from regreport.pipeline import compute
 
 
 def below(table, rows):
@@ -114,3 +118,14 @@ def test_a_small_gap_in_an_interval_hides_no_large_one_in_a_quantile(rng):
     model = holding(table, table.index < 1720, predicted="predicted", quantiles={0.3: below(table, 400)})
     found = check(model, "coverage")
     assert (found["status"], found["title"]) == ("problem", "The 30% quantile is too low")
+
+
+@pytest.mark.parametrize(("assumed", "status"), [(True, "caution"), (False, "problem")])
+def test_an_interval_whose_level_is_only_assumed_is_no_problem(rng, assumed, status):
+    table = noisy(rng, 400).assign(low=lambda t: t.predicted - 1.96, high=lambda t: t.predicted + 1.96)
+    given = loaded(table, intervals={0.8: ["low", "high"]})
+    forecasts = [replace(forecast, assumed_level=assumed) for forecast in given.data.forecasts]
+    model = compute(replace(given, data=replace(given.data, forecasts=forecasts))).models["predicted"]
+    found = next(c for c in model.checks if (c.kind, c.on) == ("coverage", None))
+    assert found.status == status and ("--interval" in found.summary) == assumed
+    assert (model.outcome == "problems") != assumed

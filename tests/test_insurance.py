@@ -112,7 +112,7 @@ def test_a_fall_in_gini_is_overfit_though_the_deviance_hardly_moves(rng):
     table.loc[(table["sample"] == "train") & (table.actual > 0), "predicted"] *= 1.5
     model = model_of(table, split="sample", **CLAIMS)
     found = check(model, "overfit")
-    assert model["checks"][0] == found and found["status"] == "problem" and found["effect"] < 1.25
+    assert model["checks"][0] == found and found["status"] == "caution" and found["effect"] < 1.25
     assert "Gini goes from" in found["summary"]
 
 

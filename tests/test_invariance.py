@@ -54,7 +54,8 @@ def test_the_order_of_the_rows_changes_no_number_and_no_word(options):
 def test_a_rival_whose_errors_persist_changes_no_result_of_a_model(rng):
     table = noisy(rng, 400).assign(day=range(400), actual=lambda t: t.actual + 0.3)
     table["rival"] = table.actual + rng.normal(size=400).cumsum()
-    alone, beside = (model_of(table, predicted=names, time="day") for names in ("predicted", ["rival", "predicted"]))
+    alone = model_of(table, time="day", ignore="rival")
+    beside = model_of(table, predicted=["rival", "predicted"], time="day")
     assert problems(alone) == [("bias", None)] and beside["checks"] == alone["checks"]
     assert [beside["metrics"][name] for name in ("bias", "mae")] == [alone["metrics"][name] for name in ("bias", "mae")]
 

@@ -332,7 +332,8 @@ class TestTheModel:
         assert says(
             told("leakage", rows).summary, "at least 250 of 1,000 rows (25%)", "more often than ties", "3 and 4"
         )
-        assert says(told("range", rows).summary, "below 0 in 250 of 1,000", "no actual is", "3 and 4")
+        negative = d.OutOfRange(250, [3, 4], [d.Bound(0.0, False, "sign", 250)])
+        assert says(told("range", negative).summary, "below 0 in 250 of 1,000", "no actual is", "3 and 4")
         assert says(told("crossing", rows).summary, "250 of 1,000", "a higher quantile", "lies below a lower one")
 
     def test_overfit(self):

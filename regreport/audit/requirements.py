@@ -119,6 +119,8 @@ def _checks(kind: str, model: Model) -> Judgement:
     failing = ("problem",) if kind == "any" else ("problem", "caution")
     if faults := [check for check in checks if check.status in failing]:
         return Judgement("failed", wording.faults([check for check in faults if not check.echo_of] or faults))
+    if suspected := [check for check in checks if check.suspected and kind != "any"]:
+        return Judgement("failed", suspected[0].summary)
     ran = [check for check in checks if check.status != "skipped"]
     if not ran:
         return Judgement("not assessable", checks[0].summary if checks else wording.never_ran(kind))

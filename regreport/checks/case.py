@@ -10,6 +10,7 @@ from regreport.inference.groups import Groups
 from regreport.inference.scale import Scale
 from regreport.limits import MIN_CHECK_ROWS
 from regreport.schema.details import Skip
+from regreport.schema.finding import Metric
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Predictions, Split
 from regreport.schema.settings import Settings
 from regreport.summarise import parallel
@@ -64,10 +65,12 @@ class Case:
     segments: list[Grouped]
     gaps: list[Grouped]
     series: list[Grouped]  # a back-test's series as levels, if they can be judged and are no segment already
+    clusters: Grouped | None  # as levels, if some have several rows
     signal: Signal  # the scaled residuals, less what has been corrected; for the funnels, their sizes
     obstacle: Skip | None  # why no check of the residuals can run
     flat: Skip | None  # why no pattern in them can be sought
     untrimmed: Predictions | None = None  # under --trim, the rows before it
+    mean_error: Metric | None = None  # the metric `bias`, as the report prints it
     distances: Floats | None = None  # from the trend, once the funnels are reached
 
     @property

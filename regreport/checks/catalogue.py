@@ -10,8 +10,8 @@ from string import Formatter
 from regreport.checks.case import Case
 from regreport.checks.columns import Column
 from regreport.checks.field import levels, ratio_study
-from regreport.checks.mean import bias, headroom, pocket, segments, shape
-from regreport.checks.model import baseline, impossible, leakage, overfit, units
+from regreport.checks.mean import bias, clusters, headroom, pocket, segments, shape
+from regreport.checks.model import baseline, impossible, leakage, overfit, unexamined, units
 from regreport.checks.spread import coverage, crossing, funnel, outliers
 from regreport.checks.time import autocorrelation, drift
 from regreport.checks.trial import Entry
@@ -58,6 +58,10 @@ def _time(case: Case) -> list[Column]:
     return [case.time] if case.time and _with_a_point(case) else []
 
 
+def _clusters(case: Case) -> list[Column]:
+    return [case.clusters] if case.clusters and _with_a_point(case) else []
+
+
 def _every_column(case: Case) -> list[Column]:
     """But for the horizon, with which the spread is meant to grow."""
     by_design = HORIZON if case.data.backtest else None
@@ -70,7 +74,7 @@ def _in_its_field(kind: Kind) -> Callable[[Case], list[None]]:
 
 _RATIO_STUDY = "IAAO, Standard on Ratio Studies"
 _VARIANCE = "share of the errors' variance"
-_PATTERN = "{pattern_share:%}, or a pattern of {bias_share:%} of the mean actual"
+_PATTERN = "{pattern_share:%}, or a pattern of {bias_share:%} of the mean actual; with {stake_share:%} at stake"
 
 CATALOGUE = (
     Entry(
@@ -229,6 +233,18 @@ CATALOGUE = (
         of_the_mean=True,
     ),
     Entry(
+        "unexamined",
+        unexamined.columns,
+        unexamined.measure,
+        "accuracy",
+        test="The trees of headroom, on the columns that nobody named; and the spread by those of two or three levels.",
+        source="Geurts, Ernst and Wehenkel (2006); Brown and Forsythe (1974)",
+        size="fall in RMSE",
+        large_from="{headroom_gain:%}, or spreads that differ {split_ratio:g}×",
+        budget=None,
+        stage="unexplained",
+    ),
+    Entry(
         "coverage",
         coverage.columns,
         coverage.measure,
@@ -255,7 +271,7 @@ CATALOGUE = (
         _with_a_split,
         overfit.measure,
         "accuracy",
-        test="The held-out loss against the training loss.",
+        test="The held-out loss against the training loss. A caution, unless the held-out predictions suffer.",
         source="Welch (1947)",
         size="their ratio",
         large_from="{overfit_ratio:g}×",
@@ -273,6 +289,20 @@ CATALOGUE = (
         large_from="{autocorrelation:g}, if it foretells {pattern_share:%} of the variance",
         form="number",
         family="mean",
+    ),
+    Entry(
+        "cluster",
+        _clusters,
+        clusters.measure,
+        "segments",
+        test="Score test of a random effect, from the products of errors within clusters.",
+        source="Breusch and Pagan (1980)",
+        size="correlation between two errors of one cluster",
+        large_from="{autocorrelation:g}",
+        form="number",
+        budget=None,
+        family="mean",
+        of_the_mean=True,
     ),
     Entry(
         "funnel",
@@ -303,7 +333,7 @@ CATALOGUE = (
         _with_a_point,
         impossible.measure,
         "accuracy",
-        test="Negative predictions, where no actual is negative.",
+        test="Predictions beyond --bounds; else beyond an end where the actuals pile up, or below 0 if none is.",
         source="regreport's own rule",
         size="share of the rows",
         large_from="{range_share:%}",

@@ -10,13 +10,15 @@ from regreport.checks.attribution import fold
 from regreport.checks.case import Case
 from regreport.checks.catalogue import CATALOGUE
 from regreport.checks.columns import Column
-from regreport.checks.mean import causes
+from regreport.checks.mean import causes, stakes
 from regreport.checks.places import measure_places
 from regreport.checks.spread import coverage, funnel
 from regreport.checks.trial import Entry, Stage, Trial, run
 from regreport.inference.multiplicity import Budget, penalties
 from regreport.schema.details import Finding, Skip
 from regreport.summarise import parallel
+
+ASKED_PENALTY = 8  # for each feature or segment, however many are named; no more than the first one usually pays
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,21 @@ def plan(case: Case) -> dict[Stage, list[Planned]]:
     prices = penalties(budget for _, _, budget in checks if budget)
     planned: dict[Stage, list[Planned]] = {stage: [] for stage in get_args(Stage)}
     for entry, column, budget in checks:
-        planned[entry.stage].append(Planned(entry, column, prices[budget] if budget else 1))
+        penalty = prices[budget] if budget else 1
+        if budget and entry.kind in case.settings.fail_on:
+            penalty = _penalty_when_asked(case, column)
+        planned[entry.stage].append(Planned(entry, column, penalty))
     return planned
+
+
+def _penalty_when_asked(case: Case, column: Column | None) -> int:
+    """A kind that --fail-on names was asked about beforehand, so its level must not fall as columns are added.
+
+    Only the columns that --all-features found, which nobody asked about, still pay for their number.
+    """
+    if column is None or column.role in ("prediction", "time"):
+        return 1
+    return max(ASKED_PENALTY, len(case.data.discovered) if column.name in case.data.discovered else 0)
 
 
 def diagnose(case: Case) -> list[Trial]:
@@ -43,7 +58,9 @@ def diagnose(case: Case) -> list[Trial]:
     trials = [trial for trial in first if trial.entry.family is None]
     trials += coverage.fold_coverage(case, [trial for trial in first if trial.entry.family == "coverage"])
     if mean := [trial for trial in first if trial.entry.family == "mean"]:
-        patterns, sizes = _settle_the_mean(case, mean, planned["remainder"])
+        patterns, unexplained = _settle_the_mean(case, mean, planned["remainder"])
+        trials += _run(planned["unexplained"], unexplained)
+        sizes = funnel.with_sizes(unexplained)
         funnels = _run(planned["sizes"], sizes)
         funnels = fold(sizes, funnels, funnel.even_out, [], {trial.ref for trial in funnels}).trials
         trials += patterns + sorted(funnels, key=lambda trial: -round(trial.share, 9))
@@ -51,11 +68,11 @@ def diagnose(case: Case) -> list[Trial]:
 
 
 def _settle_the_mean(case: Case, mean: list[Trial], pockets: list[Planned]) -> tuple[list[Trial], Case]:
-    """The patterns in the mean, and the case with the sizes of the errors that they leave."""
+    """The patterns in the mean, and the case with the errors that they leave."""
     folded = causes.fold_columns(case, mean)
     for pocket in _run(pockets, folded.remainder):
         folded = causes.add_pocket(case, mean, folded, pocket)
-    return causes.settle(case, folded.trials), funnel.with_sizes(folded.remainder)
+    return stakes.demote_negligible(case, causes.settle(case, folded.trials)), folded.remainder
 
 
 def findings_of(case: Case, trials: list[Trial]) -> list[Finding]:
@@ -92,4 +109,6 @@ def _finding(case: Case, trial: Trial) -> Finding:
         expected=evidence.expected,
         ruled_out=trial.status == "pass" or (trial.status == "minor" and evidence.bound < 1),
         excused=evidence.excused,
+        negligible=trial.negligible,
+        suspected=evidence.suspected,
     )

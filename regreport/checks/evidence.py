@@ -27,6 +27,7 @@ class Evidence:
     harmless: bool = False  # a fact of life: at most a caution
     expected: bool = False  # the model itself declares it: at most minor
     excused: bool = False  # large, but the field does not count it as a fault
+    suspected: bool = False  # large and significant by an interval that the report prints, but not by the test
     regions: list[Region] = field(default_factory=list)
     detail: Detail = None
     gain: float | None = None

@@ -11,11 +11,12 @@ _WORST_FIRST: tuple[Outcome, ...] = ("problems", "unproven", "clear")
 
 
 def doubts(checks: list[Check], forecast: Forecast, unpredicted: float, settings: Settings) -> Doubts:
-    """A clear model passes the checks that decide, and has predicted nearly every row."""
+    """A clear model passes the checks that decide, has predicted nearly every row, and has no column in doubt."""
     needed = needed_for_clear(forecast.name, forecast.point, fields.own_checks(settings))
     kinds = [
         check.kind for check in checks if (check.kind, check.on) in needed and check.status not in ("pass", "minor")
     ]
+    kinds += [check.kind for check in checks if check.kind == "unexamined" and check.status == "caution"]
     return Doubts(kinds, unpredicted if unpredicted > settings.thresholds.unpredicted_share else 0.0)
 
 

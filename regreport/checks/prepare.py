@@ -81,6 +81,7 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
         segments=segments,
         gaps=gaps,
         series=series,
+        clusters=_clusters(data, settings, kept),
         signal=Signal.of(scaled, kept, [prediction, *features, *filter(None, [time]), *segments, *gaps, *series]),
         obstacle=obstacle,
         flat=flat,
@@ -168,6 +169,17 @@ def _series(data: Predictions, settings: Settings, kept: Groups) -> list[Grouped
         return []
     column = _grouped(" and ".join(settings.series), "segment", labels, kept, data)
     return [column] if column.groups.units.max() >= LEAST_UNITS else []
+
+
+def _clusters(data: Predictions, settings: Settings, kept: Groups) -> Grouped | None:
+    """Not where forecasts of several steps make a series' errors alike by design."""
+    if data.clusters is None or overlap.several_steps(data.backtest) is not None:
+        return None
+    units = Units.of(data.clusters)
+    if not 1 < units.count < len(data):
+        return None
+    groups = Groups.of(kept.weight, kept.dependence.without_clusters(), units.codes, units.count)
+    return Grouped(settings.cluster or " and ".join(settings.series), "cluster", groups, Labels(units.codes, []))
 
 
 def _are_the_same(codes: Ints, clusters: Units | None) -> bool:

@@ -5,21 +5,21 @@ from dataclasses import replace
 from regreport.checks.case import Case
 from regreport.checks.catalogue import CATALOGUE
 from regreport.checks.field.precedence import give_way
+from regreport.checks.model import overfit
 from regreport.checks.trial import Trial
 from regreport.metrics import fields
 from regreport.schema.details import Rival
-from regreport.schema.finding import Kind
+from regreport.schema.finding import PATTERNS, Kind
 
 MIXED_UP = 0.25  # so many crossed rows suggest swapped columns, which would explain all else
 STATUSES = ("problem", "caution", "minor", "inconclusive", "pass", "skipped")
-# These rank among themselves by their share of the error.
-PATTERNS: tuple[Kind, ...] = ("bias", "slope", "curvature", "segment", "pocket", "drift")
 UNITLESS: tuple[Kind, ...] = ("uniformity", "regressivity")  # no factor explains these
 _TIERS = {entry.kind: tier for tier, entry in enumerate(CATALOGUE)}
 
 
 def ranked(case: Case, trials: list[Trial]) -> list[Trial]:
     """By status, with echoes after findings, and then in the catalogue's order."""
+    trials = [overfit.with_harm(trial, trials) if trial.kind == "overfit" else trial for trial in trials]
     leads = [trial for trial in trials if trial.leads]
     attributed = []
     for trial in trials:
@@ -64,7 +64,7 @@ def _tier(case: Case, trial: Trial, *, biased: bool) -> float:
     metric_set = fields.leading(case.settings)
     if metric_set and trial.is_large and trial.kind in metric_set.first:
         return _TIERS["leakage"] + (1 + metric_set.first.index(trial.kind)) / (1 + len(metric_set.first))
-    if trial.kind in PATTERNS:
+    if trial.kind in PATTERNS:  # they rank among themselves by their share of the error
         return _TIERS[PATTERNS[0]]
     if trial.is_large and trial.kind == "crossing" and trial.measured.effect >= MIXED_UP:
         return _TIERS["leakage"]

@@ -13,8 +13,8 @@ from regreport.schema.details import Skip
 from regreport.schema.finding import CheckRef, Kind, Section, Status
 
 # What a check sees as the signal: "errors" are the scaled residuals, the "remainder" is what the problems along single
-# columns leave of them, and "sizes" are the distances that are left once all patterns in the mean are taken out.
-Stage = Literal["errors", "remainder", "sizes"]
+# columns leave of them, "unexplained" is what all patterns in the mean leave, and "sizes" are the sizes of that.
+Stage = Literal["errors", "remainder", "unexplained", "sizes"]
 # The checks whose findings can explain one another.
 Family = Literal["mean", "spread", "coverage"]
 
@@ -23,8 +23,9 @@ Family = Literal["mean", "spread", "coverage"]
 class Entry:
     """A kind of check. `measure(case, column, alpha)` runs once for each of `columns(case)`; None is the whole model.
 
-    `budget` is None for a rule without a test, and "columns" spends the model's own budget on the prediction and the
-    time. `large_from` is a format for the thresholds. `of_the_mean` checks do not apply to a declared median.
+    `budget` is None for a rule without a test, or for a caution that has all of alpha to itself. "columns" spends the
+    model's own budget on the prediction and the time. `large_from` is a format for the thresholds. `of_the_mean`
+    checks do not apply to a declared median.
     """
 
     kind: Kind
@@ -55,6 +56,7 @@ class Trial:
     echo_of: CheckRef | None = None
     gain: float | None = None
     remaining: float = 1.0  # of its own pattern, once stronger findings are corrected for
+    negligible: bool = False  # large on the error scale, but with too little at stake
 
     @property
     def kind(self) -> Kind:
@@ -103,6 +105,8 @@ def run(entry: Entry, column: Column | None, penalty: int, case: Case) -> Trial:
 
 
 def status_of(evidence: Evidence, alpha: float, rows: int) -> Status:
+    if evidence.suspected:
+        return "inconclusive"
     if is_real(evidence, alpha):
         if evidence.size < 1 or evidence.expected:
             return "minor"

@@ -96,7 +96,7 @@ class FirstPage:
         for position, item in enumerate(items):
             if position == 0 or item is funnel:
                 items[position] = replace(item, described=True, picture=f"summary{position + 1}")
-            elif item.check.kind == "headroom":
+            elif item.check.kind in ("headroom", "unexamined"):
                 items[position] = replace(item, described=True)
         return items
 
@@ -111,7 +111,7 @@ class FirstPage:
         return problems
 
     def _cautions(self) -> list[Item]:
-        """Each is told once, of the first model that has it. A field's own come first, and then a funnel."""
+        """Each is told once, of the first model that has it. Unexamined columns lead, then a field's own."""
         alike: dict[tuple[str, str | None], list[Item]] = {}
         for name in models_by_interest(self.result):
             for check in self.result.models[name].checks:
@@ -120,9 +120,8 @@ class FirstPage:
                     alike.setdefault((check.kind, column), []).append(Item(name, check))
         items = [replace(first, also=tuple(item.model for item in others)) for first, *others in alike.values()]
         own = fields.own_checks(self.result.provenance.settings)
-        return sorted(items, key=lambda item: (item.check.kind not in own, item.check.kind != "funnel"))[
-            : self.most.cautions
-        ]
+        items.sort(key=lambda i: (i.check.kind != "unexamined", i.check.kind not in own, i.check.kind != "funnel"))
+        return items[: self.most.cautions]
 
     @property
     def pictures(self) -> dict[str, tuple[str, Check | None]]:

@@ -57,6 +57,8 @@ def _findings(page: FirstPage, several: bool) -> list[str]:
     for position, item in enumerate(page.items, 1):
         caution = "Caution: " if item.check.status == "caution" else ""
         texts.append(f"  {position}. {caution}{about(item)}{item.check.title}. {item.check.summary}")
+        if item.check.kind == "unexamined":  # only another run can settle it
+            texts[-1] += f" {item.check.advice}"
         if item.also:
             texts[-1] += f" Also a caution for {words.listing(item.also)}."
     if page.left_out:

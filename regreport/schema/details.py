@@ -6,12 +6,12 @@ from typing import Literal, TypeAlias
 from regreport.schema.finding import CheckRef, Kind, Metric, Place, Side, Status
 from regreport.schema.results import RatioBand
 
-Role = Literal["prediction", "feature", "time", "segment", "gaps"]
+Role = Literal["prediction", "feature", "time", "segment", "gaps", "cluster"]
 Reason = Literal[
     "perfect", "few rows", "few units", "same error", "constant", "all missing", "few values", "few distinct",
     "no level", "no pair", "few periods", "no spread left", "constant actual", "median", "no training", "few in sample",
-    "one quantile", "unbounded", "may be negative", "few rare actuals", "no naive", "is naive", "unlike rival",
-    "perfect rival", "few cutoffs", "no ratios",
+    "one quantile", "unbounded", "no bounds", "few rare actuals", "no naive", "is naive", "unlike rival",
+    "perfect rival", "few cutoffs", "no ratios", "open bounds", "nothing to screen",
 ]  # fmt: skip
 # The named baseline, the naive forecast known at the cutoff, or the last actual where no horizon is given.
 ContenderKind = Literal["named", "naive", "last"]
@@ -26,6 +26,15 @@ class Skip:
 
 
 @dataclass(frozen=True)
+class Correction:
+    """Every prediction is multiplied by 1 + `step`, or else has `step` added. It is exact in so many `digits`."""
+
+    is_factor: bool
+    step: float
+    digits: int
+
+
+@dataclass(frozen=True)
 class Bias:
     """What is ruled out: a mean beyond ±`farthest` on the error scale, which is ±`share` of the mean actual."""
 
@@ -33,6 +42,8 @@ class Bias:
     share: float | None
     in_total: bool = True  # the plain mean residual shows it too
     in_rows: bool = True  # the mean on the error scale shows it too
+    correction: Correction | None = None  # the one that the gain assumes
+    mean_error: Metric | None = None  # the metric, if its interval excludes 0 and yet the check finds no problem
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,7 @@ class LevelsOff:
     flagged: int
     rest: float = 0.0  # the mean residual outside the first place
     too_small: bool = False
+    reference: Side | None = None  # the level that the others are set against, where the median one is off
 
 
 @dataclass(frozen=True)
@@ -73,10 +85,23 @@ class Headroom:
 
 
 @dataclass(frozen=True)
+class Unexamined:
+    """So many unnamed columns were `screened`, on `rows` rows, and `columns` foretell the errors, most first.
+
+    `uneven` has the columns that may mark the training rows, each with the ratio of its levels' spreads.
+    """
+
+    screened: int = 0
+    rows: int = 0
+    columns: list[str] = field(default_factory=list)
+    uneven: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Widths:
     """The mean distance from the trend in the first place, and in the second or else in the other rows.
 
-    `percent` is its least and greatest share of the prediction, along a prediction that is positive.
+    `percent` is its least and greatest share of the prediction in any band, along a prediction that is positive.
     """
 
     first: float
@@ -136,6 +161,7 @@ class Samples:
     names: tuple[str, str]  # training, held out
     values: tuple[float, float]
     ranking: tuple[str, float, float] | None = None  # a metric of how well the rows are ordered, in the same two
+    harm: Kind | None = None  # the check that shows the held-out predictions to suffer
 
 
 @dataclass(frozen=True)
@@ -146,6 +172,7 @@ class Breach:
     is_interval: bool
     observed: Metric
     elsewhere: float | None = None
+    assumed: bool = False  # the level is a tool's default, which the user has not confirmed
 
 
 @dataclass(frozen=True)
@@ -157,12 +184,29 @@ class CountedRows:
 
 
 @dataclass(frozen=True)
+class Bound:
+    """An end of the target's range, how it is known, and how many predictions and actuals lie beyond it."""
+
+    value: float
+    is_upper: bool
+    source: Literal["declared", "pile", "sign"]
+    predictions: int
+    actuals: int = 0
+
+
+@dataclass(frozen=True)
+class OutOfRange(CountedRows):
+    bounds: list[Bound] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Conversion:
     """What would turn the predictions into the actual's unit, and the RMSE before and after."""
 
     how: Literal["factor", "exp", "power of ten", "log", "log10", "to fahrenheit", "to celsius"]
     factor: float
     rmse: tuple[float, float]
+    without_gross: bool = False  # RMSE falls only once the gross errors are left out, as they are here
 
 
 @dataclass(frozen=True)
@@ -200,11 +244,12 @@ class LevelRatios:
     levels: int
     flagged: int
     worst: list[LevelRatio]
+    reference: Side | None = None  # the level whose ratio is taken for the typical one, where most are off
 
 
 Detail: TypeAlias = (
     Bias | Slope | Bend | LevelsOff | Interaction | Headroom | Widths | Lag | Cycle | FarMisses | Rival | Samples
-    | Breach | CountedRows | Conversion | Contender | RatioStudy | LevelRatios | None
+    | Breach | CountedRows | Conversion | Contender | RatioStudy | LevelRatios | Unexamined | None
 )  # fmt: skip
 
 
@@ -229,6 +274,8 @@ class Finding:
     expected: bool = False
     ruled_out: bool = False
     excused: bool = False
+    negligible: bool = False
+    suspected: bool = False
 
     @property
     def ref(self) -> CheckRef:

@@ -8,10 +8,12 @@ from msgspec import UNSET, UnsetType
 Kind = Literal[
     "bias", "slope", "curvature", "funnel", "segment", "pocket", "drift", "autocorrelation", "outliers",
     "overfit", "baseline", "coverage", "crossing", "headroom", "units", "leakage", "range",
-    "ratio_level", "uniformity", "regressivity",
+    "ratio_level", "uniformity", "regressivity", "unexamined", "cluster",
 ]  # fmt: skip
 Status = Literal["problem", "caution", "minor", "pass", "inconclusive", "skipped"]
 Section = Literal["accuracy", "shape", "spread", "misses", "features", "segments", "time", "quantiles", "field"]
+# The kinds that find a pattern in the mean error.
+PATTERNS: tuple[Kind, ...] = ("bias", "slope", "curvature", "segment", "pocket", "drift")
 
 # The notes of metrics under --aggregate-only.
 WITHHELD = "Withheld: it would give away single rows."
@@ -87,6 +89,7 @@ class Check:
 
     `effect_high` is the upper 95% bound of `effect`: what the rows rule out. `gain` is a share of the RMSE of all rows.
     A fault large enough to matter is `ruled_out` by a pass, and by a minor one whose bound is below the threshold.
+    It is `suspected` where the check is inconclusive, though a metric's own interval shows it and it is large.
     """
 
     kind: Kind
@@ -103,6 +106,8 @@ class Check:
     effect_high: float | None = None
     places: list[Place] = field(default_factory=list)
     ruled_out: bool = False
+    suspected: bool = False
+    to_examine: list[str] = field(default_factory=list)  # of `unexamined`: the columns that foretell the errors
 
     @property
     def ref(self) -> CheckRef:

@@ -10,7 +10,9 @@ class Thresholds:
     alpha: float = 0.025  # chance of any false finding among one model's checks
     pattern_share: float = 0.02  # of the squared error, for a pattern in the mean
     bias_share: float = 0.05  # of the mean actual, where no actual is negative
+    stake_share: float = 0.005  # of the RMSE or of the total; a pattern with less of both at stake is minor
     spread_ratio: float = 1.5  # widest to narrowest
+    split_ratio: float = 2.0  # the same between the levels of an unnamed column, which may then mark the training rows
     segment_gap: float = 0.25  # of the local spread
     autocorrelation: float = 0.2
     outlier_share: float = 0.1  # of the squared error

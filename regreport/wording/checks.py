@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from regreport.metrics import fields
-from regreport.schema.details import Breach, Finding, LevelRatios
+from regreport.schema.details import Breach, Finding, LevelRatios, Unexamined
 from regreport.schema.finding import Check, Kind
-from regreport.wording import field, mean, model, quiet, spread, words
+from regreport.wording import field, mean, model, quiet, spread, unexamined, words
 from regreport.wording.context import Context, Told, sentences
 
 SHARED = 0.75  # with less than this of its pattern left after stronger findings, a finding says so
@@ -27,10 +27,12 @@ TELLERS: dict[Kind, Callable[[Finding, Any, Context], Told]] = {
     "pocket": mean.pocket,
     "drift": mean.drift,
     "headroom": mean.headroom,
+    "unexamined": unexamined.told,
     "coverage": spread.coverage,
     "crossing": spread.crossing,
     "overfit": model.overfit,
     "autocorrelation": mean.autocorrelation,
+    "cluster": mean.cluster,
     "funnel": spread.funnel,
     "outliers": spread.outliers,
     "range": model.impossible,
@@ -51,6 +53,8 @@ def put_in_words(finding: Finding, context: Context) -> Check:
         effect_high=finding.effect_high,
         places=finding.places,
         ruled_out=finding.ruled_out,
+        suspected=finding.suspected,
+        to_examine=finding.detail.columns if isinstance(finding.detail, Unexamined) else [],
     )
     if finding.skip:
         return replace(check, summary=quiet.skipped(finding.skip, finding, context))
@@ -84,6 +88,12 @@ def _standing(finding: Finding, context: Context) -> str | None:
     if finding.status != "minor":
         shared = finding.remaining < SHARED and finding.kind not in ("headroom", "pocket")  # these say so otherwise
         return "Part of this pattern is shared with another finding." if shared else None
+    if finding.negligible:
+        least = words.level(context.settings.thresholds.stake_share)
+        return (
+            f"The effect is real, but little is at stake: an estimated gain of under {least} of RMSE, in rows that "
+            f"together are not shown to be off by {least} of the total."
+        )
     if finding.expected:
         return "The model gives its own quantiles or intervals, so the coverage checks decide whether this matters."
     if finding.p_value is None:  # a count, and no estimate
@@ -92,11 +102,11 @@ def _standing(finding: Finding, context: Context) -> str | None:
 
 
 def _gain(finding: Finding, context: Context) -> str | None:
-    if finding.gain is None or finding.kind in ("headroom", "units"):  # these give it in their own words
+    if finding.gain is None or finding.kind in ("headroom", "unexamined", "units"):  # these give it in their own words
         return None
     if fields.leading(context.settings):  # RMSE is not what a field judges by
         return None
-    text = f"Correcting it would cut RMSE by {mean.cut(finding.gain)}"
+    text = f"{mean.correction(finding, context)} would cut RMSE by {mean.cut(finding.gain)}"
     if finding.kind == "pocket" and finding.remaining < 1:
         text += " more, once the findings on single columns are corrected"
     if finding.gain < mean.SMALLEST_GAIN and context.gross_rows:

@@ -34,6 +34,7 @@ class Context:
     noise: float | None = None  # the errors' standard deviation over the mean actual, where it dwarfs the patterns
     cover_rows: int = 0  # left out with the gross errors, to hide them
     grows: bool = False  # the errors grow with the horizon, and spreads are measured with that taken out
+    has_patterns: bool = False  # in the mean, that are findings
     noun: str = "row"  # for a count of rows, which may be a sample's
 
     def counted(self, rows: int) -> str:

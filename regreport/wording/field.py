@@ -130,10 +130,12 @@ def levels(finding: Finding, detail: LevelRatios, context: Context) -> Told:
     gap = (worst.ratio.value or 0) / detail.typical - 1
     off = _OFF[detail.metric][gap > 0].format(gap=words.percent(abs(gap)))
     typical = show(detail.metric, detail.typical)
+    rest = "in the other rows" if detail.levels == 2 else "is typical"
+    if detail.reference:
+        rest = f"in {context.values(detail.reference)}, where it is nearer to 1"
     text = (
         f"Where {where} ({words.count(worst.rows, 'row')}), the {measure} is "
-        f"{_figure(detail.metric, worst.ratio, context)}: {off} than "
-        f"{'in the other rows' if detail.levels == 2 else 'is typical'} ({typical})."
+        f"{_figure(detail.metric, worst.ratio, context)}: {off} than {rest} ({typical})."
     )
     title = f"The {measure} differs by {name}"
     if detail.levels == 2 or detail.flagged == 1:

@@ -1,5 +1,7 @@
 """Findings in the mean residual."""
 
+import math
+
 from regreport.schema.details import Bend, Bias, Cycle, Finding, Headroom, Interaction, Lag, LevelsOff, Slope
 from regreport.schema.predictions import HORIZON
 from regreport.wording import words
@@ -7,6 +9,11 @@ from regreport.wording.context import Context, Told, leans_under, misses, places
 
 SMALLEST_GAIN = 0.005
 NEAR_ONE = 0.02  # a calibration slope this near to 1 needs more digits
+_SCALED = {
+    "counts": "in proportion to the prediction's square root",
+    "relative": "in proportion to the prediction",
+    "series": "in proportion to each series' usual error",
+}
 _PHASES = {"hour": "the hour of the day", "weekday": "the day of the week", "month": "the month of the year"}
 
 
@@ -70,6 +77,8 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Told:
     else:
         opening = "The levels differ by more than chance, though none stands out alone. The largest gap is"
         text = f"{opening} this: where{text.removeprefix('Where')}"
+    if detail.reference:
+        text += f" The levels are set against {context.values(detail.reference)}, where the model is more nearly right."
     if finding.role == "gaps":
         return Told(title, text, f"Tell the model when {name} is missing, rather than filling it in silently.")
     if name == " and ".join(context.settings.series):
@@ -139,6 +148,41 @@ def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> 
         "direction.",
         advice,
     )
+
+
+def cluster(finding: Finding, detail: None, context: Context) -> Told:
+    name = finding.on
+    return Told(
+        f"Errors of the same {name} are alike",
+        f"Two errors of the same {name} correlate at about {finding.effect or 0:.2f}, as they do where each has a "
+        "lasting offset that the model misses.",
+        f"If the model will meet the same {name} again, give it a random effect of {name}, or the earlier errors.",
+    )
+
+
+def correction(finding: Finding, context: Context) -> str:
+    """What a finding's gain assumes, as the subject of a sentence."""
+    if isinstance(finding.detail, Bias) and (by := finding.detail.correction):
+        decimals = max(0, by.digits - 1 - math.floor(math.log10(abs(by.step))))
+        if by.is_factor:
+            return f"Multiplying every prediction by {1 + by.step:,.{decimals}f}, the best factor for RMSE,"
+        size = words.number(abs(by.step), by.digits)
+        size = f"{size} points" if context.settings.unit == "%" else words.with_unit(size, context.settings.unit)
+        return f"{'Raising' if by.step > 0 else 'Lowering'} every prediction by {size}"
+    on = context.subject(finding.on)
+    corrections = {
+        "slope": f"A correction that is linear in {on}",
+        "curvature": f"A correction that curves along {on}",
+        "segment": f"A correction for each level of {on}",
+        "pocket": "A correction of these rows",
+        "drift": f"A correction that follows {on}, fitted in hindsight,",
+    }
+    text = f"A correction for whether {on} is missing" if finding.role == "gaps" else corrections.get(finding.kind)
+    if text is None:
+        return "Correcting it"
+    if context.scale.kind == "absolute":
+        return text
+    return f"{text.removesuffix(',')}, {_SCALED[context.scale.kind]},"
 
 
 def cut(gain: float) -> str:

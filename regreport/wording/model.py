@@ -1,7 +1,7 @@
 """Findings on the model as a whole."""
 
 from regreport.metrics.catalogue import METRICS, in_a_sentence, show, show_interval
-from regreport.schema.details import Contender, Conversion, CountedRows, Finding, Rival, Samples
+from regreport.schema.details import Bound, Contender, Conversion, CountedRows, Finding, OutOfRange, Rival, Samples
 from regreport.wording import rivals, words
 from regreport.wording.context import Context, Told, row_numbers, sentences
 
@@ -57,11 +57,18 @@ def overfit(finding: Finding, detail: Samples, context: Context) -> Told:
     if detail.ranking:
         name, *values = detail.ranking
         ranking = f"{METRICS[name].label} goes from {' to '.join(show(name, value) for value in values)}. "
+    harm = "The gap alone is no fault in the held-out predictions, which the other checks judge."
+    advice = "Quote only the held-out figures. Regularise more only if that lowers the held-out error."
+    if detail.harm:
+        how = "do not beat a constant" if detail.harm == "baseline" else "vary too much"
+        harm = f"The held-out predictions {how}, which is a mark of overfitting."
+        advice = "Regularise more, or use a simpler model. Quote only the held-out figures."
     return Told(
         "The model does worse on held-out rows",
         f"{METRICS[detail.metric].label} is {trained} on {words.quoted(detail.names[0])} and {held_out} on "
-        f"{words.quoted(detail.names[1])}{times}. {ranking}Either the model is overfitted or the two samples differ.",
-        "Quote only the held-out figures. See whether more regularisation lowers the held-out error.",
+        f"{words.quoted(detail.names[1])}{times}. {ranking}Either the model fits its training rows closely or the "
+        f"two samples differ. {harm}",
+        advice,
     )
 
 
@@ -76,9 +83,10 @@ def units(finding: Finding, detail: Conversion, context: Context) -> Told:
             f"{operation} each by that",
         )
     before, after = map(context.amount, detail.rmse)
+    rmse = "RMSE, without the gross errors," if detail.without_gross else "RMSE"
     return Told(
         title,
-        f"{step} would take RMSE from {before} to {after}. Until they are alike, the other checks say little.",
+        f"{step} would take {rmse} from {before} to {after}. Until they are alike, the other checks say little.",
         "Put the predictions and the actuals on the same scale, and review the model again.",
     )
 
@@ -96,10 +104,32 @@ def leakage(finding: Finding, detail: CountedRows, context: Context) -> Told:
     )
 
 
-def impossible(finding: Finding, detail: CountedRows, context: Context) -> Told:
-    text = f"The prediction is below 0 in {context.of_all(detail.rows)}, though no actual is."
-    return Told(
-        "Some predictions are negative",
-        sentences(text, row_numbers(detail.examples, detail.rows)),
-        "Cut the predictions off at 0, or use a model that cannot go below it, such as one with a log link.",
-    )
+def beyond(bound: Bound, context: Context) -> str:
+    """A declared bound is as the user's columns have it, and an inferred one in the unit that is scored."""
+    is_a_logarithm = bound.source == "declared" and context.settings.log_target
+    value = words.exact(float(f"{bound.value:.12g}"), may_be_year=False)
+    value = f"{value} (as a logarithm)" if is_a_logarithm else words.with_unit(value, context.settings.unit)
+    return f"{'above' if bound.is_upper else 'below'} {value}"
+
+
+def impossible(finding: Finding, detail: OutOfRange, context: Context) -> Told:
+    broken = [bound for bound in detail.bounds if bound.predictions]
+    texts = [
+        f"The prediction is {beyond(bound, context)} in {context.of_all(bound.predictions)}, {_why(bound)}."
+        for bound in broken
+    ]
+    title = f"Some predictions are {' or '.join(beyond(bound, context) for bound in broken)}"
+    advice = "Cut the predictions off there, or use a model that cannot go beyond, such as one with a link function."
+    if [(bound.value, bound.is_upper) for bound in broken] == [(0, False)] and not context.settings.log_target:
+        title = "Some predictions are negative"
+        advice = "Cut the predictions off at 0, or use a model that cannot go below it, such as one with a log link."
+    if any(bound.actuals for bound in broken):  # cutting the predictions off could then raise the loss
+        advice = "Check --bounds and the actuals beyond them first."
+    return Told(title, sentences(*texts, row_numbers(detail.examples, detail.rows)), advice)
+
+
+def _why(bound: Bound) -> str:
+    if bound.source == "declared":
+        too = f"; so {'is' if bound.actuals == 1 else 'are'} {words.count(bound.actuals, 'actual')}"
+        return f"outside the declared bounds{too if bound.actuals else ''}"
+    return "though no actual is" + (", and they pile up at that value" if bound.source == "pile" else "")

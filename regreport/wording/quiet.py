@@ -1,10 +1,21 @@
 """Checks that found nothing: what they rule out, or why they could not run."""
 
 from regreport.limits import MIN_RULING_ROWS
-from regreport.schema.details import Bias, Contender, Finding, LevelRatios, RatioStudy, Rival, Skip
-from regreport.wording import field, rivals, words
+from regreport.schema.details import (
+    Bias,
+    Contender,
+    Finding,
+    LevelRatios,
+    OutOfRange,
+    RatioStudy,
+    Rival,
+    Skip,
+    Unexamined,
+)
+from regreport.schema.finding import Metric
+from regreport.wording import field, rivals, unexamined, words
 from regreport.wording.context import Context
-from regreport.wording.model import against_baseline
+from regreport.wording.model import against_baseline, beyond
 from regreport.wording.spread import LARGEST_RATIO
 
 _FAULTS = {
@@ -15,6 +26,7 @@ _FAULTS = {
     "pocket": "pocket of errors in a pair of columns",
     "drift": "drift in the errors over {on}",
     "autocorrelation": "link between one period's error and the next",
+    "cluster": "lasting offset in the errors of each {on}",
     "funnel": "change in the spread with {on}",
     "overfit": "rise in the error from training to held-out rows",
     "coverage": "gap between stated and observed coverage",
@@ -22,7 +34,6 @@ _FAULTS = {
 }
 _RULES = {
     "crossing": "The quantiles are in order in every {row}.",
-    "range": "No prediction is negative.",
     "units": "There is no sign that the predictions are in another unit than the actuals.",
     "outliers": "No miss stands apart from the others, and the errors have no long tail that matters.",
     "headroom": "Trees fitted to these columns found no clear gain. That does not show that none is to be had.",
@@ -51,7 +62,9 @@ _SKIPS = {
     "few in sample": "Needs at least {needs} rows, from two or more clusters if there are any, in both samples.",
     "one quantile": "Needs at least two quantiles.",
     "unbounded": "A quantile is infinite in some rows, so the loss is too.",
-    "may be negative": "Some actuals are negative, so a negative prediction is possible.",
+    "no bounds": "Some actuals are negative, and they pile up at neither end. If the target has limits, give --bounds.",
+    "open bounds": "The target is declared to have no bounds.",
+    "nothing to screen": "The columns that nobody named do not vary, or too few errors do.",
     "no ratios": "Needs every actual above 0, no negative prediction, and values that vary.",
     "few rare actuals": "Needs at least {needs} rows whose actual is not one of a few common values.",
 }
@@ -73,10 +86,16 @@ def nothing_found(finding: Finding, context: Context) -> str:
         return field.study_found_nothing(finding, finding.detail, context)
     if isinstance(finding.detail, LevelRatios):
         return field.levels_found_nothing(finding, finding.detail, context)
+    if isinstance(finding.detail, Unexamined):
+        return unexamined.nothing_found(finding, finding.detail)
+    if isinstance(finding.detail, OutOfRange):
+        return f"No prediction is {' or '.join(beyond(bound, context) for bound in finding.detail.bounds)}."
     if finding.kind == "outliers" and not passed:
         return "No miss stands apart from the others, but so few rows would show only a very large one."
     if finding.kind in _RULES:
         return _RULES[finding.kind].format(row=context.noun)
+    if isinstance(finding.detail, Bias) and finding.detail.mean_error and not passed:
+        return _unconfirmed_bias(finding, finding.detail.mean_error, context)
     fault = _fault(finding, context)
     if passed:
         return f"No {fault} large enough to matter."
@@ -95,7 +114,25 @@ def _fault(finding: Finding, context: Context) -> str:
         return f"gap between rows with and without {on}"
     if finding.kind == "coverage" and finding.on:
         return f"gap in coverage by {on}"
+    if finding.kind == "autocorrelation" and (
+        name := context.settings.cluster or " and ".join(context.settings.series)
+    ):
+        return f"{_FAULTS[finding.kind]} (beyond any lasting offset of each {name})"
     return _FAULTS[finding.kind].format(on=on)
+
+
+def _unconfirmed_bias(finding: Finding, mean_error: Metric, context: Context) -> str:
+    value, low, high = (end or 0 for end in (mean_error.value, mean_error.low, mean_error.high))
+    near, far = (context.amount(end) for end in sorted([abs(low), abs(high)]))
+    text = (
+        f"The model {'under' if value > 0 else 'over'}-predicts by {context.amount(abs(value))} on average (95% "
+        f"interval {near} to {far}){', which is large enough to matter' if finding.suspected else ''}."
+    )
+    stricter = ["leaves out the gross errors"] if context.gross_rows else []
+    if context.scale.kind != "absolute":
+        stricter.append("also counts small and large rows alike")
+    stricter.append("needs more evidence than that interval")
+    return f"{text} The check, which {words.listing(stricter)}, neither confirms a bias that matters nor rules one out."
 
 
 def _bias_ruled_out(bias: Bias, high: float, context: Context) -> str:
@@ -120,6 +157,8 @@ def _ruled_out(finding: Finding, context: Context) -> str | None:
         return f"A gap beyond {words.number(high, 2)} standard deviations of the errors"
     if high >= 1:
         return None
+    if kind == "cluster":
+        return f"A correlation above {high:.2f}"
     if kind == "autocorrelation":
         return f"A correlation beyond ±{high:.2f}"
     if kind in ("coverage", "bias"):

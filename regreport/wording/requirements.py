@@ -111,4 +111,5 @@ def no_fault(checks: list[Check], *, ruled_out: bool) -> str:
         if (count := sum(c.status == status for c in checks))
     ]
     opening = f"No problem in {words.count(len(ran), 'check')}{'' if ruled_out else ', but one is not ruled out'}"
-    return f"{opening}: {', '.join(counts)}." if counts else f"{opening}."
+    doubts = [f"{check.title}." for check in checks if check.kind == "unexamined" and check.is_caution]
+    return sentences(f"{opening}: {', '.join(counts)}." if counts else f"{opening}.", *doubts)

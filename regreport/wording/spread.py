@@ -65,6 +65,17 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Told:
 
 
 def coverage(finding: Finding, breach: Breach, context: Context) -> Told:
+    told = _coverage(finding, breach, context)
+    if not breach.assumed:
+        return told
+    return Told(
+        f"{told.title}, if the level is as assumed",
+        f"{told.text} The level was only assumed, so this cannot be a problem until --interval confirms it.",
+        f"Give the true level, as in --interval {breach.level:g}=LOW,HIGH, and review the model again.",
+    )
+
+
+def _coverage(finding: Finding, breach: Breach, context: Context) -> Told:
     level, observed = words.level(breach.level), breach.observed
     share = words.percent(observed.value or 0)
     name = "median" if breach.level == 0.5 else f"{level} quantile"
@@ -87,7 +98,7 @@ def coverage(finding: Finding, breach: Breach, context: Context) -> Told:
     else:
         title = f"The {name} is too {'low' if too_few else 'high'}"
     span = words.percent_range(observed.low or 0, observed.high or 0)
-    text = f"Overall, {says} (95% interval {span}), where {level} is claimed."
+    text = f"Overall, {says} (95% interval {span}), where {level} is {'assumed' if breach.assumed else 'claimed'}."
     return Told(title, text, "Recalibrate on held-out rows, for example by conformal prediction.")
 
 

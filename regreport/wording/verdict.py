@@ -26,8 +26,10 @@ def of_model(checks: list[Check], outcome: Outcome, doubts: Doubts, rows: int) -
     elif all(check.status == "skipped" for check in checks):
         first = f"Unproven: no check could run on {words.count(rows, 'row')}, so nothing is known beyond the metrics."
     else:
-        first = f"No problem found, but the model is unproven: {_doubts(doubts)}."
-    return sentences(first, _cautions(checks))
+        first = f"No problem found, but the model is unproven: {_doubts(doubts, checks)}."
+    # An unproven model's reasons already tell of its unexamined columns.
+    told = outcome == "unproven" and "unexamined" in doubts.kinds
+    return sentences(first, _cautions([check for check in checks if not (told and check.kind == "unexamined")]))
 
 
 def of_several(models: dict[str, Model], standing: str) -> str:
@@ -81,8 +83,8 @@ def _clear(checks: list[Check]) -> str:
     return f"{text}."
 
 
-def _doubts(doubts: Doubts) -> str:
-    clauses = []
+def _doubts(doubts: Doubts, checks: list[Check]) -> str:
+    clauses = [clause(check) for check in checks if check.kind == "unexamined" and check.kind in doubts.kinds]
     if doubts.unpredicted:
         clauses.append(f"{words.percent(doubts.unpredicted)} of the rows lack a usable prediction")
     if "baseline" in doubts.kinds:

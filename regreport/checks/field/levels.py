@@ -34,6 +34,7 @@ class Standings:
     limit: float  # the gap that matters
     outside: Bools  # further off than chance explains
     flagged: Bools  # and far enough to matter
+    reference: int | None = None  # a level that stands out by being right, whose ratio is taken for the typical one
 
 
 def _sides(case: Case, groups: Groups, typical: float) -> Floats:
@@ -87,7 +88,11 @@ def stand(case: Case, column: Grouped) -> Standings | None:
     rough = against(median(ratios.value, groups.total))
     ordinary = ~rough.outside if rough and not rough.outside.all() else np.ones(groups.count, dtype=bool)
     pooled = Sample(case.data.actual, case.forecast, Groups.of(case.data.weight * ordinary[column.codes]))
-    return against(float(METRICS[metric_set.ratio].compute(pooled).value[0])) or rough
+    found = against(float(METRICS[metric_set.ratio].compute(pooled).value[0])) or rough
+    if found is None or (right := segments.right_level(ratios.value - 1, found.typical - 1, found.flagged)) is None:
+        return found
+    rebased = against(float(ratios.value[right]))
+    return replace(rebased, reference=right) if rebased and rebased.flagged.any() else found
 
 
 def measure(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
@@ -111,7 +116,8 @@ def measure(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
     named = _worst(standings, column) if is_real(evidence, alpha) else []
     metrics, flagged = ratios.metrics(), int(standings.flagged.sum())
     worst = [LevelRatio(column.region(i).where[0], int(column.groups.rows[i]), metrics[i]) for i in named]
-    detail = LevelRatios(standings.metric, standings.typical, column.groups.count, flagged, worst)
+    reference = None if standings.reference is None else column.region(standings.reference).where[0]
+    detail = LevelRatios(standings.metric, standings.typical, column.groups.count, flagged, worst, reference)
     return replace(evidence, regions=[column.region(i) for i in named], detail=detail)
 
 

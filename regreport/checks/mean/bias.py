@@ -11,6 +11,7 @@ from regreport.checks.spread.coverage import measure_median
 from regreport.inference.confidence import ALPHA
 from regreport.inference.estimates import Estimate
 from regreport.schema.details import Bias, Skip
+from regreport.schema.finding import Metric
 from regreport.schema.predictions import Floats
 
 
@@ -38,6 +39,36 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     scaled = _offset(case, case.scaled, case.level)
     if np.isnan(scaled.estimate.error[0]):
         return Skip("few units")
+    return _beside_the_metric(case, _test(case, scaled, alpha), alpha)
+
+
+def _beside_the_metric(case: Case, evidence: Evidence, alpha: float) -> Evidence:
+    """The metric's interval is not corrected for the other checks, and includes any gross errors.
+
+    So it can exclude 0 where the test finds nothing. If that mean error is also large, a bias is not ruled out.
+    """
+    metric, detail = _clear_metric(case), evidence.detail
+    assert isinstance(detail, Bias)
+    if not metric or (is_real(evidence, alpha) and evidence.size >= 1):
+        return evidence
+    evidence = replace(evidence, detail=replace(detail, mean_error=metric))
+    return replace(evidence, suspected=True, bound=max(evidence.bound, 1.0)) if shows_in_the_metric(case) else evidence
+
+
+def shows_in_the_metric(case: Case) -> bool:
+    """Whether the mean error that the report prints is large, with an interval that excludes 0."""
+    if not (metric := _clear_metric(case)):
+        return False
+    level = float(case.everyone.mean(case.data.actual)[0]) if np.isfinite(case.level) else np.inf
+    return abs(metric.value or 0) >= _limit(case, float(case.everyone.mean(case.residual**2)[0]), level)
+
+
+def _clear_metric(case: Case) -> Metric | None:
+    metric = case.mean_error
+    return metric if metric and ((metric.low or 0) > 0 or (metric.high or 0) < 0) else None
+
+
+def _test(case: Case, scaled: Offset, alpha: float) -> Evidence:
     if case.scale.kind == "absolute":
         return _weigh(scaled, looks=1)
     # "Overall" is also a claim about the total, which the largest rows decide. So the total is tested too, and a bias
@@ -58,12 +89,14 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
 
 
 def _offset(case: Case, errors: Floats, level: float) -> Offset:
-    estimate, thresholds = case.kept.average(errors, skewed=True), case.settings.thresholds
+    estimate = case.kept.average(errors, skewed=True)
     variance = float(case.kept.mean((errors - estimate.value) ** 2)[0])
-    mean_square = variance + float(estimate.value[0]) ** 2
-    return Offset(
-        estimate, variance, level, min((thresholds.pattern_share * mean_square) ** 0.5, thresholds.bias_share * level)
-    )
+    return Offset(estimate, variance, level, _limit(case, variance + float(estimate.value[0]) ** 2, level))
+
+
+def _limit(case: Case, mean_square: float, level: float) -> float:
+    thresholds = case.settings.thresholds
+    return float(min((thresholds.pattern_share * mean_square) ** 0.5, thresholds.bias_share * level))
 
 
 def _weigh(offset: Offset, looks: int, *, in_total: bool = True, in_rows: bool = True) -> Evidence:

@@ -36,7 +36,7 @@ def add_pocket(case: Case, trials: list[Trial], folded: Folded, pocket: Trial) -
         pocket = replace(pocket, share=max(share, pocket.share))
         folded = fold_columns(case, trials, pocket)
     else:  # it gains only what the single columns leave
-        pocket = replace(pocket, gain=_gain(folded.remainder, pocket, with_bias=False), remaining=0.0)
+        pocket = replace(pocket, gain=gain_of(folded.remainder, pocket, with_bias=False), remaining=0.0)
     # A pocket is often the end of a smooth interaction, so its whole grid is taken out.
     left, grid = folded.remainder, pocket.measured.regions[0].codes
     assert grid is not None
@@ -60,15 +60,24 @@ def settle(case: Case, trials: list[Trial]) -> list[Trial]:
     settled = []
     for trial in (bias, *patterns):
         if trial is bias and bias.leads:
-            trial = replace(trial, gain=corrections.gain_overall(case))
+            trial = _with_correction(case, bias)
         elif trial is cause:
-            trial = replace(trial, gain=_gain(case, trial, with_bias=True), share=trial.share + bias_share)
+            trial = replace(trial, gain=gain_of(case, trial, with_bias=True), share=trial.share + bias_share)
         elif trial.gain is None and any(trial is lead for lead in leads):
-            trial = replace(trial, gain=_gain(case, trial, with_bias=False))
+            trial = replace(trial, gain=gain_of(case, trial, with_bias=False))
         elif trial.echo_of == bias.ref:
             trial = trial.echoing(bias)
         settled.append(trial)
     return sorted(settled, key=lambda trial: -round(trial.share, 9))
+
+
+def _with_correction(case: Case, bias: Trial) -> Trial:
+    detail = bias.measured.detail
+    assert isinstance(detail, Bias)
+    if not (found := corrections.of_the_bias(case)):
+        return bias
+    correction, gain = found
+    return replace(bias, gain=gain, evidence=replace(bias.measured, detail=replace(detail, correction=correction)))
 
 
 def _correct(case: Case, lead: Trial, columns: list[Column]) -> Case:
@@ -95,7 +104,7 @@ def _is_the_cause(case: Case, lead: Trial, bias: Trial) -> bool:
     return bool(np.abs(typical) < LOCAL_BIAS * abs(size))
 
 
-def _gain(case: Case, lead: Trial, *, with_bias: bool) -> float:
+def gain_of(case: Case, lead: Trial, *, with_bias: bool) -> float:
     if lead.column is not None:
         return corrections.gain_along(case, lead.column, straight=lead.kind == "slope", with_bias=with_bias)
     regions = lead.measured.regions

@@ -8,12 +8,15 @@ from regreport.checks.mean.shape import spline_for
 from regreport.inference import variance
 from regreport.inference.groups import Groups
 from regreport.inference.splines import Spline, knot_count, polynomial, solver
+from regreport.schema.details import Correction
 from regreport.schema.predictions import Floats, Ints
 from regreport.summarise.arrays import divide
 
 FINER = 2  # a correction has this many times the knots of the test, so that none of the pattern is left
 MOST_LEVERAGE = 0.25
 PRIOR_ROWS = 2  # a level's mean is shrunk as if it had so many more rows without an error
+DIGITS = range(2, 7)  # a correction is stated in the fewest of these significant digits
+ROUNDING_COST = 0.002  # that lose no more than this of its gain
 
 
 def along(case: Case, column: Column) -> Floats:
@@ -38,19 +41,40 @@ def codes_of(regions: list[Region]) -> Ints:
 
 def overall(case: Case) -> Floats:
     """A bias, on the error scale: as an amount added to every prediction, or as a factor, whichever fits better."""
+    return _overall(case)[1]
+
+
+def _overall(case: Case) -> tuple[bool, Floats]:
+    """Whether it is a factor, and its fit."""
     fits = []
-    for carrier in (1 / case.scale.divisor, case.forecast.centre / case.scale.divisor):
-        fits.append(carrier * divide(case.kept.mean(case.scaled), case.kept.mean(carrier)))
-    return min(fits, key=lambda fit: float(case.kept.mean((case.scaled - fit) ** 2)[0]))
+    for is_factor, carrier in ((False, 1 / case.scale.divisor), (True, case.forecast.centre / case.scale.divisor)):
+        fits.append((is_factor, carrier * divide(case.kept.mean(case.scaled), case.kept.mean(carrier))))
+    return min(fits, key=lambda fit: float(case.kept.mean((case.scaled - fit[1]) ** 2)[0]))
 
 
-def gain_overall(case: Case) -> float:
-    """The share by which the RMSE of all rows falls when the bias is corrected."""
-    fit = overall(case) * case.scale.divisor
+def of_the_bias(case: Case) -> tuple[Correction, float] | None:
+    """The least-squares amount or factor, rounded, and the share by which it would cut the RMSE of all rows.
+
+    None if it would not lower the RMSE, or would deepen the bias, as when small and large rows lean opposite ways.
+    """
+    is_factor, fit = _overall(case)
+    carrier = case.forecast.centre if is_factor else np.ones(len(case.data))
     if not fit.any():
-        return 0.0
-    groups = case.kept.weighted(fit * fit)
-    return _share_of_rmse(case, _saved(groups, divide(case.residual, fit), 0.0, None))
+        return None
+    groups, needed = case.kept.weighted(carrier * carrier), divide(case.residual, carrier)
+    best, gain = float(groups.mean(needed)[0]), _share_of_rmse(case, _saved(groups, needed, 0.0, None))
+    if best * case.kept.mean(carrier)[0] * case.kept.mean(case.residual)[0] <= 0:
+        return None
+
+    def gained(step: float) -> float:
+        squares = (case.data.weight @ errors**2 for errors in (case.residual - step * carrier, case.residual))
+        return float(1 - np.sqrt(np.divide(*squares)))
+
+    steps = [Correction(is_factor, float(f"{best:.{digits}g}"), digits) for digits in DIGITS]
+    enough = gained(best) - ROUNDING_COST
+    correction = next((rounded for rounded in steps if gained(rounded.step) >= enough), steps[-1])
+    seen = gained(correction.step)
+    return (correction, min(gain, seen)) if seen > 0 else None
 
 
 def gain_along(case: Case, column: Column, *, straight: bool, with_bias: bool) -> float:

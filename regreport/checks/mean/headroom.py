@@ -1,6 +1,6 @@
 """`headroom`: could the columns examined, taken together, foretell the errors?"""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -23,31 +23,59 @@ MOST_ROWS = 20_000  # of more, so many are drawn by lot
 MOST_LEVELS = 20  # of a segment's largest, each a column for the trees
 FITTED_NUMBERS = 2  # the slope and the bias are fitted to the very rows that the gain is measured on
 MOST_NAMED = 4
-NOTABLE = 0.4  # a column is named if it has this share of the first one's importance
+NOTABLE = 0.2  # a column is named if it has this share of the first one's importance
+
+
+@dataclass(frozen=True)
+class Part:
+    """One column as the trees see it. `levels` are its codes, if it has too many to each be a column of `numbers`."""
+
+    numbers: NDArray[np.float32]
+    levels: Ints | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What the trees foretell of each row, centred; its p-value; and each column's importance."""
+
+    fitted: Floats
+    p: float
+    importance: Floats
 
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
-    if case.flat or case.kept.rows[0] < MIN_ROWS:
-        return case.flat or Skip("few rows", MIN_ROWS)
-    if case.kept.units[0] < MIN_UNITS:
-        return Skip("few units", MIN_UNITS)
+    if skip := obstacle(case):
+        return skip
     if not (columns := searchable(case)):
         return Skip("constant")
-    rows, dependence = _sample(case), case.kept.dependence
-    weight, errors = case.kept.weight[rows], case.signal.values[rows]
-    if not np.ptp(errors):
+    rows = _sample(case)
+    if not np.ptp(case.signal.values[rows]):
         return Skip("same error")
-    tickets = [lots.shared_by(units, case.tickets)[rows] for units in dependence.groupings] or [case.tickets[rows]]
-    parts = [_design(column, rows) for column in columns]
-    foretold = out_of_bag(np.hstack(parts), errors, weight, tickets)
+    found = foretell(case, rows, case.tickets[rows], [design(column, rows) for column in columns])
+    squares = case.residual**2
+    kept_share = float((case.kept.weight @ squares) / (case.data.weight @ squares))
+    gained = gain(case, rows, found.fitted, case.scaled, kept_share)
+    detail = Headroom(leading(columns, found.importance), len(rows))
+    return Evidence(found.p, gained, gained / case.settings.thresholds.headroom_gain, detail=detail, gain=gained)
 
+
+def obstacle(case: Case) -> Skip | None:
+    if case.flat or case.kept.rows[0] < MIN_ROWS:
+        return case.flat or Skip("few rows", MIN_ROWS)
+    return Skip("few units", MIN_UNITS) if case.kept.units[0] < MIN_UNITS else None
+
+
+def foretell(case: Case, rows: Ints, tickets: Ints, parts: list[Part]) -> Fit:
+    """The signal in these rows, from each column's part of the design. `tickets` draw rows that share no unit."""
+    dependence, weight, errors = case.kept.dependence, case.kept.weight[rows], case.signal.values[rows]
+    by_unit = [lots.shared_by(units, case.tickets)[rows] for units in dependence.groupings]
+    levels = {owner: part.levels for owner, part in enumerate(parts) if part.levels is not None}
+    numbers = np.hstack([part.numbers for part in parts])
+    foretold = out_of_bag(numbers, errors, weight, by_unit or [tickets], list(levels.values()))
     groups = Groups.of(weight, dependence.take(rows))
     fitted, errors = (values - groups.mean(values) for values in (foretold.values, errors))
-    gain = _gain(case, rows, fitted)
-    owners = np.repeat(np.arange(len(columns)), [part.shape[1] for part in parts])
-    detail = Headroom(_leading(columns, sum_by(owners, foretold.importance)), len(rows))
-    size = gain / case.settings.thresholds.headroom_gain
-    return Evidence(_p_value(groups, foretold.values, errors), gain, size, detail=detail, gain=gain)
+    owners = np.array([owner for owner, part in enumerate(parts) for _ in part.numbers.T] + list(levels))
+    return Fit(fitted, _p_value(groups, foretold.values, errors), sum_by(owners, foretold.importance))
 
 
 def _sample(case: Case) -> Ints:
@@ -59,15 +87,16 @@ def _sample(case: Case) -> Ints:
     return found[np.argsort(case.tickets[found])]
 
 
-def _design(column: Column, rows: Ints) -> NDArray[np.float32]:
+def design(column: Column, rows: Ints) -> Part:
     """A number is halfway between its rank and its value, so that random cuts reach both the bulk and a long tail."""
     if isinstance(column, Numeric):
         bins = column.bins
         ranks = (np.cumsum(bins.rows[:-1]) - bins.rows[:-1] / 2) / bins.known
         places = np.append(ranks + bins.centres, -0.5)  # rows without a value stand apart
-        return places.astype(np.float32)[bins.codes[rows], None]
+        return Part(places.astype(np.float32)[bins.codes[rows], None])
     largest = np.argsort(-column.groups.rows, kind="stable")[: min(MOST_LEVELS, column.groups.count)]
-    return np.asarray(column.codes[rows, None] == largest, dtype=np.float32)
+    codes = column.codes[rows]
+    return Part(np.asarray(codes[:, None] == largest, np.float32), codes if column.groups.count > MOST_LEVELS else None)
 
 
 def _p_value(groups: Groups, foretold: Floats, errors: Floats) -> float:
@@ -83,20 +112,22 @@ def _p_value(groups: Groups, foretold: Floats, errors: Floats) -> float:
     return float(replace(covariance, error=np.sqrt(2) * covariance.error).p_value()[0]) / 2
 
 
-def _gain(case: Case, rows: Ints, fitted: Floats) -> float:
-    """The fall in the RMSE of all rows from adding what was foretold, shrunk by its slope, and any overall bias."""
-    weight, scaled, residual = case.kept.weight[rows], case.scaled[rows], case.residual[rows]
+def gain(case: Case, rows: Ints, fitted: Floats, errors: Floats, kept_share: float) -> float:
+    """The fall in the RMSE of all rows from adding what was foretold, shrunk by its slope, and any overall bias.
+
+    `errors` are on the error scale, and `kept_share` is the part of their squares that is not in gross errors.
+    """
+    weight, scaled, divisor = case.kept.weight[rows], errors[rows], case.scale.divisor[rows]
     slope = divide((weight * fitted) @ scaled, (weight * fitted) @ fitted)
-    correction = slope.clip(0) * fitted + np.average(scaled, weights=weight)
-    left = residual - correction * case.scale.divisor[rows]
-    saved = 1 - (weight @ left**2) / (weight @ residual**2) - 2 * FITTED_NUMBERS / len(rows)  # Mallows' correction
-    squares = case.residual**2
-    kept_share = (case.kept.weight @ squares) / (case.data.weight @ squares)
+    left = scaled - slope.clip(0) * fitted - np.average(scaled, weights=weight)
+    saved = 1 - (weight @ (left * divisor) ** 2) / (weight @ (scaled * divisor) ** 2)
+    saved -= 2 * FITTED_NUMBERS / len(rows)  # Mallows' correction
     return float(1 - np.sqrt(1 - max(saved, 0) * kept_share))
 
 
-def _leading(columns: list[Column], importance: Floats) -> list[str]:
+def leading(columns: list[Column], importance: Floats) -> list[str]:
     """Measured against the first column other than the prediction, which stands in for all that the model uses."""
     own = [importance[i] for i, column in enumerate(columns) if column.role != "prediction"]
     ranked = np.argsort(-importance.round(9), kind="stable")[:MOST_NAMED]
-    return [columns[i].name for i in ranked if importance[i] >= NOTABLE * max(own, default=0)]
+    least = NOTABLE * max([0, *own])
+    return [columns[i].name for i in ranked if importance[i] >= least or i == ranked[0]]

@@ -17,6 +17,7 @@ from regreport.summarise.quantiles import Sorted
 
 MOST_NAMED = 4
 LEVEL_OVER_WHOLE = 2  # a level may be off by this many times the bias that matters overall
+NEARER_RIGHT = 0.5  # a level with less than this share of the median level's error is not the one at fault
 CUSTOMARY_TAIL = 0.002  # no control limit is drawn inside the customary 99.8%
 
 
@@ -25,12 +26,13 @@ class Standings:
     """Where the levels stand. The sentences, the tables and the control chart all mark levels by this alone."""
 
     contrasts: Contrasts
-    typical: float  # the median level's mean
+    typical: float  # the median level's mean, or else that of the `reference`
     alpha: float  # for all the levels together
     reach: Floats  # how far from the typical level each may lie by chance
     limit: float  # the gap that matters
     outside: Bools
     flagged: Bools  # outside, and far enough off to matter
+    reference: int | None = None  # a level that stands out by being right
 
 
 def stand(case: Case, column: Grouped, alpha: float) -> Standings:
@@ -41,9 +43,21 @@ def stand(case: Case, column: Grouped, alpha: float) -> Standings:
     # Once the levels are shown to differ, the other checks are paid for, and only the choice of a level is not.
     alpha = min(thresholds.alpha if found.overall_p() < alpha else alpha / 2, CUSTOMARY_TAIL * found.tests)
     typical, reach = _typical(found, column.groups.total, case.signal.mean), found.reach(alpha)
+    outside = found.judged & (np.abs(found.mean - typical) > reach)
+    reference = right_level(found.mean + case.signal.mean, typical + case.signal.mean, outside)
+    if reference is not None and (found.judged & (np.abs(found.mean - found.mean[reference]) > reach)).any():
+        typical = float(found.mean[reference])
+    else:
+        reference = None
     distance = np.abs(found.mean - typical)
     outside = found.judged & (distance > reach)
-    return Standings(found, typical, alpha, reach, limit, outside, outside & (distance >= limit))
+    return Standings(found, typical, alpha, reach, limit, outside, outside & (distance >= limit), reference)
+
+
+def right_level(errors: Floats, typical: float, outside: Bools) -> int | None:
+    """A level that stands out only because the others share a bias. They are then set against it."""
+    sizes = np.where(outside, np.abs(errors), np.inf)
+    return int(sizes.argmin()) if sizes.min() < NEARER_RIGHT * abs(typical) else None
 
 
 def measure(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
@@ -90,7 +104,9 @@ def _one_by_one(case: Case, column: Grouped, standings: Standings, alpha: float)
     ranked = np.argsort(-column.groups.total * distance**2, kind="stable")
     named = ranked[candidates[ranked]][: MOST_NAMED if standings.flagged.any() else 1]
     regions = [column.region(int(level)) for level in named]
-    detail = LevelsOff(column.groups.count, int(standings.flagged.sum()), mean_outside(case, regions[:1]))
+    reference = None if standings.reference is None else column.region(standings.reference).where[0]
+    rest = mean_outside(case, regions[:1])
+    detail = LevelsOff(column.groups.count, int(standings.flagged.sum()), rest, reference=reference)
     return replace(evidence, regions=regions, detail=detail)
 
 

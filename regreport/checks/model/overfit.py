@@ -8,13 +8,14 @@ from scipy import special
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.field import ranking
+from regreport.checks.trial import Trial
 from regreport.inference.confidence import LARGEST_LOG, ONE_SIDED_Z
 from regreport.inference.splines import SINGULAR
 from regreport.limits import MIN_CHECK_ROWS
 from regreport.metrics import fields
 from regreport.metrics.losses import losses
 from regreport.metrics.sample import Sample, groups_over
-from regreport.schema.details import Samples, Skip
+from regreport.schema.details import Rival, Samples, Skip, Slope
 from regreport.schema.predictions import Forecast, Split
 from regreport.schema.settings import Settings
 
@@ -44,7 +45,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     names = split.samples.names[split.training], split.samples.names[split.holdout]
     p = float(special.stdtr(df, -np.log(ratio) / error))
     detail = Samples(metric, names, (trained, held_out))
-    evidence = Evidence(p, ratio, ratio / limit, highest, highest / limit, detail=detail)
+    evidence = Evidence(p, ratio, ratio / limit, highest, highest / limit, harmless=True, detail=detail)
     if not (fall := ranking.fall(Sample(split.data.actual, forecast, samples), pair, case.settings)):
         return evidence
     # Either can show it, and the second look is paid for.
@@ -56,6 +57,23 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         bound=max(evidence.bound, fall.highest / limit),
         detail=replace(detail, ranking=(fall.metric, fall.trained, fall.held_out)),
     )
+
+
+def with_harm(gap: Trial, trials: list[Trial]) -> Trial:
+    """A gap alone is a caution, since the best model of many kinds has one. It is a problem if it does harm.
+
+    Predictions that follow the noise of their training rows vary too much on others, or even lose to a constant.
+    """
+    if not gap.is_large:
+        return gap
+    samples = gap.measured.detail
+    assert isinstance(samples, Samples)
+    for trial in (trial for trial in trials if trial.status == "problem"):
+        detail, of_the_prediction = trial.measured.detail, trial.column and trial.column.role == "prediction"
+        if isinstance(detail, Rival) or (isinstance(detail, Slope) and of_the_prediction and not detail.rising):
+            evidence = replace(gap.measured, detail=replace(samples, harm=trial.kind))
+            return replace(gap, status="problem", evidence=evidence)
+    return gap
 
 
 def _loss(split: Split, forecast: Forecast, settings: Settings) -> str:

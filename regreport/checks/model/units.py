@@ -7,6 +7,7 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
+from regreport.inference.groups import Groups
 from regreport.schema.details import Conversion, Skip
 from regreport.schema.predictions import Floats
 
@@ -39,13 +40,24 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     ends = ratio.interval(SURE)
     beyond = factor > 0 and bool(ends.low[0] >= LEAST_FACTOR or ends.high[0] <= 1 / LEAST_FACTOR)
     with np.errstate(all="ignore"):  # a wrong guess may overflow, and is then no candidate
-        found = [(how, values) for how, values in _candidates(case, factor, beyond) if np.isfinite(values).all()]
+        before = _rmse(case.kept, actual, predicted)
+        candidates = _candidates(case, factor, beyond)
+        found = [(how, values) for how, values in candidates if _rmse(case.kept, actual, values) < before]
         if not found:
             return Evidence(None, 0.0, 0.0, bound=0.0)
         how, converted = min(found, key=lambda candidate: _distance(case, candidate[1]))
-        before, after = (float(case.everyone.mean((actual - p) ** 2)[0] ** 0.5) for p in (predicted, converted))
-    gain = max(0.0, 1 - after / before)
-    return Evidence(None, gain, 1.0, real=True, detail=Conversion(how, factor, (before, after)), gain=gain)
+        of_all = _rmse(case.everyone, actual, predicted), _rmse(case.everyone, actual, converted)
+    if of_all[1] < of_all[0]:
+        gain = 1 - of_all[1] / of_all[0]
+        return Evidence(None, gain, 1.0, real=True, detail=Conversion(how, factor, of_all), gain=gain)
+    after = _rmse(case.kept, actual, converted)
+    detail = Conversion(how, factor, (before, after), without_gross=True)
+    return Evidence(None, 1 - after / before, 1.0, real=True, detail=detail)
+
+
+def _rmse(groups: Groups, actual: Floats, predicted: Floats) -> float:
+    """Not finite if any prediction is not."""
+    return float(np.sqrt(groups.weight @ (actual - predicted) ** 2 / groups.total[0]))
 
 
 def _candidates(case: Case, factor: float, beyond: bool) -> Iterator[tuple[How, Floats]]:
@@ -67,9 +79,11 @@ def _candidates(case: Case, factor: float, beyond: bool) -> Iterator[tuple[How, 
         ):
             yield how, converted
     if actual.min() >= 0 and predicted.mean() > 0:
+        # Short of the least factor, a plain bias could be the cause, so a curve must do better than its correction.
+        most = 1.0 if factor >= LEAST_FACTOR else min(1.0, leaves(predicted + groups.mean(case.residual)))
         for how, convert in CURVES.items():
             converted = convert(predicted)
-            if _log_gap(case, converted) <= LOG_MATCH * _log_gap(case, predicted) and leaves(converted) < 1:
+            if _log_gap(case, converted) <= LOG_MATCH * _log_gap(case, predicted) and leaves(converted) < most:
                 yield how, converted
 
 

@@ -31,6 +31,7 @@ class Claim:
     level: float
     low: Floats | None
     high: Floats
+    assumed: bool = False  # the level is a tool's default, which the user has not confirmed
 
     def held(self, actual: Floats) -> tuple[Bools, Bools]:
         """Strictly, and counting ties. Among counts, any share between the two is right."""
@@ -128,7 +129,8 @@ def _tested(case: Case) -> Groups:
 
 
 def _claims(case: Case) -> list[Claim]:
-    claims = [Claim(level, low, high) for level, (low, high) in all_intervals(case.forecast).items()]
+    assumed = case.forecast.intervals if case.forecast.assumed_level else {}
+    claims = [Claim(level, *ends, level in assumed) for level, ends in all_intervals(case.forecast).items()]
     return claims + [Claim(level, None, quantile) for level, quantile in case.forecast.quantiles.items()]
 
 
@@ -158,8 +160,8 @@ def _worst(case: Case, claims: list[Claim], groups: Groups, judged: Bools, alpha
         return Skip("few units")
     serious = [failure for failure in failures if (failure.evidence.p or 0) < alpha and failure.evidence.size >= 1]
     worst = min(failures, key=lambda failure: failure.evidence.p or 0)
-    # Of the failures that matter, an interval is the easiest to act on.
-    worst = max(serious, key=lambda failure: (failure.claim.low is not None, failure.z), default=worst)
+    # Of the failures that matter, a stated level is the surest, and an interval the easiest to act on.
+    worst = max(serious, key=lambda f: (not f.claim.assumed, f.claim.low is not None, f.z), default=worst)
     bound = max(failure.evidence.bound for failure in failures)
     highest = max(failure.evidence.effect_high for failure in failures)
     return replace(worst, evidence=replace(worst.evidence, bound=bound, effect_high=min(highest, 1), share=worst.z))
@@ -189,5 +191,5 @@ def _described(case: Case, failure: Failure, groups: Groups, regions: list[Regio
     shares = groups.proportion(claim.held(case.data.actual)[1])
     others = groups.total * (np.arange(groups.count) != group)
     elsewhere = float(others @ shares.value / others.sum()) if others.any() else None
-    detail = Breach(claim.level, claim.low is not None, shares.metrics()[group], elsewhere)
-    return replace(failure.evidence, regions=regions, detail=detail)
+    detail = Breach(claim.level, claim.low is not None, shares.metrics()[group], elsewhere, claim.assumed)
+    return replace(failure.evidence, harmless=claim.assumed, regions=regions, detail=detail)

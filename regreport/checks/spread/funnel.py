@@ -14,7 +14,7 @@ from regreport.inference.score import either, fitted, score_test
 from regreport.inference.splines import pieces, with_missing
 from regreport.limits import MIN_LEVEL_ROWS
 from regreport.schema.details import Skip, Widths
-from regreport.schema.predictions import Floats
+from regreport.schema.predictions import Floats, Ints
 from regreport.summarise.arrays import divide, sum_by
 from regreport.summarise.bins import Bins
 
@@ -25,7 +25,6 @@ LARGEST_RATIO = 1000.0
 BANDS_BY_ROWS = ((2000, 10), (100, 5), (0, 3))
 KNOTS_BY_ROWS = ((100, (0, 0.15, 0.5, 0.85, 1)), (0, (0, 0.5, 1)))  # as shares of the rows
 PRIOR_ROWS = 2  # a level's width is shrunk as if it had so many more ordinary rows
-PERCENT_BANDS = 5
 
 
 def with_sizes(remainder: Case) -> Case:
@@ -114,7 +113,7 @@ def _along(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     evidence = _weigh(case, score.p, ratio, _highest(ratio, error), score.explained)
     if not is_real(evidence, alpha):
         return evidence
-    detail = Widths(float(widths[wide]), float(widths[narrow]), _in_percent(column, totals))
+    detail = Widths(float(widths[wide]), float(widths[narrow]), _in_percent(column, band, widths))
     return replace(evidence, regions=[column.region(bands[wide]), column.region(bands[narrow])], detail=detail)
 
 
@@ -153,13 +152,14 @@ def _weigh(case: Case, p: float, ratio: float, highest: Floats, explained: float
     return Evidence(p, ratio, ratio / limit, float(highest), float(highest) / limit, explained / case.signal.reference)
 
 
-def _in_percent(column: Numeric, totals: Floats) -> tuple[float, float] | None:
+def _in_percent(column: Numeric, band: Ints, widths: Floats) -> tuple[float, float] | None:
+    """Over the very bands whose widths are compared, so that the range holds for the two that a finding cites."""
     bins = column.bins
     if column.role != "prediction" or bins.lowest[0] < 0:
         return None
-    band, weight = bins.band_of_bin(bins.bands(PERCENT_BANDS)), column.groups.total
-    predicted = sum_by(band, weight * np.append(bins.value_at(bins.centres), 0))[:-1]
+    weight = column.groups.total
+    predicted = divide(sum_by(band, weight * column.groups.mean(bins.values)), sum_by(band, weight))[:-1]
     if not predicted.all():
         return None
-    shares = sum_by(band, totals)[:-1] / predicted
+    shares = widths / predicted
     return float(shares.min()), float(shares.max())
