@@ -46,6 +46,11 @@ class TestStakes:
         )
         assert check(model_of(table, scale="relative", **options), "segment", "size")["status"] == status
 
+    def test_a_named_segment_is_not_dismissed_as_an_echo(self, rng):
+        table = with_dormant_items(rng)
+        table["shelf"] = np.where(table.dormant & (rng.random(4000) < 0.3), "back", "front")
+        assert findings(model_of(table, segments="shelf", ignore="dormant")) == [("segment", "shelf")]
+
     def test_one_wild_prediction_hides_no_stake(self, rng):
         table = prices(rng, 1000).assign(actual=lambda t: 1.3 * t.actual)
         table.loc[0, "predicted"] = 1e7

@@ -32,17 +32,22 @@ def demote_negligible(case: Case, trials: list[Trial]) -> list[Trial]:
 
 
 def _is_judged_alone(case: Case, echo: Trial) -> bool:
-    """No echo is dismissed with its cause if it shows in the total, or if --fail-on asks about its kind."""
+    """No echo is dismissed with its cause if it shows in the total, or if the user asked about it."""
     detail = echo.measured.detail
-    asked = echo.kind in case.settings.fail_on or (isinstance(detail, Bias) and detail.in_total)
-    return asked and (echo.kind not in PATTERNS or _is_at_stake(case, echo))
+    in_total = isinstance(detail, Bias) and detail.in_total
+    alone = in_total or echo.kind in case.settings.fail_on or _is_of_a_named_segment(case, echo)
+    return alone and (echo.kind not in PATTERNS or _is_at_stake(case, echo))
+
+
+def _is_of_a_named_segment(case: Case, trial: Trial) -> bool:
+    return bool(trial.column and trial.column.role == "segment" and trial.column.name not in case.data.discovered)
 
 
 def _is_at_stake(case: Case, trial: Trial) -> bool:
-    column, least = trial.column, case.settings.thresholds.stake_share
+    least = case.settings.thresholds.stake_share
     if isinstance(trial.measured.detail, LevelRatios):  # a field has its own measure of what matters
         return True
-    if column and column.role == "segment" and column.name not in case.data.discovered:  # a small group may matter
+    if _is_of_a_named_segment(case, trial):  # a small group may matter
         return True
     if trial.kind == "bias" and bias.shows_in_the_metric(case):
         return True
