@@ -56,12 +56,13 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
     if len(models) > 1:
         comparisons, ranking, standing = rank(field, models)
         conclusion = verdict.of_several(judged, standing)
+    warnings = loaded.warnings + privacy.warnings_on(models.values())
     holdout = split.samples.names[split.holdout] if split else None
     return Result(
         SCHEMA_VERSION,
         conclusion,
         loaded.rows,
-        Scope(holdout, loaded.not_examined, notes, loaded.warnings, len(data) if data.whole else None),
+        Scope(holdout, loaded.not_examined, notes, warnings, len(data) if data.whole else None),
         of_the_mean(),
         models,
         comparisons,

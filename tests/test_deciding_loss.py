@@ -64,6 +64,15 @@ def test_skill_against_a_named_baseline_is_the_same_in_parts_and_in_its_check(rn
     assert in_parts["metrics"]["skill"] == approx(skill)
 
 
+def test_a_skill_on_squares_is_not_set_against_an_earlier_one_on_absolute_errors(rng, tmp_path):
+    rate = rng.uniform(0.1, 0.6, 400)
+    table = pd.DataFrame({"actual": rng.poisson(rate), "predicted": rate, "low": rate / 4})
+    regreport.evaluate(table + 1, predicted="predicted", baseline="low").save(tmp_path / "before.json")
+    now = regreport.evaluate(table, predicted="predicted", baseline="low", previous=tmp_path / "before.json")
+    compared = {change.metric for change in now.result.changes.metrics if change.model == "predicted"}
+    assert compared & {"mae", "skill"} == {"mae"}
+
+
 def policies(rng, amounts):
     """Right rates for 500 policies over 6 years. Amounts are so skewed that last year's has the lower MAE."""
     risk = rng.lognormal(0, 0.5, 500).repeat(6)
@@ -173,6 +182,19 @@ def test_intervals_are_compared_in_parts_unless_an_end_outside_the_sample_is_inf
     for row in (101, 202, 303):
         table.assign(d=table.d.mask(table.index == row, np.inf)).to_parquet(path)
         assert on_intervals(regreport.evaluate(path, **TWINS, **PARTS).result) == []
+
+
+def test_the_first_page_has_the_interval_score_that_decides(rng):
+    first_page = visible_text(regreport.evaluate(twins(rng), **TWINS).to_html()).partition("Contents")[0]
+    assert "Bias 80% interval score" in first_page
+
+
+def test_a_bias_says_why_its_interval_is_not_the_metrics(rng):
+    table = twins(rng).assign(step=np.arange(1200))
+    table["actual"] += 4 + table.step / 600
+    for time in (None, "step"):
+        summary = check(model_of(table, "fit", predicted="fit", time=time), "bias")["summary"]
+        assert ("The metric has another interval" in summary) == bool(time)
 
 
 def test_the_page_says_why_a_difference_has_two_intervals(rng):

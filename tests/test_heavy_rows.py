@@ -96,4 +96,5 @@ def test_where_one_row_dominates_all_the_metrics_are_rounded_and_say_so(rng):
     report = regreport.evaluate(table, weight="w", aggregate_only=True, require=rules)
     metric = report.result.models["predicted"].metrics["mae"]
     assert metric.value == float(f"{mae:.3g}") and metric.note in report.to_html().replace("&#39;", "'")
+    assert "A few rows hold most of the weight" in report.result.scope.warnings[0]
     assert [rule.status for rule in report.result.requirements].count("not assessable") == 2

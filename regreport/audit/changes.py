@@ -9,6 +9,7 @@ from typing import get_args
 from regreport import privacy
 from regreport.audit import population
 from regreport.checks.catalogue import thresholds_of
+from regreport.metrics.series import ON_SQUARES
 from regreport.schema import results
 from regreport.schema.changes import Change, Changes, FindingChange, MetricChange, Previous, SettingChange, Trend
 from regreport.schema.finding import Check, CheckRef, Metric
@@ -92,6 +93,8 @@ def _metric_changes(name: str, before: Model, now: Model) -> Iterator[MetricChan
             continue  # each review estimates a scale of its own
         if key.endswith("wis") and [q.level for q in before.quantiles] != [q.level for q in now.quantiles]:
             continue  # a mean over other levels is another score
+        if (ON_SQUARES in (old.note or "")) != (ON_SQUARES in (new.note or "")):
+            continue  # so is a skill on another loss
         change = difference(old, new)
         yield MetricChange(name, key, old.value, new.value, new.value - old.value, change.low, change.high)
 

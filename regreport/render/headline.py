@@ -1,6 +1,6 @@
 """Which metrics suit the data."""
 
-from regreport.metrics import fields
+from regreport.metrics import fields, quantile
 from regreport.metrics.catalogue import METRICS
 from regreport.render.backtest import stated_coverage
 from regreport.schema.results import Comparison, Model, Result
@@ -21,25 +21,33 @@ def headline_metrics(result: Result) -> list[str]:
         return _of_a_backtest(result, result.backtest.measure)
     elif any(map(mostly_zero, models)):
         names = ["rmse", "r2", "bias"]
-    elif any(model.quantiles for model in models):
+    elif any(model.quantiles for model in models) or _compared_interval(result):
         names = ["mae", "rmse", "r2", "bias"]
     elif is_defined(result, "mape") and not any(_warns_of(model, "mape") for model in models):
         names = ["mae", "rmse", "r2", "bias", "mape"]
     else:
         names = ["mae", "rmse", "r2", "bias", "wape"]
-    return [name for name in [*names, "wis"] if is_defined(result, name)]
+    return [name for name in [*names, "wis", *_compared_interval(result)] if is_defined(result, name)]
+
+
+def _compared_interval(result: Result) -> list[str]:
+    """The interval score that tells the models apart, or else the usual one of those compared."""
+    levels = [(level, c.better) for c in result.comparisons if (level := quantile.scored_level(c.metric))]
+    shown = [level for level, better in levels if better] or [level for level, _ in levels]
+    return [quantile.name_at("interval_score", level) for level in quantile.usual_levels(shown)[-1:]]
 
 
 def _of_a_backtest(result: Result, measure: str) -> list[str]:
     """What counts each series comes first. Where most actuals are 0, nothing rests on absolute errors."""
     if any(map(mostly_zero, result.models.values())):
-        names = [measure, "rmse", "bias"]
+        names = [measure, "skill", "rmse", "bias"]
     elif measure.endswith("wis"):
         names = [measure, "wis", "skill", "mae", "bias"]
     else:
         names = [measure, "rmsse", "skill", "mae", *(["rmse"] if measure == "mae" else []), "bias"]
     if coverage := stated_coverage(result):
         names.append(coverage[0])
+    names += _compared_interval(result)
     return [name for name in dict.fromkeys(names) if is_defined(result, name)]
 
 

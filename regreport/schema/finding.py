@@ -18,7 +18,7 @@ PATTERNS: tuple[Kind, ...] = ("bias", "slope", "curvature", "segment", "pocket",
 # The notes of metrics under --aggregate-only.
 WITHHELD = "Withheld: it would give away single rows."
 SAMPLED = "From the sampled rows."
-ROUNDED = "Rounded to three digits, since a median may be one row's value."
+ROUNDED = "Rounded to three digits, since it may be one row's value."
 
 
 def needed_for_clear(model: str, point: str, of_its_field: list[Kind]) -> list[tuple[Kind, str | None]]:

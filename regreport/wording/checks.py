@@ -71,12 +71,23 @@ def put_in_words(finding: Finding, context: Context) -> Check:
 
 
 def _aside(finding: Finding, context: Context) -> str | None:
-    if not context.gross_rows or not finding.places or isinstance(finding.detail, Breach | LevelRatios):
+    if not finding.places or isinstance(finding.detail, Breach | LevelRatios):
         return None
+    if not context.gross_rows:
+        return _other_interval(finding, context)
     text = f"These figures leave out {words.count(context.gross_rows, 'gross error')}"
     if context.cover_rows:
         text += f", and {words.count(context.cover_rows, 'other row')} so that no single row shows"
     return f"{text}."
+
+
+def _other_interval(finding: Finding, context: Context) -> str | None:
+    """The bias stands beside its metric on the first page."""
+    if finding.kind != "bias" or not context.settings.time or "bias" not in context.metrics:
+        return None
+    means = finding.places[0].residual, context.metrics["bias"]
+    shown = {tuple(context.amount(end or 0) for end in (mean.low, mean.high)) for mean in means}
+    return "The metric has another interval, since checks allow for time in their own way." if len(shown) > 1 else None
 
 
 def _standing(finding: Finding, context: Context) -> str | None:

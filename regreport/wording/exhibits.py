@@ -69,7 +69,10 @@ def on_parts(sampled: int, rows: int, settings: Settings) -> list[str]:
 
 def on_time(name: str, periods: int, *, allowed_for: bool) -> str:
     if allowed_for:
-        return f"Intervals and checks allow for errors that are shared by a period of {name}, or that persist over it."
+        return (
+            f"Intervals and checks allow for errors that are shared by a period of {name}, or that persist over it. "
+            "Findings do so after taking out any drift, so a mean can have another interval there than in a table."
+        )
     return (
         f"With only {words.count(periods, 'distinct value')} of {name}, intervals and checks take these periods as "
         "given. They do not allow for how other periods might differ."
