@@ -48,6 +48,7 @@ def analyse(case: Case, divisor: Floats | float, by_level: set[str], unpredicted
     tests = textbook()
     context = replace(_context(case, tests), metrics=metrics, noise=_noise(case), noun=scope.row_noun(case.data))
     context = replace(context, has_patterns=any(trial.leads and trial.kind in PATTERNS for trial in trials))
+    context = replace(context, all_rows=case.data.whole.rows if case.data.whole else None)
     checks = [put_in_words(privacy.redact_finding(found, settings), context) for found in findings_of(case, trials)]
     doubts = outcome.doubts(checks, forecast, unpredicted, settings)
     result = outcome.outcome_of(checks, doubts)

@@ -20,6 +20,7 @@ from regreport import __version__, outputs, streams
 from regreport.config import Review, read_review
 from regreport.errors import InputError
 from regreport.options import as_options
+from regreport.schema.setting_values import as_list
 from regreport.schema.settings import OPTIONS
 from regreport.wording import words
 
@@ -135,6 +136,8 @@ def run(
         written = words.listing([str(path) for path in (*targets, figures) if path], 20)
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         click.echo(f"{summary(finished.result, width, colour=colour)}\n\nWrote {words.printable(written)}")
+        if command := _command_to_examine(finished, options, review):
+            click.echo(f"To examine the columns that foretell the errors, run: {words.printable(command)}")
     sys.exit(0 if finished.passed else NOT_MET)
 
 
@@ -178,6 +181,16 @@ def _evaluate(options: dict[str, Any], review: Review, progress: Callable[[str],
     from regreport.api import make_report
 
     return make_report(loaded, review, progress)
+
+
+def _command_to_examine(report: "Report", options: dict[str, Any], review: Review) -> str | None:
+    from regreport.read.command import Command
+
+    checks = (check for model in report.result.models.values() for check in model.checks)
+    if not (columns := list(dict.fromkeys(name for check in checks for name in check.to_examine))):
+        return None
+    named = options.get("features") or as_list(review.options.get("features", []))
+    return Command(options, review.data, review.path).with_options(features=[*named, *columns])
 
 
 @contextmanager

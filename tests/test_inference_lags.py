@@ -8,7 +8,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.sandwich_covariance import cov_cluster
 from statsmodels.tsa.stattools import acf
 
-from regreport.inference.lags import across_periods, within_series
+from regreport.inference.lags import PeriodSums, across_periods, within_series
 from regreport.summarise.units import Periods
 
 
@@ -22,7 +22,8 @@ def rows_of(table, weight=None):
 
 def across(table, weight=None):
     periods, _, centred, weight = rows_of(np.atleast_2d(table), weight)
-    return across_periods(periods, centred, weight)
+    sums = (periods.sums(terms) for terms in (weight * centred, weight, weight**2))
+    return across_periods(PeriodSums(periods.times, *sums, np.average(centred**2, weights=weight), weight.sum(), True))
 
 
 def within(table, weight=None):

@@ -58,7 +58,7 @@ def test_quantiles_alone_are_cleared_by_their_coverage(rng, rows, outcome):
 
 def test_a_model_that_leaves_many_rows_unpredicted_is_not_clear(rng):
     report = regreport.evaluate(noisy(rng, 2000).assign(predicted=lambda t: t.predicted.where(t.index >= 200)))
-    assert report.outcome == "unproven" and "10% of the rows lack" in report.verdict
+    assert report.outcome == "unproven" and "10% of the data could not be scored" in report.verdict
 
 
 def test_a_bias_is_a_t_test_and_rules_out_what_its_upper_bound_does(rng):

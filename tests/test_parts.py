@@ -4,13 +4,14 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import visible_text
+from helpers import check, model_of, problems, visible_text
 from scipy.signal import lfilter
 
 import regreport
 from regreport import InputError
 from regreport.audit.verify.differences import in_results
 from regreport.config import Review
+from regreport.read.large import over_time
 from regreport.read.large.passes import add
 from regreport.read.load import load
 
@@ -240,3 +241,47 @@ def test_progress_counts_rows(parquet):
 
 def test_results_add_up_item_by_item():
     assert add(({"a": 1}, [1], None), ({"a": 2, "b": 5}, [2], 3)) == ({"a": 3, "b": 5}, [1, 2], 3)
+
+
+def both_ways(tmp_path, frame, **options):
+    frame.to_parquet(tmp_path / "a.parquet", row_group_size=7000)
+    return [model_of(tmp_path / "a.parquet", **options, **size) for size in ({}, {"memory_rows": 20_000})]
+
+
+@pytest.mark.parametrize(("rows_a_period", "most_periods"), [(1, 2**18), (1, 9000), (40, 2**18)])
+def test_errors_over_time_come_from_all_rows(tmp_path, monkeypatch, rng, rows_a_period, most_periods):
+    monkeypatch.setattr(over_time, "_MOST_PERIODS", most_periods)
+    monkeypatch.setattr(over_time, "_STRETCHES", 100)
+    step = np.arange(48_000) // rows_a_period
+    shared = lfilter([1], [1, -0.6], rng.normal(size=step.max() + 1))[step]
+    frame = pd.DataFrame({"predicted": rng.uniform(50, 150, 48_000), "t": step + 0.5})
+    frame["actual"] = frame.predicted + shared + (rows_a_period > 1) * 2 * rng.normal(size=48_000)
+    whole, in_parts = both_ways(tmp_path, frame.sample(frac=1, random_state=0), time="t")
+    first, second = (check(model, "autocorrelation", "t") for model in (whole, in_parts))
+    assert first["status"] == second["status"] == "problem"
+    assert second["effect"] == pytest.approx(first["effect"], abs=0.04)
+    if most_periods > 48_000:
+        assert in_parts["tests"]["durbin_watson"] == pytest.approx(whole["tests"]["durbin_watson"])
+
+
+def test_a_few_long_series_keep_their_own_autocorrelation(tmp_path, rng):
+    errors = lfilter([1], [1, -0.6], rng.normal(size=(12, 4000))).ravel()
+    frame = pd.DataFrame({"predicted": rng.uniform(50, 150, 48_000), "t": np.tile(np.arange(4000.0), 12)})
+    frame = frame.assign(actual=frame.predicted + errors, site=np.arange(48_000) // 4000)
+    found = check(both_ways(tmp_path, frame, time="t", cluster="site")[1], "autocorrelation", "t")
+    assert (found["status"], found["effect"]) == ("problem", pytest.approx(0.6, abs=0.06))
+
+
+def test_the_extreme_rows_of_a_sample_count_for_no_more_than_they_are(tmp_path, rng):
+    predicted = rng.normal(100, 20, 60_000)
+    actual = np.abs(predicted + rng.normal(0, 5, 60_000))
+    predicted[:15] = -1 - rng.random(15)
+    whole, in_parts = both_ways(tmp_path, pd.DataFrame({"actual": actual, "predicted": predicted}))
+    assert problems(in_parts) == problems(whole) == []
+    assert "about 15 of 60,000 rows" in check(in_parts, "range")["summary"]
+
+
+def test_unnamed_columns_are_screened_in_parts_too(tmp_path, rng):
+    frame = pd.DataFrame({"predicted": rng.uniform(50, 150, 30_000), "x": rng.normal(size=30_000)})
+    frame["actual"] = frame.predicted + frame.x + rng.normal(size=30_000)
+    assert [check(model, "unexamined")["to_examine"] for model in both_ways(tmp_path, frame)] == [["x"], ["x"]]

@@ -232,3 +232,58 @@ def test_a_lower_score_alone_wins_no_contest(rng):
 def test_the_evidence_for_a_limit(rule, status, detail):
     found = gate(towns(a=(30, 1.234), b=(10, 2)), require=rule, aggregate_only=True)
     assert found.status == status and detail in found.detail
+
+
+def statuses(data, *rules, **options):
+    return [found.status for found in regreport.evaluate(data, require=rules, **options).result.requirements]
+
+
+def near(rng, rows):
+    predicted = rng.uniform(50, 150, rows)
+    return pd.DataFrame({"actual": predicted + rng.normal(size=rows), "predicted": predicted})
+
+
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_no_rule_is_met_on_a_remnant_of_the_weight_or_of_a_level(tmp_path, rng, in_parts):
+    row = np.arange(12_000)
+    table = near(rng, 12_000).assign(w=np.where(row < 100, 50, 1), size=np.where(row < 100, "small", "large"))
+    table.assign(predicted=table.predicted.mask((row > 2) & (row < 100))).to_parquet(path := tmp_path / "a.parquet")
+    options = {"segments": "size", "memory_rows": 10_000 if in_parts else None}
+    rules = ["mae < 2", "mae < 2 for each size with at least 100 rows", "mae < 2 for each size with at least 101 rows"]
+    assert statuses(path, *rules, **options) == ["met", "not assessable", "met"]
+    (found,) = regreport.evaluate(path, require="mae < 2", weight="w", **options).result.requirements
+    assert found.status == "not assessable" and found.detail.startswith(f"{97 * 50 / 16_900:.0%} of the weight")
+
+
+def test_models_that_each_lack_a_few_rows_lack_many_together(rng):
+    table = near(rng, 100)
+    models = {name: table.predicted.mask(table.index // 4 == i) for i, name in enumerate("ab")}
+    assert statuses(table.assign(**models), "a: mae < 2", predicted=["a", "b"]) == ["not assessable"]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "options", "status"),
+    [
+        ("day % 2 == 0", {"time": "day"}, "not assessable"),
+        ("day >= 70", {"time": "day"}, "met"),
+        ("shop < 2", {"time": "day"}, "met"),
+        ("shop > 0 or day < 50", {"time": "day"}, "not assessable"),
+        ("day >= 0", {"time": "day", "where": "day>=50"}, "met"),
+        ("day % 10 < 3", {"time": "day", "cutoff": "made", "series": "shop"}, "met"),
+        ("day % 10 in (0, 2)", {"time": "day", "cutoff": "made", "series": "shop"}, "not assessable"),
+        ("day % 2 == 0", {}, "met"),  # nothing says that the day is a time
+    ],
+)
+def test_in_a_join_by_time_the_actuals_of_the_span_are_due(rng, chosen, options, status):
+    table = near(rng, 400).assign(shop=np.arange(400) // 100, day=np.arange(400) % 100)
+    forecasts = table.assign(made=table.day // 10 * 10 - 1).query(chosen).drop(columns="actual")
+    truth = table.drop(columns="predicted")
+    assert statuses(forecasts, "mae < 2", join=truth, on=["shop", "day"], **options) == [status]
+
+
+@pytest.mark.parametrize(("known", "status"), [(2, "not assessable"), (20, "met")])
+def test_no_rule_is_met_on_a_remnant_of_the_series(rng, known, status):
+    table = near(rng, 600).assign(shop=np.arange(600) // 30, day=np.arange(600) % 30)
+    options = {"series": "shop", "time": "day", "history": table.query(f"day < 20 and shop < {known}")}
+    found = statuses(table.query("day >= 20"), "mase < 1", "skill > 0", "mae < 2", fail_on="baseline", **options)
+    assert found == [status, status, "met", status]

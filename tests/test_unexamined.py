@@ -1,8 +1,10 @@
 """Columns that nobody named: they withhold the green, and change nothing else."""
 
 import json
+import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import check, model_of
 from pytest import approx
@@ -96,3 +98,12 @@ def test_its_own_gate_fails_and_any_is_amber(table):
     assert "not examined" in general.detail
     (own,) = regreport.evaluate(table[["actual", "predicted"]], fail_on="unexamined").result.requirements
     assert (own.status, own.ruled_out) == ("met", True)
+
+
+def test_the_terminal_gives_the_command_that_examines_them(cli, tmp_path, rng):
+    predicted, x = rng.uniform(50, 150, 800), rng.normal(size=800)
+    table = pd.DataFrame({"actual": predicted + x + rng.normal(size=800), "predicted": predicted, "floor area": x})
+    table.assign(age=rng.normal(size=800)).to_csv(tmp_path / "a.csv", index=False)
+    command = shlex.split(cli("run", "a.csv", "--feature", "age", "-o", "a.json").stdout.rpartition("regreport ")[2])
+    assert command == ["run", "a.csv", "--feature", "age", "--feature", "floor area"]
+    assert "PROBLEM" in cli(*command, "-o", "a.json").stdout

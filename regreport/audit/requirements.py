@@ -7,7 +7,9 @@ import numpy as np
 
 from regreport import privacy
 from regreport.audit.rules import Contest, Limit, models_of
+from regreport.metrics.catalogue import METRICS
 from regreport.metrics.comparison import Field, difference
+from regreport.metrics.yardstick import unscaled_share
 from regreport.read.loaded import Loaded
 from regreport.read.names import matches
 from regreport.schema.finding import ROUNDED, SAMPLED, Metric
@@ -26,27 +28,37 @@ class Judgement:
 
 
 def assess(rules: list[Limit | Contest], models: dict[str, Model], loaded: Loaded, field: Field) -> list[Requirement]:
-    judged: list[tuple[str, str, Judgement]] = []
+    judged: list[tuple[str, str, str | None, Judgement]] = []  # the rule, the model and the metric
     for rule in rules:
         for name in models_of(rule, list(models)):
             if isinstance(rule, Contest):
-                judged.append((rule.text, name, _contest(rule, name, models, field)))
+                found = _contest(rule, name, models, field)
             elif rule.segment:
-                judged.append((rule.text, name, _for_each(rule, rule.segment, models[name], loaded)))
+                found = _for_each(rule, rule.segment, models[name], loaded)
             else:
-                judged.append((rule.text, name, _limit(rule, models[name].metrics, loaded.settings.unit)))
+                found = _limit(rule, models[name].metrics, loaded.settings.unit)
+            judged.append((rule.text, name, rule.metric, found))
     for kind in loaded.settings.fail_on:
         for name, model in models.items():
             if name != loaded.settings.baseline:
-                judged.append((f"fail on {kind}", name, _checks(kind, model)))
-    # All models share their rows, so the rows that one lacks are lost to all.
-    lacking = loaded.unscored.share
+                judged.append((f"fail on {kind}", name, "skill" if kind == "baseline" else None, _checks(kind, model)))
     requirements = []
-    for text, name, found in judged:
-        if found.status == "met" and lacking > loaded.settings.thresholds.unpredicted_share:
-            found = Judgement("not assessable", wording.unpredicted(lacking))
+    for text, name, metric, found in judged:
+        if found.status == "met" and (reason := _remnant(metric, loaded, field)):
+            found = Judgement("not assessable", reason)
         requirements.append(Requirement(text, name, found.status, found.detail, found.ruled_out))
     return requirements
+
+
+def _remnant(metric: str | None, loaded: Loaded, field: Field) -> str | None:
+    """Why too little is left for a rule on this metric to be met, if so."""
+    limit = loaded.settings.thresholds.unpredicted_share
+    if loaded.unscored.share > limit:
+        return wording.unscored(loaded.unscored.share, loaded.unscored.of)
+    is_scaled = metric and METRICS[metric].family == "series"
+    if is_scaled and (share := unscaled_share(field.yardstick, against_baseline=metric == "skill")) > limit:
+        return wording.unscaled(share)
+    return None
 
 
 def _limit(rule: Limit, metrics: dict[str, Metric], unit: str | None) -> Judgement:

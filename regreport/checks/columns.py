@@ -82,7 +82,7 @@ class Examined:
     @staticmethod
     def of(data: Predictions, least: int) -> "Examined":
         def binned(name: str) -> Bins:
-            return bin_column(name, data.features[name], data.weight, least=least)
+            return bin_column(name, data.features[name], data.weight, least=least, cut_on=data.evenly_drawn)
 
         features = parallel.each(binned, data.features, len(data))
         gaps = {

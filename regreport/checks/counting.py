@@ -12,6 +12,6 @@ MOST_EXAMPLES = 3
 
 def counted(case: Case, broken: Bools, threshold: float, *, harmless: bool = False) -> Evidence:
     share = float(case.everyone.mean(broken.astype(np.float64))[0])
-    detail = CountedRows(int(broken.sum()), case.data.row_numbers[broken][:MOST_EXAMPLES].tolist())
+    detail = CountedRows(case.data.count(broken), case.data.row_numbers[broken][:MOST_EXAMPLES].tolist())
     size = share / threshold
     return Evidence(None, share, size, bound=size, real=bool(broken.any()), harmless=harmless, detail=detail)

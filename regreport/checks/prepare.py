@@ -29,7 +29,7 @@ MOST_ROUND_OFF = 1e-5  # of the predictions' range; whole numbers look like sing
 
 def prepare(data: Predictions, split: Split | None, examined: Examined, forecast: Forecast, settings: Settings) -> Case:
     residual = data.actual - forecast.centre
-    bins = bin_column(forecast.name, forecast.centre, data.weight, least=examined.least)
+    bins = bin_column(forecast.name, forecast.centre, data.weight, least=examined.least, cut_on=data.evenly_drawn)
     round_off, exact = _round_off(bins, residual)
     scale = _scale(data, bins, residual, settings)
     scaled = residual if scale.kind == "absolute" else residual / scale.divisor

@@ -15,7 +15,6 @@ from regreport.inference.overlap import several_steps
 from regreport.schema.predictions import Floats
 from regreport.schema.results import ClassicalTest
 from regreport.scope import row_noun
-from regreport.summarise.units import Periods
 from regreport.wording import classical as notes
 
 CHUNK_CELLS = 1 << 20
@@ -35,11 +34,13 @@ def classical_tests(case: Case) -> dict[str, ClassicalTest]:
         names = names[:-2]
     if case.exact.all() or np.ptp(case.residual) <= 2 * case.round_off:
         return dict.fromkeys(names, notes.undefined("perfect" if case.exact.all() else "one size"))
-    residual = case.residual / np.abs(case.residual).max()
-    round_off = case.round_off / np.abs(case.residual).max()
+    largest, rows = np.abs(case.residual).max(), case.data.evenly_drawn  # these tests take no weights
+    residual, round_off, predicted = case.residual[rows] / largest, case.round_off / largest, case.forecast.centre[rows]
+    if not np.ptp(residual):
+        return dict.fromkeys(names, notes.undefined("one size"))
     tests = dict.fromkeys(names, notes.undefined("constant"))
-    if np.ptp(case.forecast.centre) > case.round_off:
-        z = (case.forecast.centre - case.forecast.centre.mean()) / case.forecast.centre.std()
+    if np.ptp(predicted) > case.round_off:
+        z = (predicted - predicted.mean()) / predicted.std()
         # Beside one wild prediction the others are as good as equal, and its powers are collinear.
         distinct = min(case.prediction.bins.count, 1 + _project(residual, _powers(z, RESET_POWER))[1])
         tests["breusch_pagan"] = _breusch_pagan(residual, [z], round_off)
@@ -50,7 +51,11 @@ def classical_tests(case: Case) -> dict[str, ClassicalTest]:
     statistic, p, *_ = jarque_bera(residual)
     tests["jarque_bera"] = ClassicalTest(float(statistic), 2, float(p))
     if periods is not None:
-        tests |= _over_time(residual, periods)
+        if whole := case.data.whole:
+            of_all = whole.over_time[case.forecast.name]
+            tests |= _over_time(of_all.plain / largest, of_all.rows)
+        else:
+            tests |= _over_time(periods.sums(residual), periods.sums(np.ones(len(residual))))
     return tests
 
 
@@ -65,7 +70,9 @@ def _with_constant(values: Floats) -> Floats:
 
 
 def _on_features(case: Case, residual: Floats, round_off: float) -> ClassicalTest:
-    features = [case.data.features[column.name] for column in case.features if column.bins.count > 1]
+    features = [
+        case.data.features[column.name][case.data.evenly_drawn] for column in case.features if column.bins.count > 1
+    ]
     complete = np.ones(len(residual), dtype=bool)
     for values in features:
         complete &= ~np.isnan(values)
@@ -116,11 +123,10 @@ def _reset(residual: Floats, z: Floats, distinct: int, round_off: float) -> Clas
     return ClassicalTest(statistic, df, float(special.fdtrc(df, df_residual, statistic)), df_residual=df_residual)
 
 
-def _over_time(residual: Floats, periods: Periods) -> dict[str, ClassicalTest]:
+def _over_time(sums: Floats, rows: Floats) -> dict[str, ClassicalTest]:
     from statsmodels.tsa.stattools import acf, q_stat  # slow to import
 
-    rows = periods.sums(np.ones(len(residual)))
-    means = periods.sums(residual) / rows
+    means = sums / rows
     if len(means) < MIN_PAIRS or np.ptp(means) <= NOTHING:
         return dict.fromkeys(["durbin_watson", "ljung_box"], notes.undefined("few periods"))
     lags = min(MOST_LAGS, len(means) // PERIODS_PER_LAG)

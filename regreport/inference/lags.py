@@ -22,9 +22,22 @@ class Correlation:
     reach: float  # the share of the rows' variance that the correlated means carry
 
 
-def across_periods(periods: Periods, centred: Floats, weight: Floats) -> Correlation | None:
+@dataclass(frozen=True)
+class PeriodSums:
+    """Centred values, summed over the rows of each distinct time."""
+
+    times: Floats
+    totals: Floats  # weighted
+    weights: Floats
+    squares: Floats  # of the weights
+    variance: float  # of the rows
+    weight: float  # of all rows, with or without a time
+    of_means: bool  # some period has several rows
+
+
+def across_periods(by_period: PeriodSums) -> Correlation | None:
     """Between the means of successive periods."""
-    sums, weights, squares = (periods.sums(terms) for terms in (weight * centred, weight, weight * weight))
+    sums, weights, squares = by_period.totals, by_period.weights, by_period.squares
     scaled, root = (divide(values, np.sqrt(squares))[weights > 0] for values in (sums, weights))
     if len(scaled) < MIN_PAIRS:
         return None
@@ -33,7 +46,7 @@ def across_periods(periods: Periods, centred: Floats, weight: Floats) -> Correla
     if not scaled.any():
         return None
     products = scaled[1:] * scaled[:-1] / np.mean(scaled * scaled) + 1 / len(scaled)  # centring costs 1 / T
-    reach = float(sums @ divide(sums, weights) / (weight @ (centred * centred)))
+    reach = float(sums @ divide(sums, weights) / (by_period.weight * by_period.variance))
     return _correlation(products, *_sandwich(products, np.arange(len(products))), reach)
 
 

@@ -34,6 +34,16 @@ class Yardstick:
         return len(self.scale)
 
 
+def unscaled_share(yardstick: Yardstick | None, *, against_baseline: bool) -> float:
+    """The share of the series that a scaled metric leaves out, for want of a scale or of the baseline's forecast."""
+    if yardstick is None:
+        return 0.0
+    counted = np.isfinite(yardstick.scale)
+    if against_baseline:
+        counted &= sum_by(yardstick.series, np.isfinite(yardstick.baseline.centre) * 1.0, yardstick.count) > 0
+    return float(1 - counted.mean())
+
+
 def yardstick_of(data: Predictions, settings: Settings) -> Yardstick | None:
     """None where there is neither a back-test nor a named baseline."""
     backtest = data.backtest

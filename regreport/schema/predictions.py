@@ -90,16 +90,30 @@ COMPARISONS: Subject = (None, None)
 
 
 @dataclass(frozen=True)
+class PeriodErrors:
+    """One model's sums over the rows of each distinct time."""
+
+    times: Floats
+    rows: Floats
+    weight: Floats
+    squares: Floats  # of the weights
+    plain: Floats  # the errors, unweighted
+    scaled: Floats  # the weighted errors on the model's scale, with the far ends pulled in
+
+
+@dataclass(frozen=True)
 class Whole:
     """What is known of data that was read part by part, beyond its sample."""
 
     rows: int
     mean_actual: float
     evenly_drawn: Bools  # the sampled rows that had the common chance, and so need no weights to stand for the whole
+    stands_for: Floats  # for each sampled row, how many rows of the whole
     checksum: int
     # By question. They are the sample's own until all rows are `added_up`.
     answers: dict[Subject, dict[Any, Any]] = field(default_factory=dict)
     added_up: bool = False
+    over_time: dict[str, PeriodErrors] = field(default_factory=dict)  # by model
 
 
 @dataclass(frozen=True)
@@ -133,6 +147,15 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.actual)
+
+    @property
+    def evenly_drawn(self) -> Bools | slice:
+        """The rows that need no weights. A sample also holds the extremes, and more of small levels."""
+        return self.whole.evenly_drawn if self.whole and self.whole.evenly_drawn.any() else slice(None)
+
+    def count(self, rows: Bools) -> int:
+        """How many of all rows are like these: in a sample, an estimate."""
+        return round(float(self.whole.stands_for @ rows)) if self.whole else int(np.count_nonzero(rows))
 
     def forecast(self, name: str) -> Forecast:
         return next(forecast for forecast in self.forecasts if forecast.name == name)

@@ -12,7 +12,7 @@ from msgspec import UNSET
 
 from regreport.limits import MIN_GROUP_ROWS
 from regreport.schema.finding import Side
-from regreport.schema.predictions import Floats, Ints
+from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.summarise.arrays import divide, sum_by
 from regreport.summarise.rounding import roundest, roundest_date
 
@@ -22,6 +22,7 @@ BAND_SLACK = 0.12  # and the edge of a band by this share of the band's
 FENCE_TAIL = 0.05  # the central range leaves out this share at each end
 FENCE_RANGES = 10  # a value this many central ranges further out is wild, such as 9999 for unknown
 
+ALL_ROWS = slice(None)
 YEARS = (1500, 2200)
 GRID_CELLS = 8192  # equal steps from one end of the fence to the other
 UNDECIDED = 255  # no bin has this code
@@ -103,15 +104,25 @@ class Bins:
         )
 
 
-def bin_column(name: str, values: Floats, weight: Floats, *, dates: bool = False, least: int = 1) -> Bins:
-    """No bin gets fewer than `least` rows. If fewer than that lack a value, they are given the median."""
+def bin_column(
+    name: str, values: Floats, weight: Floats, *, dates: bool = False, least: int = 1, cut_on: Bools | slice = ALL_ROWS
+) -> Bins:
+    """No bin gets fewer than `least` rows. If fewer than that lack a value, they are given the median.
+
+    The bins are about equal in the rows `cut_on`. In a sample, the rows that were added as extremes then get none of
+    their own, as they would not among all rows.
+    """
     ordered = np.sort(values)
     known = int(np.searchsorted(ordered, np.nan))
     if 0 < len(values) - known < least <= known:
         values = np.nan_to_num(values, nan=ordered[known // 2])
         ordered, known = np.sort(values), len(values)
     ordered = ordered[:known] if known >= least else ordered[:0]
-    cuts, steps = _cuts(ordered, dates, least)
+    usual = ordered
+    if not isinstance(cut_on, slice) and np.count_nonzero(ordered[1:] != ordered[:-1]) >= FINE_BINS:
+        drawn = np.sort(values[cut_on & ~np.isnan(values)])
+        usual = drawn if len(drawn) >= FINE_BINS else ordered
+    cuts, steps = _cuts(usual, dates, least)
     starts = np.append(0, np.searchsorted(ordered, cuts))[: len(ordered)]
     ends = np.append(starts[1:], len(ordered))[: len(ordered)]
     rows = np.append(ends - starts, len(values) - len(ordered))

@@ -36,12 +36,16 @@ class Context:
     grows: bool = False  # the errors grow with the horizon, and spreads are measured with that taken out
     has_patterns: bool = False  # in the mean, that are findings
     noun: str = "row"  # for a count of rows, which may be a sample's
+    all_rows: int | None = None  # if `rows` are only a sample
 
     def counted(self, rows: int) -> str:
         return words.count(rows, self.noun)
 
     def of_all(self, rows: int) -> str:
-        return f"{rows:,} of {self.counted(self.rows)}"
+        """`rows` is a count among all rows, which a sample can only estimate."""
+        return (
+            f"about {rows:,} of {self.all_rows:,} rows" if self.all_rows else f"{rows:,} of {self.counted(self.rows)}"
+        )
 
     def amount(self, value: float) -> str:
         return words.amount(value, self.settings.unit)

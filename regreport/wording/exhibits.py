@@ -56,8 +56,8 @@ def on_uncounted_clusters(name: str) -> str:
 def on_parts(sampled: int, rows: int, settings: Settings) -> list[str]:
     notes = [
         "The data was read part by part. The metrics other than the median, the tables of levels, the paired "
-        f"differences and the largest misses come from all {rows:,} rows. The checks, the median, the curves and the "
-        f"other tables come from {sampled:,} sampled rows, and so do the counts of rows in them. The sample holds the "
+        f"differences, the largest misses and the errors by period come from all {rows:,} rows. The other checks, the "
+        f"median, the curves and the other tables come from {sampled:,} sampled rows. The sample holds the "
         "most extreme rows and more than its share of small levels, and is weighted to stand for the whole."
     ]
     if settings.all_features:

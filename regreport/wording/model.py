@@ -92,8 +92,9 @@ def units(finding: Finding, detail: Conversion, context: Context) -> Told:
 
 
 def leakage(finding: Finding, detail: CountedRows, context: Context) -> Told:
+    least, share = "" if context.all_rows else "at least ", detail.rows / (context.all_rows or context.rows)
     text = (
-        f"In at least {context.of_all(detail.rows)} ({words.percent(detail.rows / context.rows)}) the "
+        f"In {least}{context.of_all(detail.rows)} ({words.percent(share)}) the "
         "prediction equals the actual exactly, more often than ties explain. The metrics are flattered if those "
         "actuals were known to the model."
     )

@@ -18,8 +18,13 @@ _NEEDS = {
 _BOUNDS = {"value": "{}", "low": "The lower 95% bound of {}", "high": "The upper 95% bound of {}"}
 
 
-def unpredicted(share: float) -> str:
-    return f"{words.percent(share)} of the rows with an actual lack a usable prediction; the rest prove too little."
+def unscored(share: float, of: str) -> str:
+    what = "of the rows with an actual" if of == "rows" else "of the weight is in rows that"
+    return f"{words.percent(share)} {what} could not be scored; the rest prove too little."
+
+
+def unscaled(share: float) -> str:
+    return f"{words.percent(share)} of the series have no scale or no naive forecast; the rest prove too little."
 
 
 def unavailable(name: str, metric: Metric | None) -> str:
@@ -55,7 +60,7 @@ def in_levels(segment: str, cited: list[tuple[Level, str]], judged: int) -> str:
 
 def lost_levels(segment: str, count: int, names: list[str]) -> str:
     listed = f": {words.listing([words.quoted(name) for name in names], MOST_CITED)}" if names else ""
-    return f"No usable row is left in {words.count(count, 'level')} of {segment}{listed}."
+    return f"Too many rows could not be scored in {words.count(count, 'level')} of {segment}{listed}."
 
 
 def pooled_levels(segment: str) -> str:

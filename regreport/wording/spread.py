@@ -41,7 +41,7 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Told:
 def outliers(finding: Finding, detail: FarMisses, context: Context) -> Told:
     miss, carry, them = ("misses", "carries", "it") if detail.rows == 1 else ("miss", "carry", "them")
     how = "far more than the tail of the others explains" if detail.gross else "more than six times the typical error"
-    text = f"{context.of_all(detail.rows)} {miss} by {how}"
+    text = f"{context.of_all(detail.rows).capitalize()} {miss} by {how}"
     if context.scale.kind != "absolute" and not detail.gross:
         text += " for their series" if context.scale.kind == "series" else " for such a prediction"
     if detail.rmse and finding.effect:

@@ -86,7 +86,7 @@ def _clear(checks: list[Check]) -> str:
 def _doubts(doubts: Doubts, checks: list[Check]) -> str:
     clauses = [clause(check) for check in checks if check.kind == "unexamined" and check.kind in doubts.kinds]
     if doubts.unpredicted:
-        clauses.append(f"{words.percent(doubts.unpredicted)} of the rows lack a usable prediction")
+        clauses.append(f"{words.percent(doubts.unpredicted)} of the data could not be scored")
     if "baseline" in doubts.kinds:
         clauses.append("it is not shown to beat its baseline")
     if faults := [fault for kind, fault in _OPEN.items() if kind in doubts.kinds]:

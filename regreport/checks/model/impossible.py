@@ -44,20 +44,23 @@ def _declared(case: Case, bounds: list[float | None]) -> list[tuple[Bound, Bools
             limit = (np.power(LOG_BASES[settings.log_target], given) if settings.log_target else given) / exposure
         slack = case.round_off + ROUND_OFF * np.abs(limit)
         predictions, actuals = (_beyond(v, limit, slack, is_upper) for v in (case.forecast.centre, data.actual))
-        ends.append((Bound(given, is_upper, "declared", int(predictions.sum()), int(actuals.sum())), predictions))
+        ends.append((Bound(given, is_upper, "declared", data.count(predictions), data.count(actuals)), predictions))
     return ends
 
 
 def _inferred(case: Case) -> list[tuple[Bound, Bools]]:
     """An end at which the actuals pile up, and else 0 below actuals that are never negative."""
-    values, counts = np.unique(case.data.actual, return_counts=True)
+    values, position_of = np.unique(case.data.actual, return_inverse=True)
+    counts = np.bincount(position_of[case.data.evenly_drawn], minlength=len(values))
     ends = []
     for is_upper, position in ((False, 0), (True, -1)):
         piled = _is_a_pile(counts, position)
         if piled or (not is_upper and values[0] >= 0):
             limit = float(values[position]) if piled else 0.0
             beyond = _beyond(case.forecast.centre, limit, case.round_off, is_upper)
-            ends.append((Bound(limit, is_upper, "pile" if limit or is_upper else "sign", int(beyond.sum())), beyond))
+            ends.append(
+                (Bound(limit, is_upper, "pile" if limit or is_upper else "sign", case.data.count(beyond)), beyond)
+            )
     return ends
 
 

@@ -21,18 +21,21 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     rare = _rare_actuals(case)
     if rare.sum() < MIN_CHECK_ROWS:
         return Skip("few rare actuals", MIN_CHECK_ROWS)
-    misses = case.residual[rare & ~case.exact].astype(np.float32)  # so that equal steps are equal
+    misses = case.residual[case.data.evenly_drawn][(rare & ~case.exact)[case.data.evenly_drawn]].astype(
+        np.float32
+    )  # so that equal steps are equal
     commonest = np.unique(misses, return_counts=True)[1].max(initial=0)
     return _weigh(case, rare & case.exact, PEAK * float(commonest))
 
 
 def _weigh(case: Case, copied: Bools, expected: float) -> Evidence:
     """A Poisson test of the count, against what ties would give."""
-    count, rows, limit = int(copied.sum()), len(copied), case.settings.thresholds.leakage_share
+    drawn = copied[case.data.evenly_drawn]
+    count, rows, limit = int(drawn.sum()), len(drawn), case.settings.thresholds.leakage_share
     p = float(special.gammainc(count, expected)) if count else 1.0
     share = max(count - expected, 0) / rows
     highest = min(1.0, float(special.gammaincinv(count + 1, 1 - ALPHA)) / rows)
-    detail = CountedRows(count, case.data.row_numbers[copied][:MOST_EXAMPLES].tolist())
+    detail = CountedRows(case.data.count(copied), case.data.row_numbers[copied][:MOST_EXAMPLES].tolist())
     return Evidence(p, share, share / limit, highest, highest / limit, detail=detail)
 
 

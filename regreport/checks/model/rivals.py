@@ -11,11 +11,12 @@ from regreport.metrics.fields import deciding_loss
 from regreport.metrics.losses import is_defined, losses, point_loss
 from regreport.metrics.quantile import all_intervals, name_at, usual_levels
 from regreport.metrics.series import relative_skill
-from regreport.metrics.yardstick import Yardstick, measures, naive_forecast, of_one_series, yardstick_of
+from regreport.metrics.yardstick import Yardstick, measures, naive_forecast, of_one_series, unscaled_share, yardstick_of
 from regreport.schema.details import Contender, ContenderKind, Skip
 from regreport.schema.predictions import Floats, Forecast
 from regreport.summarise.arrays import divide, sum_by
 
+MOST_LEFT_OUT = 0.5  # of the series; to beat the baseline in fewer shows nothing of the rest
 LEAST_KNOWN = 0.25  # of the rows; a naive forecast that is known for fewer is no test of the model
 _SAME = 1e-7  # relative difference, as between single and double precision
 
@@ -88,6 +89,8 @@ def _contest(case: Case, yardstick: Yardstick, kind: ContenderKind) -> Evidence 
         return Evidence(None, 0.0, 1.0, real=True, harmless=harmless, detail=detail)
     if skill.low is None or skill.high is None:
         return Skip("few units", 2)
+    if skill.low > 0 and unscaled_share(yardstick, against_baseline=True) > MOST_LEFT_OUT:
+        return Skip("no naive")
     if skill.low > 0:
         return Evidence(None, effect, 0.0, bound=0.0, detail=detail)
     # The interval decides, uncorrected: a model that it wrongly calls worse is, at best, hardly better.

@@ -33,7 +33,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     rows = np.flatnonzero(far)
     examples = case.data.row_numbers[rows[np.argsort(-squares[rows], kind="stable")[:MOST_EXAMPLES]]]
     rmse = float(whole**0.5), float(case.everyone.weighted(~far).mean(squares)[0] ** 0.5)
-    detail = FarMisses(gross, len(rows), examples.tolist(), rmse, _code(case, far))
+    detail = FarMisses(gross, case.data.count(far), examples.tolist(), rmse, _code(case, far))
     return Evidence(None, share, size, real=True, harmless=not gross, detail=detail)
 
 

@@ -12,6 +12,7 @@ from regreport.checks.case import Case, unusable
 from regreport.checks.columns import Numeric
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.time.cycles import find_cycle
+from regreport.checks.time.period_sums import period_sums
 from regreport.inference.confidence import ONE_SIDED_Z
 from regreport.inference.lags import MIN_PAIRS, Correlation, across_periods, within_series
 from regreport.inference.overlap import separate_windows
@@ -36,10 +37,11 @@ def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
         if not weight.any():
             return too_few
         values[judged] = tamed(case.signal.values[judged], weight[judged])
-    of_means = np.count_nonzero(weight) > np.count_nonzero(case.periods.sums(weight))
-    found = [(across_periods(case.periods, values, weight), Lag(False, bool(of_means), horizon))]
+    by_period = period_sums(case, values, weight)
+    found = [(across_periods(by_period), Lag(False, by_period.of_means, horizon))]
     if clusters is not None:
-        found.append((within_series(case.periods, clusters, values, weight), Lag(True, False, horizon)))
+        drawn = weight * case.data.whole.evenly_drawn if case.data.whole else weight  # the others have no neighbours
+        found.append((within_series(case.periods, clusters, values, drawn), Lag(True, False, horizon)))
     lags = [(lag, detail) for lag, detail in found if lag]
     # With few pairs, even a correlation of 1 would not be significant.
     if not any(_p_value(replace(lag, value=1.0), len(lags)) < alpha for lag, _ in lags):
@@ -49,7 +51,7 @@ def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     best = replace(best, bound=max(evidence.bound for evidence in weighed))
     if is_real(best, alpha) and best.size >= 1:
         return best
-    cycle = find_cycle(case, column, values, weight)
+    cycle = find_cycle(by_period, column.bins.dates, case.settings.thresholds.pattern_share)
     return cycle if cycle and is_real(cycle, alpha) and cycle.size >= 1 else best
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from regreport.checks.case import Case
-from regreport.checks.columns import Numeric
 from regreport.checks.evidence import Evidence
+from regreport.inference.lags import PeriodSums
 from regreport.inference.splines import SINGULAR
 from regreport.schema.details import Cycle
 from regreport.schema.predictions import Floats, Ints
@@ -20,13 +19,10 @@ YEARS = (1800, 2200)  # plain numbers in this range are years, which have no cyc
 LEAST_CYCLES = 4
 
 
-def find_cycle(case: Case, time: Numeric, values: Floats, weight: Floats) -> Evidence | None:
+def find_cycle(by_period: PeriodSums, dates: bool, limit: float) -> Evidence | None:
     """The clearest cycle, by an F test of the periods' means. It pays for the other cycles, and for the lag."""
-    periods = case.periods
-    assert periods is not None
-    weights = periods.sums(weight)
-    means, precision = divide(periods.sums(weight * values), weights), divide(weights**2, periods.sums(weight**2))
-    cycles = list(_cycles(periods.times, dates=time.bins.dates))
+    means, precision = divide(by_period.totals, by_period.weights), divide(by_period.weights**2, by_period.squares)
+    cycles = list(_cycles(by_period.times, dates=dates))
     found = []
     for cycle, phase in cycles:
         sizes = sum_by(phase, precision)
@@ -38,8 +34,8 @@ def find_cycle(case: Case, time: Numeric, values: Floats, weight: Floats) -> Evi
         statistic = between / df / max(precision @ (means - fitted) ** 2 / spare, SINGULAR * between)
         p = min(1.0, 2 * len(cycles) * float(special.fdtrc(df, spare, statistic)))
         explained = between / precision.sum() * max(0, 1 - 1 / statistic)
-        share = min(1.0, float(explained / np.average(values**2, weights=weight)))
-        found.append(Evidence(p, share, share / case.settings.thresholds.pattern_share, share=share, detail=cycle))
+        share = min(1.0, float(explained / by_period.variance))
+        found.append(Evidence(p, share, share / limit, share=share, detail=cycle))
     return min(found, key=lambda evidence: evidence.p or 0, default=None)
 
 

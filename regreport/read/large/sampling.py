@@ -38,8 +38,9 @@ _SAMPLES_IN_MEMORY = 5  # the sample is this many times smaller than what may be
 _LARGE_SHARE = 1 / 200  # of the sample: a level up to this size is small, and a cluster beyond it cannot be kept whole
 _LEVELS_SHARE = 1 / 4  # of the sample: what small levels may add to it
 _LEAST_OF_A_LEVEL = 30  # so that none is missed by chance
+_RUN, _LEAST_RUNS, _MOST_RUNS = 10, 8, 500  # the fewest periods of a run, and the runs of a series
 _OVERLAP = 3  # misses that the sample would have held anyway, lest the largest seem to stand apart from its tail
-_EVEN_DRAW, _CLUSTER_DRAW, _LEVEL_DRAW, _UNNAMED_DRAW = 102, 103, 104, 105  # apart from the draws of the checks
+_EVEN_DRAW, _CLUSTER_DRAW, _LEVEL_DRAW, _UNNAMED_DRAW, _RUN_DRAW = 102, 103, 104, 105, 107
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class _Drawn(NamedTuple):
 class Sampled:
     data: Predictions
     even: Bools  # the rows that were drawn at the common rate
+    chance: Floats
     warnings: list[str]
     means: dict[str | None, Floats]
     by_period: Floats | None
@@ -130,7 +132,7 @@ def draw_sample(passes: Passes, coder: Coder, census: Census, probed: Probe) -> 
         data = replace(data, unnamed=unnamed.read_unnamed(table, others, rows, scored, settings))
     even = np.concatenate([share.even for share in drawn.shares])
     means = {name: found.mean for name, found in drawn.means.items()}
-    return Sampled(data, even, warnings, means, drawn.by_period, drawn.checksum % 2**64)
+    return Sampled(data, even, chance, warnings, means, drawn.by_period, drawn.checksum % 2**64)
 
 
 def _design(coder: Coder, census: Census, others: list[str]) -> _Design:
@@ -155,6 +157,11 @@ def _draw(coder: Coder, design: _Design, times: Floats, batch: Batch, first: int
     luck = lots.draw(rows, _EVEN_DRAW)
     if design.large_lots is not None:
         lot = clusters.lots_of(coded.clusters)
+        if len(times) >= _LEAST_RUNS * _RUN:  # a long series is drawn in runs, so that its rows keep their neighbours
+            run = np.searchsorted(times[:: max(_RUN, len(times) // _MOST_RUNS)], coded.times, "right")
+            luck = np.where(
+                np.isfinite(coded.times), lots.draw(lot * np.int64(_RUN * _MOST_RUNS) + run, _RUN_DRAW), luck
+            )
         luck = np.where(design.large_lots[lot], luck, lots.draw(lot, _CLUSTER_DRAW))
     second_chance = np.isin(rows, design.certain).astype(np.float64)
     for name, rates in design.level_rates.items():

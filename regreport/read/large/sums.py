@@ -14,6 +14,7 @@ from regreport.metrics import catalogue, quantile, shared_scale
 from regreport.metrics.comparison import Field, compare, difference
 from regreport.read.large import clusters
 from regreport.read.large.coding import Coded, Coder
+from regreport.read.large.over_time import ByPeriod, Recipe
 from regreport.read.large.passes import Passes
 from regreport.read.large.periods import Blocks
 from regreport.read.names import matches
@@ -26,6 +27,7 @@ from regreport.summarise.units import INDEPENDENT, Dependence, Units
 _MOST_CELLS = 2**17
 _LEAST_UNITS = 32
 _MOST_UNITS = 2**14  # from so many, an interval's width is known to half a percent
+_OVER_TIME = (COMPARISONS, ByPeriod)  # its key among the sums
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Plan:
     blocks: Blocks | None
     guesses: dict[Subject, dict[Any, Any]]
     scale: tuple[ScaleKind, float, float] = ("absolute", 0, 1)  # that models share: its kind, floor and mean
+    over_time: Recipe | None = None
 
 
 def answer_from_all_rows(passes: Passes, plan: Plan, sample: Predictions, rules: list[Limit | Contest]) -> Predictions:
@@ -55,7 +58,8 @@ def answer_from_all_rows(passes: Passes, plan: Plan, sample: Predictions, rules:
             subject: {question: question.finish(added[subject, question], guess) for question, guess in asked.items()}
             for subject, asked in plan.guesses.items()
         }
-    return replace(sample, whole=replace(sample.whole, answers=answers, added_up=True))
+    over_time = added[_OVER_TIME].by_model([forecast.name for forecast in sample.forecasts]) if plan.over_time else {}
+    return replace(sample, whole=replace(sample.whole, answers=answers, added_up=True, over_time=over_time))
 
 
 def _ask_everything(coder: Coder, data: Predictions, rules: list[Limit | Contest]) -> None:
@@ -101,7 +105,7 @@ def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], A
         divisor = power_divisor(kind, floor, shared_scale.consensus_of(data.forecasts)) / mean
     forecasts = [*data.forecasts, scoring.constant_forecast(plan.means[None][0], len(data))]
     groupings = {segment: _groups(plan, coded, data, segment) for segment in plan.means}
-    sums: dict[tuple[Subject, Any], Any] = {}
+    sums: dict[tuple[Subject, Any], Any] = {_OVER_TIME: ByPeriod.of(data, plan.over_time)} if plan.over_time else {}
     for subject, asked in plan.guesses.items():
         model, segment = subject
         groups = groupings[segment]

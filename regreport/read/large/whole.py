@@ -11,6 +11,7 @@ from regreport.read.large import periods, sampling
 from regreport.read.large.census import take_census
 from regreport.read.large.coding import Coder
 from regreport.read.large.copies import refuse_copies
+from regreport.read.large.over_time import Recipe
 from regreport.read.large.passes import Passes, count_rows
 from regreport.read.large.probe import probe
 from regreport.read.large.sums import Plan, answer_from_all_rows
@@ -40,10 +41,12 @@ def _load(passes: Passes, source: Source) -> Loaded:
     sampled = sampling.draw_sample(passes, coder, census, probed)
     check_size(sampled.data, reader.source, settings)
     columns.warnings += sampled.warnings
-    whole = Whole(census.used, float(sampled.means[None][0]), sampled.even, sampled.checksum)
+    whole = Whole(census.used, float(sampled.means[None][0]), sampled.even, 1 / sampled.chance, sampled.checksum)
     lots = None if census.rows_by_lot is None else np.flatnonzero(census.rows_by_lot).astype(np.int32)
     plan = Plan(coder, sampled.means, lots, periods.blocks_of(probed.times, sampled.by_period), {})
     data = replace(sampled.data, whole=whole, discovered=discovered(source, settings))
+    if settings.time:
+        plan = replace(plan, over_time=Recipe.of(data, probed.times, settings))
     data = answer_from_all_rows(passes, plan, data, rules)
 
     by_level = {name: spellings.by_level() for name, spellings in census.spellings.items()}
