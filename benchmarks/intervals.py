@@ -10,10 +10,10 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import regreport
-from regreport.inference.groups import Groups
 from regreport.metrics import catalogue
 from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Forecast
+from regreport.stats.groups import Groups
 
 NAMES = ["mae", "mse", "rmse", "r2", "adjusted_r2", "mape", "smape", "wape", "median_ae", "bias"]
 NOISE = {"normal": lambda rng, n: rng.standard_normal(n), "t(5)": lambda rng, n: rng.standard_t(5, n)}

@@ -116,8 +116,9 @@ def summary(runs):
 def library_seconds(arguments, verify):
     """For the same file and options, in a program that has imported everything and made a report before."""
     import regreport
-    from regreport import cli, options
-    from regreport.schema.settings import OPTIONS
+    from regreport import cli
+    from regreport.settings import options
+    from regreport.settings.declared import OPTIONS
 
     given = cli.run.make_context("run", list(map(str, arguments))).params
     keywords = options.as_options({name: given[name] for name in OPTIONS})

@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Never
 
-from regreport import pipeline
 from regreport.audit.stored import open_earlier
-from regreport.config import Review, read_review
-from regreport.dots import choose_dots
+from regreport.compute import pipeline
+from regreport.compute.dots import choose_dots
 from regreport.errors import InputError
 from regreport.read.formats.frames import holds_values
 from regreport.read.load import load
 from regreport.read.loaded import Loaded
 from regreport.read.slips import refuse_slips
 from regreport.report import AnyPath, Report
-from regreport.schema.settings import SETTINGS
+from regreport.settings.declared import SETTINGS
+from regreport.settings.review import Review, read_review
 
 
 def evaluate(

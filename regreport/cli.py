@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import regreport
-from regreport import __version__, outputs, streams
-from regreport.config import Review, read_review
+from regreport import __version__
 from regreport.errors import InputError
-from regreport.options import as_options
-from regreport.schema.setting_values import as_list
-from regreport.schema.settings import OPTIONS
+from regreport.render import outputs, streams
+from regreport.settings.declared import OPTIONS
+from regreport.settings.options import as_options
+from regreport.settings.review import Review, read_review
+from regreport.settings.values import as_list
 from regreport.wording import words
 
 if TYPE_CHECKING:

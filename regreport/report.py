@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pandas as pd
 
-from regreport import outputs, tables
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
+from regreport.render import frames as tables
+from regreport.render import outputs
 from regreport.schema import results
 from regreport.schema.results import Outcome, Result
 from regreport.wording import words

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import regreport
-from regreport.config import Review
 from regreport.read.load import load
+from regreport.settings.review import Review
 
 try:
     import weasyprint

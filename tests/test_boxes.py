@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from regreport.checks.mean.boxes import Axis, Condition, scan_pairs
-from regreport.schema.finding import Side
+from regreport.schema.checks import Side
 
 
 def axis(name, codes, count):

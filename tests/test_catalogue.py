@@ -13,8 +13,8 @@ from simulated import noisy, prices, rows_in
 
 import regreport
 from regreport.checks.catalogue import CATALOGUE
-from regreport.schema.details import Reason
-from regreport.schema.finding import Kind
+from regreport.schema.checks import Kind
+from regreport.schema.findings import Reason
 from regreport.wording import quiet
 from regreport.wording.checks import TELLERS
 

@@ -16,7 +16,7 @@ import regreport
 from regreport.audit import changes, population
 from regreport.audit.stored import open_earlier
 from regreport.schema.changes import Bins
-from regreport.schema.finding import Check, CheckRef, Metric
+from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.migrations import _ranges
 from regreport.schema.predictions import Labels
 from regreport.schema.results import Band

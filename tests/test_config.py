@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT, visible_text
 
 import regreport
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 
 def test_a_stored_review_of_format_1(cli, sales, tmp_path):

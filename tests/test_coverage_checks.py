@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import stats
 from simulated import noisy, rows_in
 
-from regreport.pipeline import compute
+from regreport.compute.pipeline import compute
 
 
 def below(table, rows):

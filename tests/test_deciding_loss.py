@@ -10,7 +10,7 @@ from scipy import stats
 import regreport
 from regreport.metrics.losses import losses
 from regreport.schema.predictions import Forecast
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 PARTS = {"memory_rows": 10_000}
 

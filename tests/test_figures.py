@@ -10,9 +10,9 @@ import pytest
 from helpers import sales_table
 
 import regreport
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.render.figures import canvas, plan_figures
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 from regreport.schema.results import ControlChart, ErrorScale, LevelPoint
 
 DOTS = Dots(np.array([110.0, 180.0, 330.0]), np.array([100.0, 200.0, 300.0]), np.ones(3), divisor=np.array([1, 2, 3]))

@@ -10,7 +10,6 @@ from helpers import sales_table, visible_text
 from markdown_it import MarkdownIt
 
 import regreport
-from regreport.config import Review, make_settings
 from regreport.render import terminal
 from regreport.render.figures import plan_figures
 from regreport.render.first_page import FirstPage
@@ -18,8 +17,9 @@ from regreport.render.headline import headline_metrics
 from regreport.render.outline import Outline
 from regreport.render.page import render_page
 from regreport.render.templating import Templates
-from regreport.schema.finding import Check, CheckRef, Method
+from regreport.schema.checks import Check, CheckRef, Method
 from regreport.schema.results import Ranking, Requirement
+from regreport.settings.review import Review, make_settings
 
 TEMPLATES = Templates(None)
 

@@ -13,7 +13,7 @@ from helpers import sales_table
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from regreport import evaluate  # which loads every BLAS, before any is counted
-from regreport.blas import one_blas_thread
+from regreport.stats.blas import one_blas_thread
 
 COMMAND = [sys.executable, "-m", "regreport"]
 

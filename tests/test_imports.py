@@ -10,20 +10,22 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 
 # Lowest first. A part may import only from the lines above its own.
 ORDER = [
-    "__version__ errors limits resources blas streams",
-    "schema outputs",
-    "wording.words config",
-    "wording.conditions summarise options",
-    "inference privacy",
-    "metrics dots",
-    "wording tables",
-    "checks scoring",
-    "scope ranking",
-    "exhibits",
-    "analysis backtest",
+    "__version__ errors settings.limits render.resources render.streams",
+    "settings.values settings.thresholds settings.reviewer schema.checks schema.defaults render.outputs",
+    "settings.declared",
+    "schema",
+    "wording.words",
+    "settings wording.conditions stats",
+    "audit.privacy",
+    "metrics compute.dots",
+    "wording render.frames",
+    "checks compute.scoring",
+    "compute.scope compute.comparison",
+    "compute.exhibits",
+    "compute.analysis domains",
     "read",
     "audit",
-    "pipeline read.large render",
+    "compute read.large render",
     "read.load",
     "report",
     "api audit.verify",
@@ -35,8 +37,14 @@ HEIGHT = {part: height for height, line in enumerate(ORDER) for part in line.spl
 # What the order allows, and still must not happen.
 BARRED = {
     "checks": {"wording"},  # a finding is data
-    "read": {"inference", "metrics", "checks", "scoring", "exhibits", "analysis"},
-    "render": {"read", "inference", "checks", "scoring", "exhibits", "analysis"},  # a page depends on its result
+    "read": {"metrics", "checks", "compute.scoring", "compute.exhibits", "compute.analysis"},
+    "render": {
+        "read",
+        "checks",
+        "compute.scoring",
+        "compute.exhibits",
+        "compute.analysis",
+    },  # a page depends on its result
 }
 ONLY_IN = {"jinja2": {"render", "audit.verify"}, "matplotlib": {"render"}, "distributed": {"read.large"}}
 

@@ -8,10 +8,10 @@ from noise import NOISES, assert_valid
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from regreport.inference.contrasts import contrast_levels, likeness_within
-from regreport.inference.groups import Groups
-from regreport.inference.multiplicity import penalties
-from regreport.summarise.units import Dependence
+from regreport.stats.contrasts import contrast_levels, likeness_within
+from regreport.stats.groups import Groups
+from regreport.stats.multiplicity import penalties
+from regreport.stats.units import Dependence
 
 
 def levels_of(sizes, weight=None, clusters=None):

@@ -7,11 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from statsmodels.regression.linear_model import OLS, WLS
 
-from regreport.inference.confidence import ALPHA, ERRORS_IN_AN_INTERVAL, ONE_SIDED_Z
-from regreport.inference.estimates import Estimate, Scores
-from regreport.inference.groups import Groups
-from regreport.schema.finding import Metric
-from regreport.summarise.units import Dependence
+from regreport.schema.checks import Metric
+from regreport.stats.confidence import ALPHA, ERRORS_IN_AN_INTERVAL, ONE_SIDED_Z
+from regreport.stats.estimates import Estimate, Scores
+from regreport.stats.groups import Groups
+from regreport.stats.units import Dependence
 
 SAMPLES = 2000
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from regreport.inference.forest import out_of_bag
+from regreport.stats.forest import out_of_bag
 
 
 def foretell(design, target, tickets=None, weight=None):

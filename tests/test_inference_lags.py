@@ -8,8 +8,8 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.sandwich_covariance import cov_cluster
 from statsmodels.tsa.stattools import acf
 
-from regreport.inference.lags import PeriodSums, across_periods, within_series
-from regreport.summarise.units import Periods
+from regreport.stats.lags import PeriodSums, across_periods, within_series
+from regreport.stats.units import Periods
 
 
 def rows_of(table, weight=None):

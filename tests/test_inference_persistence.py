@@ -10,11 +10,11 @@ from scipy.linalg import toeplitz
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.stattools import acf
 
-from regreport.inference.groups import Groups
-from regreport.inference.overlap import by_cutoff, cutoffs_of, growth, separate_windows, units_of_scores, windows_in
-from regreport.inference.persistence import allow_for_time, block_inflation, memory, tamed
 from regreport.schema.predictions import Backtest, Predictions
-from regreport.summarise.units import Periods
+from regreport.stats.groups import Groups
+from regreport.stats.overlap import by_cutoff, cutoffs_of, growth, separate_windows, units_of_scores, windows_in
+from regreport.stats.persistence import allow_for_time, block_inflation, memory, tamed
+from regreport.stats.units import Periods
 
 
 def periods_of(count, rows_each=1, undated=0):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from regreport.inference.scale import absolute_scale, power_scale, series_scale
-from regreport.summarise.bins import bin_column
+from regreport.stats.bins import bin_column
+from regreport.stats.scale import absolute_scale, power_scale, series_scale
 
 
 def scale_of(predicted, actual, declared="auto", weight=None):

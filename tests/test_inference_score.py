@@ -8,12 +8,12 @@ from scipy import stats
 from statsmodels.regression.linear_model import OLS, WLS
 from statsmodels.stats import multivariate
 
-from regreport.inference.groups import Groups
-from regreport.inference.persistence import allow_for_time
-from regreport.inference.score import Score, either, explained_squares, fitted, hotelling_p, score_test
-from regreport.inference.splines import Spline, knot_count, pieces, polynomial
-from regreport.summarise.bins import bin_column
-from regreport.summarise.units import INDEPENDENT, Dependence, Periods
+from regreport.stats.bins import bin_column
+from regreport.stats.groups import Groups
+from regreport.stats.persistence import allow_for_time
+from regreport.stats.score import Score, either, explained_squares, fitted, hotelling_p, score_test
+from regreport.stats.splines import Spline, knot_count, pieces, polynomial
+from regreport.stats.units import INDEPENDENT, Dependence, Periods
 
 
 def binned(x, weight=None, dependence=INDEPENDENT):

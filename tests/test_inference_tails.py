@@ -5,7 +5,7 @@ import pytest
 from noise import NOISES
 from scipy import stats
 
-from regreport.inference.tails import gaps, typical_size
+from regreport.stats.tails import gaps, typical_size
 
 
 def body(rows, top=2.5):

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from scipy import stats
 from statsmodels.regression.linear_model import GLS
 
-from regreport.inference.trend import find_trend
+from regreport.stats.trend import find_trend
 
 
 def covariances(count, fewest_lives):

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.sandwich_covariance import cov_cluster, cov_cluster_2groups
 
-from regreport.inference import variance
-from regreport.inference.groups import Groups
-from regreport.summarise.units import Dependence
+from regreport.stats import variance
+from regreport.stats.groups import Groups
+from regreport.stats.units import Dependence
 
 ROWS, BINS = 600, 6
 

@@ -10,7 +10,7 @@ from helpers import ROOT, sales_table
 import regreport
 from regreport.schema import results
 from regreport.schema.migrations import UnreadableResultError, read_result
-from regreport.schema.thresholds import Thresholds
+from regreport.settings.thresholds import Thresholds
 
 
 @pytest.fixture

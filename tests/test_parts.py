@@ -10,10 +10,10 @@ from scipy.signal import lfilter
 import regreport
 from regreport import InputError
 from regreport.audit.verify.differences import in_results
-from regreport.config import Review
 from regreport.read.large import over_time
 from regreport.read.large.passes import add
 from regreport.read.load import load
+from regreport.settings.review import Review
 
 ROWS = 12_000
 SMALL = {"memory_rows": 10_000, "date": "2026-01-01"}

@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT
 
 from regreport.metrics.catalogue import METRICS
-from regreport.schema.finding import Kind
+from regreport.schema.checks import Kind
 
 MANUALS = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -10,7 +10,7 @@ from scipy import stats
 from simulated import noisy, prices
 
 import regreport
-from regreport.schema.thresholds import Thresholds
+from regreport.settings.thresholds import Thresholds
 
 # The errors are 1 and 1 in level a, and 3 and 3 in level b.
 SMALL = "actual,predicted,s\n0,1,a\n10,9,a\n20,23,b\n30,27,b\n"

@@ -12,14 +12,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from regreport.schema.predictions import Time
-from regreport.summarise import lots
-from regreport.summarise.arrays import divide, sum_by
-from regreport.summarise.bins import bin_column
-from regreport.summarise.parallel import each, meanwhile
-from regreport.summarise.quantiles import Sorted, median
-from regreport.summarise.rounding import round_between, roundest, roundest_date, significant
-from regreport.summarise.sums import Layout, Sums, Weights
-from regreport.summarise.units import Dependence, Periods, Units
+from regreport.stats import hashing as lots
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.bins import bin_column
+from regreport.stats.parallel import each, meanwhile
+from regreport.stats.quantiles import Sorted, median
+from regreport.stats.rounding import round_between, roundest, roundest_date, significant
+from regreport.stats.sums import Layout, Sums, Weights
+from regreport.stats.units import Dependence, Periods, Units
 
 ROWS, GROUPS = 90, 4
 WEIGHTS = {

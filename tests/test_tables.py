@@ -6,8 +6,8 @@ import pytest
 from helpers import sales_table
 
 import regreport
-from regreport import tables
-from regreport.schema.finding import Check, CheckRef
+from regreport.render import frames as tables
+from regreport.schema.checks import Check, CheckRef
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from regreport.schema import details as d
-from regreport.schema.finding import CheckRef, Metric, Place, Side
+from regreport.schema import findings as d
+from regreport.schema.checks import CheckRef, Metric, Place, Side
 from regreport.schema.results import ClassicalTest
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording.checks import put_in_words
 from regreport.wording.conditions import values_of
 from regreport.wording.context import Context

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from regreport.schema.details import Doubts, Misleading
-from regreport.schema.finding import Check, CheckRef, Metric
+from regreport.schema.checks import Check, CheckRef, Metric
+from regreport.schema.findings import Doubts, Misleading
 from regreport.schema.results import ClassicalTest
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import cautions, classical, exhibits, requirements, verdict, words
 
 NO_DOUBTS = Doubts([], 0)

@@ -6,16 +6,15 @@ from dataclasses import asdict, dataclass, replace
 from statistics import NormalDist
 from typing import get_args
 
-from regreport import privacy
-from regreport.audit import population
+from regreport.audit import population, privacy
 from regreport.checks.catalogue import thresholds_of
 from regreport.metrics.series import ON_SQUARES
 from regreport.schema import results
 from regreport.schema.changes import Change, Changes, FindingChange, MetricChange, Previous, SettingChange, Trend
-from regreport.schema.finding import Check, CheckRef, Metric
+from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.predictions import Predictions
 from regreport.schema.results import Model, Result
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import changes as wording
 from regreport.wording import words
 

@@ -7,10 +7,10 @@ from decimal import ROUND_FLOOR, Decimal
 import numpy as np
 from scipy import special
 
-from regreport.limits import MIN_GROUP_ROWS
 from regreport.schema.changes import Bins
 from regreport.schema.predictions import Floats, Labels, Predictions
-from regreport.summarise import parallel
+from regreport.settings.limits import MIN_GROUP_ROWS
+from regreport.stats import parallel
 
 Columns = dict[str, Floats | Labels]
 

@@ -12,10 +12,10 @@ from PIL import features
 
 from regreport import __version__
 from regreport.read.loaded import Loaded
-from regreport.resources import PACKAGE, TEMPLATES
+from regreport.render.resources import PACKAGE, TEMPLATES
 from regreport.schema.predictions import Floats, Ints, Labels, Predictions
 from regreport.schema.results import Provenance
-from regreport.summarise import parallel
+from regreport.stats import parallel
 
 # Every library that shapes a result or its page.
 LIBRARIES = (

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport import privacy
+from regreport.audit import privacy
 from regreport.audit.rules import Contest, Limit, models_of
 from regreport.metrics.catalogue import METRICS
 from regreport.metrics.comparison import Field, difference
 from regreport.metrics.yardstick import unscaled_share
 from regreport.read.loaded import Loaded
 from regreport.read.names import matches
-from regreport.schema.finding import ROUNDED, SAMPLED, Metric
+from regreport.schema.checks import ROUNDED, SAMPLED, Metric
 from regreport.schema.results import Level, Model, Requirement, Standing
 from regreport.wording import requirements as wording
 

@@ -8,7 +8,7 @@ from regreport.metrics.catalogue import METRICS, OF_AN_INTERVAL, is_metric
 from regreport.metrics.losses import PAIRED, is_paired
 from regreport.metrics.quantile import name_at, read_name
 from regreport.read.names import matches
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 LONGEST_RULE = 1000

@@ -7,8 +7,8 @@ from functools import partial
 from regreport.checks.case import Case
 from regreport.checks.columns import Column
 from regreport.checks.trial import Trial
-from regreport.schema.finding import CheckRef
-from regreport.summarise import parallel
+from regreport.schema.checks import CheckRef
+from regreport.stats import parallel
 
 MOST_LEADS = 10
 ECHO_SHARE = 0.75  # an echo keeps less than this share of its size, and is no longer large

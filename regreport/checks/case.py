@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.columns import Column, Grouped, Numeric
-from regreport.inference.groups import Groups
-from regreport.inference.scale import Scale
-from regreport.limits import MIN_CHECK_ROWS
-from regreport.schema.details import Skip
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
+from regreport.schema.findings import Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Predictions, Split
-from regreport.schema.settings import Settings
-from regreport.summarise import parallel
-from regreport.summarise.sums import Sums
-from regreport.summarise.units import Periods
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MIN_CHECK_ROWS
+from regreport.stats import parallel
+from regreport.stats.groups import Groups
+from regreport.stats.scale import Scale
+from regreport.stats.sums import Sums
+from regreport.stats.units import Periods
 
 
 @dataclass(frozen=True)

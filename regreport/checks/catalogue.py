@@ -16,9 +16,9 @@ from regreport.checks.spread import coverage, crossing, funnel, outliers
 from regreport.checks.time import autocorrelation, drift
 from regreport.checks.trial import Entry
 from regreport.metrics import fields
-from regreport.schema.finding import Kind, Method
+from regreport.schema.checks import Kind, Method
 from regreport.schema.predictions import HORIZON
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 

@@ -5,14 +5,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from regreport.inference.groups import Groups
-from regreport.limits import MIN_LEVEL_ROWS
-from regreport.schema.details import Role
-from regreport.schema.finding import Side
+from regreport.schema.checks import Side
+from regreport.schema.findings import Role
 from regreport.schema.predictions import MISSING_LABEL, Bools, Ints, Labels, Predictions
-from regreport.summarise import parallel
-from regreport.summarise.bins import Bins, Span, bin_column
-from regreport.summarise.units import Periods
+from regreport.settings.limits import MIN_LEVEL_ROWS
+from regreport.stats import parallel
+from regreport.stats.bins import Bins, Span, bin_column
+from regreport.stats.groups import Groups
+from regreport.stats.units import Periods
 
 
 @dataclass(frozen=True)

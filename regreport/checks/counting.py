@@ -4,7 +4,7 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.schema.details import CountedRows
+from regreport.schema.findings import CountedRows
 from regreport.schema.predictions import Bools
 
 MOST_EXAMPLES = 3

@@ -14,9 +14,9 @@ from regreport.checks.mean import causes, stakes
 from regreport.checks.places import measure_places
 from regreport.checks.spread import coverage, funnel
 from regreport.checks.trial import Entry, Stage, Trial, run
-from regreport.inference.multiplicity import Budget, penalties
-from regreport.schema.details import Finding, Skip
-from regreport.summarise import parallel
+from regreport.schema.findings import Finding, Skip
+from regreport.stats import parallel
+from regreport.stats.multiplicity import Budget, penalties
 
 ASKED_PENALTY = 8  # for each feature or segment, however many are named; no more than the first one usually pays
 

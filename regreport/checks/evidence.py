@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from regreport.checks.columns import Region
-from regreport.inference.score import Score
-from regreport.schema.details import Detail, Skip
+from regreport.schema.findings import Detail, Skip
+from regreport.stats.score import Score
 
 
 @dataclass(frozen=True)

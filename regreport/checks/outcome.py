@@ -1,11 +1,11 @@
 """What a model's checks add up to."""
 
 from regreport.metrics import fields
-from regreport.schema.details import Doubts
-from regreport.schema.finding import Check, needed_for_clear
+from regreport.schema.checks import Check, needed_for_clear
+from regreport.schema.findings import Doubts
 from regreport.schema.predictions import Forecast
 from regreport.schema.results import Outcome
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 _WORST_FIRST: tuple[Outcome, ...] = ("problems", "unproven", "clear")
 

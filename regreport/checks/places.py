@@ -7,11 +7,11 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.columns import Column, Region
-from regreport.inference.groups import Groups
-from regreport.limits import MIN_GROUP_ROWS
-from regreport.schema.finding import Place
+from regreport.schema.checks import Place
 from regreport.schema.predictions import Floats, Ints
-from regreport.summarise.bins import Bins, Span
+from regreport.settings.limits import MIN_GROUP_ROWS
+from regreport.stats.bins import Bins, Span
+from regreport.stats.groups import Groups
 
 MOST_SWINGS = 3
 LEAST_SWING = 0.05  # of the largest swing's sum of squares

@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from regreport import privacy
+from regreport.audit import privacy
 from regreport.checks.case import Case, Signal
 from regreport.checks.columns import Examined, Grouped, Numeric
 from regreport.checks.spread.gross import find_gross, informative_rows
 from regreport.checks.time.drift import without_drift
-from regreport.inference import overlap, persistence
-from regreport.inference.contrasts import LEAST_UNITS
-from regreport.inference.groups import Groups
-from regreport.inference.scale import Scale, power_scale, series_scale
-from regreport.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
 from regreport.metrics import fields
 from regreport.metrics.sample import groups_over
-from regreport.schema.details import Role, Skip
+from regreport.schema.findings import Role, Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions, Split
-from regreport.schema.settings import Settings
-from regreport.summarise import lots, parallel
-from regreport.summarise.bins import Bins, bin_column
-from regreport.summarise.units import Units
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
+from regreport.stats import hashing as lots
+from regreport.stats import overlap, parallel, persistence
+from regreport.stats.bins import Bins, bin_column
+from regreport.stats.contrasts import LEAST_UNITS
+from regreport.stats.groups import Groups
+from regreport.stats.scale import Scale, power_scale, series_scale
+from regreport.stats.units import Units
 
 DOUBLE_PRECISION = 1e-14  # a few dozen units in the last place
 SINGLE_PRECISION = 2.4e-7  # two such units

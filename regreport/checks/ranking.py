@@ -8,8 +8,8 @@ from regreport.checks.field.precedence import give_way
 from regreport.checks.model import overfit
 from regreport.checks.trial import Trial
 from regreport.metrics import fields
-from regreport.schema.details import Rival
-from regreport.schema.finding import PATTERNS, Kind
+from regreport.schema.checks import PATTERNS, Kind
+from regreport.schema.findings import Rival
 
 MIXED_UP = 0.25  # so many crossed rows suggest swapped columns, which would explain all else
 STATUSES = ("problem", "caution", "minor", "inconclusive", "pass", "skipped")

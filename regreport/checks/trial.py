@@ -7,10 +7,10 @@ from typing import Any, Literal
 from regreport.checks.case import Case
 from regreport.checks.columns import Column
 from regreport.checks.evidence import Evidence, is_real
-from regreport.inference.multiplicity import Budget
-from regreport.limits import MIN_RULING_ROWS
-from regreport.schema.details import Skip
-from regreport.schema.finding import CheckRef, Kind, Section, Status
+from regreport.schema.checks import CheckRef, Kind, Section, Status
+from regreport.schema.findings import Skip
+from regreport.settings.limits import MIN_RULING_ROWS
+from regreport.stats.multiplicity import Budget
 
 # What a check sees as the signal: "errors" are the scaled residuals, the "remainder" is what the problems along single
 # columns leave of them, "unexplained" is what all patterns in the mean leave, and "sizes" are the sizes of that.

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport import privacy
-from regreport.inference.groups import Groups
-from regreport.limits import MIN_LEVEL_ROWS
+from regreport.audit import privacy
 from regreport.metrics import valuation
 from regreport.metrics.catalogue import METRICS
 from regreport.metrics.fields import METRIC_SETS, MetricSet
 from regreport.metrics.sample import Sample
 from regreport.schema.predictions import MISSING_LABEL, Forecast
 from regreport.schema.results import RatioBand, Totals
-from regreport.summarise.bins import Bins, Span, bin_column
-from regreport.summarise.quantiles import median
+from regreport.settings.limits import MIN_LEVEL_ROWS
+from regreport.stats.bins import Bins, Span, bin_column
+from regreport.stats.groups import Groups
+from regreport.stats.quantiles import median
 from regreport.wording.conditions import values_of
 
 MOST_BANDS = 10

@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from regreport.inference.estimates import Scores
 from regreport.metrics import insurance, logs, point, quantile, series, valuation
 from regreport.metrics.sample import Sample
 from regreport.metrics.yardstick import Yardstick, measures
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 from regreport.schema.predictions import Forecast
-from regreport.schema.settings import Settings
-from regreport.schema.thresholds import Thresholds
+from regreport.settings.declared import Settings
+from regreport.settings.thresholds import Thresholds
+from regreport.stats.estimates import Scores
 from regreport.wording import words
 
 Scale = Literal["target", "squared", "percent", "r2", "number"]

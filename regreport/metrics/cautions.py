@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from regreport.limits import MIN_CHECK_ROWS
 from regreport.metrics.sample import Sample
-from regreport.schema.details import Misleading
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
+from regreport.schema.findings import Misleading
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.summarise.arrays import divide, sum_by
+from regreport.settings.limits import MIN_CHECK_ROWS
+from regreport.stats.arrays import divide, sum_by
 
 RMSE_TO_MAE = 1.5  # normal errors give 1.25
 HIGH_R2 = 0.8

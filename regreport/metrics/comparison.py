@@ -9,9 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from regreport.inference.confidence import ALPHA
-from regreport.inference.estimates import Estimate
-from regreport.inference.groups import Groups
 from regreport.metrics import fields
 from regreport.metrics.insurance import in_domain
 from regreport.metrics.losses import is_of_spread, losses, point_loss
@@ -22,9 +19,12 @@ from regreport.metrics.series import MEASURES, terms_of
 from regreport.metrics.yardstick import BySeries, Yardstick, measures
 from regreport.schema.predictions import Floats, Forecast, Predictions
 from regreport.schema.results import Comparison
-from regreport.schema.settings import Settings
-from regreport.summarise import parallel
-from regreport.summarise.units import Periods
+from regreport.settings.declared import Settings
+from regreport.stats import parallel
+from regreport.stats.confidence import ALPHA
+from regreport.stats.estimates import Estimate
+from regreport.stats.groups import Groups
+from regreport.stats.units import Periods
 
 _ROUND_OFF = 1e-14  # of the largest prediction
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from regreport.metrics import insurance, valuation
-from regreport.schema.finding import Kind
+from regreport.schema.checks import Kind
 from regreport.schema.predictions import Forecast, Predictions
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 Bands = Literal["value", "lift"]
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from regreport.inference.estimates import Scores
 from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Bools, Floats, Forecast, Predictions
-from regreport.schema.settings import Settings
-from regreport.summarise.arrays import divide, sum_by
+from regreport.settings.declared import Settings
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.estimates import Scores
 
 _WHOLE = 0.01  # a count that was stored as a rounded rate comes back this near to a whole number
 _MANY_CLAIMS = 100  # whole numbers that are usually larger are taken for amounts

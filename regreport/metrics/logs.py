@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport.inference.estimates import Scores
 from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Forecast
-from regreport.summarise.arrays import divide
+from regreport.stats.arrays import divide
+from regreport.stats.estimates import Scores
 
 
 def smearing(s: Sample) -> Scores:

@@ -10,8 +10,8 @@ from regreport.metrics.insurance import LEAST_POSITIVE, deviances
 from regreport.metrics.quantile import interval_losses, scored_level, wis_losses
 from regreport.metrics.valuation import log_ratio_errors
 from regreport.schema.predictions import Floats, Forecast
-from regreport.schema.settings import Settings
-from regreport.summarise.arrays import divide
+from regreport.settings.declared import Settings
+from regreport.stats.arrays import divide
 
 # The metrics on which one model can be set against another, row by row.
 PAIRED = (

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport.inference.estimates import Scores
 from regreport.metrics.questions import Average, Largest, Mean, Ratio, Tally
 from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.summarise.arrays import divide
+from regreport.stats.arrays import divide
+from regreport.stats.estimates import Scores
 
 _ROUND_OFF = 4 * np.finfo(float).eps  # of the mean size of the actuals
 

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from regreport.inference.estimates import Scores
 from regreport.metrics.questions import At, Average, Mean, Proportion, Tally, Term
 from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Bools, Floats, Forecast
 from regreport.schema.results import IntervalScore, QuantileScore
+from regreport.stats.estimates import Scores
 
 UNBOUNDED = "Undefined: a quantile or a bound is infinite in some rows."
 USUAL_LEVELS = (0.5, 0.9)  # where not every interval can be given, the nearest to these stand in

@@ -10,13 +10,13 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from regreport.inference import groups as formulas
-from regreport.inference import variance
-from regreport.inference.estimates import Estimate, Scores
-from regreport.inference.groups import Groups
 from regreport.schema.predictions import Floats, Ints, Subject, Whole
-from regreport.summarise.arrays import divide
-from regreport.summarise.sums import Sums, Weights
+from regreport.stats import groups as formulas
+from regreport.stats import variance
+from regreport.stats.arrays import divide
+from regreport.stats.estimates import Estimate, Scores
+from regreport.stats.groups import Groups
+from regreport.stats.sums import Sums, Weights
 
 Term: TypeAlias = Callable[[Any], Any]  # of the rows; it must be hashable, and able to travel to a worker
 Answer = TypeVar("Answer")

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from regreport.inference.groups import Groups
-from regreport.inference.overlap import units_of_scores
-from regreport.inference.persistence import allow_for_time
 from regreport.metrics.questions import Answer, Ledger, Question
 from regreport.metrics.yardstick import Yardstick
 from regreport.schema.predictions import Floats, Forecast, Predictions
-from regreport.summarise.units import Periods
+from regreport.stats.groups import Groups
+from regreport.stats.overlap import units_of_scores
+from regreport.stats.persistence import allow_for_time
+from regreport.stats.units import Periods
 
 
 @dataclass(frozen=True)

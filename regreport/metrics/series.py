@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from regreport.inference.estimates import Scores
-from regreport.inference.groups import Groups
 from regreport.metrics.losses import point_loss, row_losses
 from regreport.metrics.point import root
 from regreport.metrics.quantile import UNBOUNDED, wis_losses
@@ -11,6 +9,8 @@ from regreport.metrics.questions import At, Mean, Ratio, ratio_of
 from regreport.metrics.sample import Sample
 from regreport.metrics.yardstick import BySeries, Loss, Yardstick
 from regreport.schema.predictions import Floats, Forecast
+from regreport.stats.estimates import Scores
+from regreport.stats.groups import Groups
 
 NO_ERROR = "Undefined: the baseline makes no error."
 ON_SQUARES = "On RMSE, since most actuals are 0."

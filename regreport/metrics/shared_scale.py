@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from regreport.inference.scale import Scale, power_scale
 from regreport.schema.predictions import Floats, Forecast, Predictions
-from regreport.schema.settings import Settings
-from regreport.summarise.arrays import sum_by
-from regreport.summarise.bins import bin_column
+from regreport.settings.declared import Settings
+from regreport.stats.arrays import sum_by
+from regreport.stats.bins import bin_column
+from regreport.stats.scale import Scale, power_scale
 
 SERIES_ROWS = 8  # the median series needs so many for its mean to be a size
 

@@ -11,8 +11,8 @@ from regreport.metrics.comparison import Field
 from regreport.metrics.losses import is_of_spread, point_loss
 from regreport.metrics.quantile import scored_level
 from regreport.metrics.series import MEASURES
-from regreport.schema.details import Choice, Flip
-from regreport.schema.finding import Check, CheckRef
+from regreport.schema.checks import Check, CheckRef
+from regreport.schema.findings import Choice, Flip
 from regreport.schema.predictions import Predictions
 from regreport.schema.results import Comparison, Model
 

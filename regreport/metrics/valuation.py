@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regreport.inference.estimates import Scores
 from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Floats, Forecast, Predictions
-from regreport.schema.settings import Settings
-from regreport.summarise.arrays import divide
+from regreport.settings.declared import Settings
+from regreport.stats.arrays import divide
+from regreport.stats.estimates import Scores
 
 
 def median_ratio(s: Sample) -> Scores:

@@ -4,10 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport import privacy
-from regreport.inference.confidence import ALPHA
-from regreport.inference.groups import Groups
-from regreport.limits import MIN_LEVEL_ROWS
+from regreport.audit import privacy
 from regreport.metrics import fields
 from regreport.metrics.bands import publishable, totals
 from regreport.metrics.comparison import Field
@@ -15,7 +12,10 @@ from regreport.metrics.sample import Sample
 from regreport.metrics.shared_scale import consensus_of
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Win
-from regreport.summarise.bins import bin_column
+from regreport.settings.limits import MIN_LEVEL_ROWS
+from regreport.stats.bins import bin_column
+from regreport.stats.confidence import ALPHA
+from regreport.stats.groups import Groups
 from regreport.wording.conditions import values_of
 
 RANGES = 5

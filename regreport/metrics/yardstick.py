@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from regreport.inference.groups import Groups
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Predictions
-from regreport.schema.settings import Settings
-from regreport.summarise.arrays import divide, sum_by
+from regreport.settings.declared import Settings
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.groups import Groups
 
 Loss = Literal["mae", "rmse", "wis"]
 SIZE_ROWS = 4  # the median series needs so many for its mean actual to be a size, and not just the actual itself

@@ -13,7 +13,7 @@ from regreport.read.parse.numbers import Numbers
 from regreport.read.parsed import Columns, check_not_huge, check_not_tiny, numbers_of
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats, Time
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from regreport.options import as_arguments
 from regreport.read.formats.frames import holds_values
+from regreport.settings.options import as_arguments
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from regreport.read.parted import refuse_what_needs_memory
 from regreport.read.reshape.joins import key_names
 from regreport.read.reshape.layouts import KEY_NAMES
 from regreport.read.source import IN_MEMORY, Companion, Source
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from regreport.limits import MAX_MAGNITUDE
 from regreport.read.parsed import Columns
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats
-from regreport.schema.settings import LOG_BASES
-from regreport.summarise.arrays import divide
+from regreport.settings.declared import LOG_BASES
+from regreport.settings.limits import MAX_MAGNITUDE
+from regreport.stats.arrays import divide
 
 
 def convert(table: Table, columns: Columns, names: list[str]) -> None:

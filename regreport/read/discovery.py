@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from regreport.limits import MAX_LEVELS
 from regreport.read.names import words_of
 from regreport.schema.predictions import Floats, Labels
+from regreport.settings.limits import MAX_LEVELS
 
 _ID_WORDS = {"id", "uuid", "guid", "pid", "pin", "key", "rownames", "rowid", "index", "idx", "unnamed"}
 _SERIAL = re.compile(r"(?i:(^|[^a-z])(no|nr|num|number|key|ref|code))$|[a-z](No|Nr|Num|Number|Key|Ref|Code)$")

@@ -8,7 +8,7 @@ from regreport.read import discovery, names, roles
 from regreport.read.command import Command
 from regreport.read.reshape.selection import holds_numbers
 from regreport.read.table import Table
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 # A word of a column's name, perhaps after one letter, as in Qobs or IPRED.
 _TELLING_WORDS = {

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regreport.errors import InputError
-from regreport.limits import MAX_FEATURES, MAX_MAGNITUDE, MIN_MAGNITUDE
 from regreport.read import by_products, discovery, missing
 from regreport.read.parse import cells, dates, labels, numbers
 from regreport.read.parsed import Columns, check_not_huge, largest_size, numbers_of
@@ -15,7 +14,8 @@ from regreport.read.reshape.selection import sample_of
 from regreport.read.roles import named_columns
 from regreport.read.table import Table
 from regreport.schema.predictions import NOT_ASKED_FOR, Floats, Ints, Labels
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_FEATURES, MAX_MAGNITUDE, MIN_MAGNITUDE
 from regreport.wording import words
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport import privacy
+from regreport.audit import privacy
 from regreport.errors import InputError
 from regreport.read import repeats, trimming, unnamed, unscored
 from regreport.read.backtest import build

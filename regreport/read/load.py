@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from regreport.config import Review, checked, make_settings
 from regreport.errors import InputError
 from regreport.read.command import Command
 from regreport.read.companions import with_companions
@@ -20,7 +19,8 @@ from regreport.read.loaded import Loaded
 from regreport.read.reshape.layouts import KEY_NAMES
 from regreport.read.source import Source
 from regreport.schema.results import Result
-from regreport.schema.settings import ARRAY_ROLES, Settings
+from regreport.settings.declared import ARRAY_ROLES, Settings
+from regreport.settings.review import Review, checked, make_settings
 
 
 def load(

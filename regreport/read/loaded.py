@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regreport.errors import InputError
-from regreport.limits import MAX_LEVELS, MIN_GROUP_ROWS
 from regreport.read.formats.files import STANDARD_INPUT
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
@@ -13,7 +12,8 @@ from regreport.read.source import Source
 from regreport.read.unscored import Unscored
 from regreport.schema.predictions import HORIZON, Predictions, Split
 from regreport.schema.results import Rows
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_LEVELS, MIN_GROUP_ROWS
 from regreport.wording import words
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from regreport.errors import InputError, suggestion
-from regreport.limits import MAX_MODELS
 from regreport.read import names
 from regreport.schema.predictions import Bools, Floats, Forecast
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_MODELS
 
 
 @dataclass(frozen=True)

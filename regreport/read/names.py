@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from regreport.errors import InputError, suggestion
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 ACTUAL_NAMES = ("actual", "actuals", "y_true", "observed", "obs", "target", "truth", "ground_truth", "y_test")

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from regreport.errors import InputError
-from regreport.limits import MAX_MAGNITUDE, MIN_MAGNITUDE
 from regreport.read import missing
 from regreport.read.parse import numbers
 from regreport.read.parse.numbers import Numbers
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats, Labels, Time
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_MAGNITUDE, MIN_MAGNITUDE
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from regreport.errors import InputError
 from regreport.read.table import Table
-from regreport.schema.settings import OPTIONS, Settings
+from regreport.settings.declared import OPTIONS, Settings
 from regreport.wording import words
 
 _PARTS_IN_MEMORY = 20  # a part is this many times smaller than what may be held whole

@@ -10,7 +10,7 @@ from regreport.read import discovery, keys, names, roles
 from regreport.read.parse import cells, labels
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 _RESAMPLING = re.compile(r"(cv|k)?(fold|repeat|repetition|rep|resample|iteration|seed)(id|index|no|number)?")
 _ROW_NAMES = ("row", ".row", "row_index", "row_number", "sample_index", "test_index", "case", "instance")

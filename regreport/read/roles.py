@@ -7,7 +7,7 @@ from regreport.errors import InputError
 from regreport.read import names
 from regreport.read.table import Table
 from regreport.schema.predictions import HORIZON
-from regreport.schema.settings import ROLES, Settings
+from regreport.settings.declared import ROLES, Settings
 
 # The only ways in which one column can sensibly serve twice.
 _COMPATIBLE = [

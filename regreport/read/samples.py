@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from regreport.errors import AmbiguousInputError, InputError, suggestion
-from regreport.limits import MAX_SAMPLES
 from regreport.read import roles
 from regreport.read.names import conventional, fold, matches, show
 from regreport.read.parse import cells, labels
@@ -16,7 +15,8 @@ from regreport.read.parsed import Columns
 from regreport.read.reshape.selection import sample_of
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools, Labels
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_SAMPLES
 
 Meaning = Literal["training", "test", "validation", "either"]
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from regreport.limits import MAX_MAGNITUDE
 from regreport.read import missing
 from regreport.read.parse import cells, numbers
 from regreport.read.parse.numbers import Numbers
 from regreport.read.table import Table
 from regreport.read.totals.headings import worded_rows
 from regreport.schema.predictions import Bools, Floats
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_MAGNITUDE
 
 
 @dataclass(frozen=True)

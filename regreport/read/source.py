@@ -8,7 +8,7 @@ from regreport.read.parted import Parted
 from regreport.read.roles import named_columns
 from regreport.read.table import Table
 from regreport.schema.results import Provenance
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 IN_MEMORY = "in memory"  # recorded for a frame, where a file has its SHA-256
 

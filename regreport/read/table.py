@@ -13,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 
 from regreport.errors import InputError
-from regreport.limits import MAX_COLUMNS, MAX_ROWS
 from regreport.read.parse.cells import MIXED, as_text, plain
 from regreport.schema.predictions import Ints
+from regreport.settings.limits import MAX_COLUMNS, MAX_ROWS
 from regreport.wording import words
 
 EXACT_INTEGERS = 2**53  # a float holds every whole number below this

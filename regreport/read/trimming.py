@@ -6,7 +6,7 @@ from regreport.errors import InputError
 from regreport.read.model_columns import ModelColumns
 from regreport.read.parsed import Columns
 from regreport.schema.predictions import Bools
-from regreport.summarise.arrays import divide
+from regreport.stats.arrays import divide
 
 
 def extreme_ratios(columns: Columns, models: list[ModelColumns], usable: Bools) -> Bools:

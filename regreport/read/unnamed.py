@@ -7,7 +7,7 @@ from pandas.util import hash_array
 from regreport.read.features import usable_features
 from regreport.read.table import Table
 from regreport.schema.predictions import NOT_ASKED_FOR, Floats, Ints, Unnamed
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 _MOST_ROWS, _LEAST_ROWS = 20_000, 2_000
 _MOST_CELLS = 2_000_000  # a wide table gives fewer rows

@@ -7,7 +7,7 @@ import numpy as np
 
 from regreport.read.parsed import Columns
 from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels
-from regreport.summarise.arrays import divide, sum_by
+from regreport.stats.arrays import divide, sum_by
 
 # What `tally` counts. A row is due a score if it has an actual and is not given a weight of 0.
 USED, PRESENT, DUE, LACKING, DUE_WEIGHT, LACKING_WEIGHT = range(6)

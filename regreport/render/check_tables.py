@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import get_args
 
-from regreport.schema.finding import Check, CheckRef, Kind
+from regreport.schema.checks import Check, CheckRef, Kind
 from regreport.schema.results import ClassicalTest, Model, Result
 from regreport.wording import words
 

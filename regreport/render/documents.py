@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.render.figures import Planned, plan_figures
 from regreport.render.page import Page, build_page
 from regreport.render.pdf import to_pdf

@@ -8,9 +8,9 @@ from regreport.metrics import fields
 from regreport.render import outcome, responses, room
 from regreport.render.outline import Outline
 from regreport.render.view import View
-from regreport.schema.finding import Check, needed_for_clear
+from regreport.schema.checks import Check, needed_for_clear
 from regreport.schema.results import Requirement, Result
-from regreport.schema.thresholds import Thresholds
+from regreport.settings.thresholds import Thresholds
 from regreport.wording import words
 
 MOST_OPEN_QUESTIONS = 3

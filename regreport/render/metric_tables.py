@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from regreport.metrics import catalogue, fields
 from regreport.render import headline
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import rivals, words
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from regreport.render.view import MANY_MODELS
-from regreport.schema.finding import Check, Method
+from regreport.schema.checks import Check, Method
 from regreport.schema.results import Result
 from regreport.wording import words
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from regreport.audit import seals
-from regreport.dots import MOST_DOTS
+from regreport.compute.dots import MOST_DOTS
 from regreport.errors import InputError
 from regreport.render.abridge import STEPS, abridge
 from regreport.render.figures import Planned, plan_figures

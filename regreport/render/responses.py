@@ -1,8 +1,8 @@
 """The reviewer's responses, each matched with what it answers."""
 
-from regreport.schema.finding import Check, CheckRef
+from regreport.schema.checks import Check, CheckRef
 from regreport.schema.results import Requirement, Result
-from regreport.schema.reviewer import Response
+from regreport.settings.reviewer import Response
 
 
 def to_check(result: Result, model: str, check: Check) -> list[Response]:

@@ -16,8 +16,8 @@ from regreport.render.first_page import USUAL, FirstPage
 from regreport.render.markdown import escape_markdown
 from regreport.render.metric_tables import MetricTables
 from regreport.render.outline import Outline
+from regreport.render.resources import TEMPLATES
 from regreport.render.view import MANY_MODELS, View
-from regreport.resources import TEMPLATES
 from regreport.schema.results import Result
 from regreport.wording import backtest as of_backtests
 from regreport.wording import changes, words

@@ -12,7 +12,7 @@ from regreport.render import headline, responses
 from regreport.render.check_tables import CheckTables
 from regreport.render.levels import notable_levels, ranked_columns
 from regreport.schema import results
-from regreport.schema.finding import WITHHELD, Check, Metric
+from regreport.schema.checks import WITHHELD, Check, Metric
 from regreport.schema.results import Comparison, Level, Model, Range, Requirement, Result
 from regreport.wording import backtest, field, words
 

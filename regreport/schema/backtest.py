@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 
 
 @dataclass(frozen=True)

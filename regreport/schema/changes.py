@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from regreport.schema.finding import Kind, Status
+from regreport.schema.checks import Kind, Status
 
 Trend = Literal["worse", "better", "mixed", "unclear"]
 Change = Literal["new", "continuing", "undecided", "resolved"]

@@ -11,8 +11,8 @@ import msgspec
 
 from regreport.schema import results
 from regreport.schema.changes import Bins
+from regreport.schema.checks import Kind
 from regreport.schema.defaults import with_defaults
-from regreport.schema.finding import Kind
 from regreport.schema.results import SCHEMA_VERSION, Band, Level, Model, Outcome, Result
 
 # Format 1 left these out as soon as one of them was set.

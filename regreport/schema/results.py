@@ -10,8 +10,8 @@ import msgspec
 
 from regreport.schema.backtest import BacktestSummary
 from regreport.schema.changes import Bins, Changes
-from regreport.schema.finding import Check, Method, Metric
-from regreport.schema.settings import Settings
+from regreport.schema.checks import Check, Method, Metric
+from regreport.settings.declared import Settings
 
 SCHEMA_VERSION = 2
 Outcome = Literal["problems", "unproven", "clear"]

@@ -3,7 +3,7 @@
 from regreport.metrics.catalogue import in_a_sentence, show
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.results import Level, Result
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 from regreport.wording.rivals import naive_meaning, naive_name
 

@@ -1,7 +1,7 @@
 """The ways in which a metric misleads."""
 
-from regreport.schema.details import Misleading
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
+from regreport.schema.findings import Misleading
 from regreport.schema.results import Caution
 from regreport.wording import words
 

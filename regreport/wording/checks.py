@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from regreport.metrics import fields
-from regreport.schema.details import Breach, Finding, LevelRatios, Unexamined
-from regreport.schema.finding import Check, Kind
+from regreport.schema.checks import Check, Kind
+from regreport.schema.findings import Breach, Finding, LevelRatios, Unexamined
 from regreport.wording import field, mean, model, quiet, spread, unexamined, words
 from regreport.wording.context import Context, Told, sentences
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from regreport.schema.finding import Check
+from regreport.schema.checks import Check
 from regreport.schema.results import ClassicalTest
 
 LEVEL = 0.05

@@ -2,8 +2,8 @@
 
 from regreport.metrics.catalogue import METRICS, in_a_sentence
 from regreport.metrics.losses import is_of_spread
-from regreport.schema.details import Choice, Flip
-from regreport.schema.finding import CheckRef
+from regreport.schema.checks import CheckRef
+from regreport.schema.findings import Choice, Flip
 from regreport.schema.results import Comparison, Model
 from regreport.wording import words
 from regreport.wording.context import row_numbers, sentences

@@ -2,7 +2,7 @@
 
 from msgspec import UNSET
 
-from regreport.schema.finding import Side
+from regreport.schema.checks import Side
 from regreport.schema.predictions import MISSING_LABEL
 from regreport.wording import words
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from regreport.schema.finding import Metric, Place, Side
+from regreport.schema.checks import Metric, Place, Side
 from regreport.schema.results import ClassicalTest, ErrorScale
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 from regreport.wording.conditions import values_of
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from regreport.schema.results import ErrorScale
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 _AXES = {

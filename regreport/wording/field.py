@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from regreport.metrics.catalogue import METRICS, in_a_sentence, show, show_interval
-from regreport.schema.details import Finding, LevelRatio, LevelRatios, RatioStudy, Rival, Tilt
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
+from regreport.schema.findings import Finding, LevelRatio, LevelRatios, RatioStudy, Rival, Tilt
 from regreport.schema.results import TRIMMED, RatioBand, Result
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 from regreport.wording.context import Context, Told, leans_under, sentences
 

@@ -2,7 +2,7 @@
 
 import math
 
-from regreport.schema.details import Bend, Bias, Cycle, Finding, Headroom, Interaction, Lag, LevelsOff, Slope
+from regreport.schema.findings import Bend, Bias, Cycle, Finding, Headroom, Interaction, Lag, LevelsOff, Slope
 from regreport.schema.predictions import HORIZON
 from regreport.wording import words
 from regreport.wording.context import Context, Told, leans_under, misses, places_along, sentences, verb

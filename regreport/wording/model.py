@@ -1,7 +1,7 @@
 """Findings on the model as a whole."""
 
 from regreport.metrics.catalogue import METRICS, in_a_sentence, show, show_interval
-from regreport.schema.details import Bound, Contender, Conversion, CountedRows, Finding, OutOfRange, Rival, Samples
+from regreport.schema.findings import Bound, Contender, Conversion, CountedRows, Finding, OutOfRange, Rival, Samples
 from regreport.wording import rivals, words
 from regreport.wording.context import Context, Told, row_numbers, sentences
 

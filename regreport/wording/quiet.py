@@ -1,7 +1,7 @@
 """Checks that found nothing: what they rule out, or why they could not run."""
 
-from regreport.limits import MIN_RULING_ROWS
-from regreport.schema.details import (
+from regreport.schema.checks import Metric
+from regreport.schema.findings import (
     Bias,
     Contender,
     Finding,
@@ -12,7 +12,7 @@ from regreport.schema.details import (
     Skip,
     Unexamined,
 )
-from regreport.schema.finding import Metric
+from regreport.settings.limits import MIN_RULING_ROWS
 from regreport.wording import field, rivals, unexamined, words
 from regreport.wording.context import Context
 from regreport.wording.model import against_baseline, beyond

@@ -1,7 +1,7 @@
 """The evidence for a requirement."""
 
 from regreport.metrics.catalogue import METRICS, show
-from regreport.schema.finding import ROUNDED, Check, Metric
+from regreport.schema.checks import ROUNDED, Check, Metric
 from regreport.schema.results import Comparison, Level
 from regreport.wording import words
 from regreport.wording.context import sentences

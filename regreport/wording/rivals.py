@@ -1,8 +1,8 @@
 """A model against the named baseline, the naive forecast or the last actual."""
 
 from regreport.metrics.catalogue import in_a_sentence
-from regreport.schema.details import Contender, Finding
-from regreport.schema.settings import Settings
+from regreport.schema.findings import Contender, Finding
+from regreport.settings.declared import Settings
 from regreport.wording import words
 from regreport.wording.context import Context, Told, sentences
 

@@ -1,6 +1,6 @@
 """Findings on the spread of the errors, and on the model's own quantiles and intervals."""
 
-from regreport.schema.details import Breach, CountedRows, FarMisses, Finding, Widths
+from regreport.schema.findings import Breach, CountedRows, FarMisses, Finding, Widths
 from regreport.wording import words
 from regreport.wording.context import Context, Told, row_numbers, sentences
 

@@ -1,6 +1,6 @@
 """What the columns that nobody named would show. Only their names appear, never a value or a label."""
 
-from regreport.schema.details import Finding, Unexamined
+from regreport.schema.findings import Finding, Unexamined
 from regreport.wording import words
 from regreport.wording.context import Context, Told, sentences
 from regreport.wording.mean import cut

@@ -1,7 +1,7 @@
 """The verdict: two sentences at most."""
 
-from regreport.schema.details import Doubts
-from regreport.schema.finding import Check
+from regreport.schema.checks import Check
+from regreport.schema.findings import Doubts
 from regreport.schema.results import Model, Outcome
 from regreport.wording import words
 from regreport.wording.context import sentences

@@ -13,7 +13,7 @@ from regreport.audit.verify.data import check_across_versions, check_every_numbe
 from regreport.audit.verify.figures import check_figures
 from regreport.audit.verify.verification import Verification
 from regreport.audit.verify.versions import Made
-from regreport.dots import choose_dots
+from regreport.compute.dots import choose_dots
 from regreport.errors import InputError
 from regreport.render.documents import Documents
 from regreport.render.templating import Templates

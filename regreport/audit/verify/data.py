@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from regreport import pipeline
 from regreport.audit.changes import Earlier
 from regreport.audit.stored import open_earlier
 from regreport.audit.verify import differences
 from regreport.audit.verify.verification import Verification
 from regreport.audit.verify.versions import Made
-from regreport.config import Review
+from regreport.compute import pipeline
 from regreport.errors import AmbiguousInputError, InputError
 from regreport.metrics.cautions import mostly_zero
 from regreport.read.companions import check_given
@@ -24,7 +23,8 @@ from regreport.read.source import IN_MEMORY
 from regreport.render.abridge import abridge
 from regreport.schema import results
 from regreport.schema.results import Result
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.review import Review
 from regreport.wording import words
 
 

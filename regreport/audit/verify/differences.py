@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from regreport.privacy import rounded
-from regreport.schema.finding import ROUNDED, Metric
+from regreport.audit.privacy import rounded
+from regreport.schema.checks import ROUNDED, Metric
 from regreport.schema.results import Result
 from regreport.wording import words
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, fields
 
 from regreport.audit import provenance
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 PAGE_LIBRARIES = {"jinja2", "markupsafe", "msgspec"}  # these turn a result into its page

@@ -9,17 +9,17 @@ from regreport.checks.case import Case
 from regreport.checks.columns import Grouped
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.mean import segments
-from regreport.inference.confidence import ALPHA, ERRORS_IN_AN_INTERVAL, ONE_SIDED_Z
-from regreport.inference.contrasts import Contrasts, contrast_levels
-from regreport.inference.estimates import Scores
-from regreport.inference.groups import Groups
 from regreport.metrics import fields
 from regreport.metrics.catalogue import METRICS
 from regreport.metrics.sample import Sample
-from regreport.schema.details import LevelRatio, LevelRatios, LevelsOff, Skip
+from regreport.schema.findings import LevelRatio, LevelRatios, LevelsOff, Skip
 from regreport.schema.predictions import Bools, Floats
-from regreport.summarise.arrays import divide
-from regreport.summarise.quantiles import median
+from regreport.stats.arrays import divide
+from regreport.stats.confidence import ALPHA, ERRORS_IN_AN_INTERVAL, ONE_SIDED_Z
+from regreport.stats.contrasts import Contrasts, contrast_levels
+from regreport.stats.estimates import Scores
+from regreport.stats.groups import Groups
+from regreport.stats.quantiles import median
 
 
 @dataclass(frozen=True)

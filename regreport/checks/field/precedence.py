@@ -6,7 +6,7 @@ from regreport.checks.case import Case
 from regreport.checks.trial import Trial
 from regreport.metrics import fields
 from regreport.metrics.fields import MetricSet
-from regreport.schema.finding import CheckRef, Kind
+from regreport.schema.checks import CheckRef, Kind
 
 
 def give_way(case: Case, trials: list[Trial]) -> list[Trial]:

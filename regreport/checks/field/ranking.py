@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case
-from regreport.inference.confidence import ERRORS_IN_AN_INTERVAL, ONE_SIDED_Z
 from regreport.metrics import fields
 from regreport.metrics.catalogue import METRICS
 from regreport.metrics.sample import Sample
-from regreport.schema.finding import Metric
-from regreport.schema.settings import Settings
+from regreport.schema.checks import Metric
+from regreport.settings.declared import Settings
+from regreport.stats.confidence import ERRORS_IN_AN_INTERVAL, ONE_SIDED_Z
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport import privacy
+from regreport.audit import privacy
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.limits import MIN_LEVEL_ROWS
 from regreport.metrics import bands
 from regreport.metrics.catalogue import compute
 from regreport.metrics.sample import Sample, groups_over
-from regreport.schema.details import RatioStudy, Skip, Tilt
-from regreport.schema.finding import Metric
-from regreport.schema.settings import Settings
-from regreport.summarise.quantiles import median
+from regreport.schema.checks import Metric
+from regreport.schema.findings import RatioStudy, Skip, Tilt
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MIN_LEVEL_ROWS
+from regreport.stats.quantiles import median
 
 
 def measure_level(case: Case, column: None, alpha: float) -> Evidence | Skip:

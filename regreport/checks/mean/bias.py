@@ -8,11 +8,11 @@ from regreport.checks.case import Case
 from regreport.checks.columns import Region
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.spread.coverage import measure_median
-from regreport.inference.confidence import ALPHA
-from regreport.inference.estimates import Estimate
-from regreport.schema.details import Bias, Skip
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
+from regreport.schema.findings import Bias, Skip
 from regreport.schema.predictions import Floats
+from regreport.stats.confidence import ALPHA
+from regreport.stats.estimates import Estimate
 
 
 @dataclass(frozen=True)

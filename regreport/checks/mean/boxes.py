@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import UNSET
 
 from regreport.checks.columns import Column, Grouped, Numeric
-from regreport.inference.splines import solver
-from regreport.schema.finding import Side
+from regreport.schema.checks import Side
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.summarise import parallel
-from regreport.summarise.arrays import sum_by
+from regreport.stats import parallel
+from regreport.stats.arrays import sum_by
+from regreport.stats.splines import solver
 
 STEPS = 8  # a numeric column is cut into so many
 WIDTHS = (2, 4)  # of the inner ranges that are tried, in steps

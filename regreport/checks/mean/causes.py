@@ -9,9 +9,9 @@ from regreport.checks.case import Case
 from regreport.checks.columns import Column
 from regreport.checks.mean import corrections
 from regreport.checks.trial import Trial
-from regreport.schema.details import Bias
+from regreport.schema.findings import Bias
 from regreport.schema.predictions import Floats
-from regreport.summarise.quantiles import median
+from regreport.stats.quantiles import median
 
 CORRECTABLE = ("slope", "curvature", "segment", "drift")
 LOCAL_BIAS = 1 / 3  # a pattern is the cause of a bias if the typical row has less than this share of that bias

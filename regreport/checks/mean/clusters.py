@@ -3,9 +3,9 @@
 from regreport.checks.case import Case
 from regreport.checks.columns import Grouped
 from regreport.checks.evidence import Evidence
-from regreport.inference.contrasts import contrast_levels, likeness_within
-from regreport.schema.details import Skip
-from regreport.summarise.units import INDEPENDENT
+from regreport.schema.findings import Skip
+from regreport.stats.contrasts import contrast_levels, likeness_within
+from regreport.stats.units import INDEPENDENT
 
 
 def measure(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:

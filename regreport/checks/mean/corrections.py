@@ -5,12 +5,12 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.columns import Column, Grouped, Numeric, Region
 from regreport.checks.mean.shape import spline_for
-from regreport.inference import variance
-from regreport.inference.groups import Groups
-from regreport.inference.splines import Spline, knot_count, polynomial, solver
-from regreport.schema.details import Correction
+from regreport.schema.findings import Correction
 from regreport.schema.predictions import Floats, Ints
-from regreport.summarise.arrays import divide
+from regreport.stats import variance
+from regreport.stats.arrays import divide
+from regreport.stats.groups import Groups
+from regreport.stats.splines import Spline, knot_count, polynomial, solver
 
 FINER = 2  # a correction has this many times the knots of the test, so that none of the pattern is left
 MOST_LEVERAGE = 0.25

@@ -10,12 +10,12 @@ from regreport.checks.case import Case
 from regreport.checks.columns import Column, Numeric
 from regreport.checks.evidence import Evidence
 from regreport.checks.mean.pocket import searchable
-from regreport.inference.forest import out_of_bag
-from regreport.inference.groups import Groups
-from regreport.schema.details import Headroom, Skip
+from regreport.schema.findings import Headroom, Skip
 from regreport.schema.predictions import Floats, Ints
-from regreport.summarise import lots
-from regreport.summarise.arrays import divide, sum_by
+from regreport.stats import hashing as lots
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.forest import out_of_bag
+from regreport.stats.groups import Groups
 
 MIN_ROWS = 100
 MIN_UNITS = 8  # clusters or blocks: some to fit to, and enough others to judge on

@@ -10,10 +10,10 @@ from regreport.checks.columns import Column, Region
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
 from regreport.checks.mean.boxes import CORNER_ROWS, Box, axis_of, cells_of, main_effects, scan_pairs
 from regreport.checks.places import mean_outside
-from regreport.inference.groups import Groups
-from regreport.inference.score import score_test
-from regreport.schema.details import Interaction, Skip
-from regreport.summarise.arrays import divide, sum_by
+from regreport.schema.findings import Interaction, Skip
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.groups import Groups
+from regreport.stats.score import score_test
 
 MIN_ROWS = 100
 MOST_COLUMNS = 24

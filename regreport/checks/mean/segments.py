@@ -8,12 +8,12 @@ from regreport.checks.case import Case
 from regreport.checks.columns import Grouped
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.places import mean_outside
-from regreport.inference.confidence import ONE_SIDED_Z
-from regreport.inference.contrasts import Contrasts, contrast_levels, likeness_within
-from regreport.limits import MIN_LEVEL_ROWS
-from regreport.schema.details import LevelsOff, Skip
+from regreport.schema.findings import LevelsOff, Skip
 from regreport.schema.predictions import Bools, Floats
-from regreport.summarise.quantiles import Sorted
+from regreport.settings.limits import MIN_LEVEL_ROWS
+from regreport.stats.confidence import ONE_SIDED_Z
+from regreport.stats.contrasts import Contrasts, contrast_levels, likeness_within
+from regreport.stats.quantiles import Sorted
 
 MOST_NAMED = 4
 LEVEL_OVER_WHOLE = 2  # a level may be off by this many times the bias that matters overall

@@ -8,12 +8,12 @@ from regreport.checks.case import Case, pattern_limit, unusable
 from regreport.checks.columns import Numeric
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
 from regreport.checks.places import swings
-from regreport.inference import variance
-from regreport.inference.score import either, fitted, score_test
-from regreport.inference.splines import Spline, knot_count, polynomial
-from regreport.schema.details import Bend, Skip, Slope
-from regreport.summarise.bins import Span
-from regreport.summarise.sums import Sums
+from regreport.schema.findings import Bend, Skip, Slope
+from regreport.stats import variance
+from regreport.stats.bins import Span
+from regreport.stats.score import either, fitted, score_test
+from regreport.stats.splines import Spline, knot_count, polynomial
+from regreport.stats.sums import Sums
 
 PLAIN_BEND = 0.7  # the share of a curve that a parabola must explain to be called one
 UNITS_PER_KNOT = 3

@@ -11,10 +11,10 @@ from regreport.checks.case import Case
 from regreport.checks.columns import Grouped
 from regreport.checks.mean import bias, causes, corrections
 from regreport.checks.trial import Trial
-from regreport.inference.estimates import Estimate
-from regreport.schema.details import Bias, LevelRatios
-from regreport.schema.finding import PATTERNS
+from regreport.schema.checks import PATTERNS
+from regreport.schema.findings import Bias, LevelRatios
 from regreport.schema.predictions import Floats
+from regreport.stats.estimates import Estimate
 
 
 def demote_negligible(case: Case, trials: list[Trial]) -> list[Trial]:

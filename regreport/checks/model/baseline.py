@@ -8,12 +8,12 @@ from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.field import ranking
 from regreport.checks.model import rivals
-from regreport.inference.groups import Groups
 from regreport.metrics.fields import deciding_loss
 from regreport.metrics.losses import OF_MEDIANS, losses
-from regreport.schema.details import Rival, Skip
+from regreport.schema.findings import Rival, Skip
 from regreport.schema.predictions import Floats, Forecast
-from regreport.summarise.quantiles import Sorted
+from regreport.stats.groups import Groups
+from regreport.stats.quantiles import Sorted
 
 CLEARLY = 0.01  # the level at which predictions are taken to follow the actual
 _SCALE_POWERS = {"mse": 2, "mae": 1, "wis": 1}  # a field's own loss already counts rows by their size

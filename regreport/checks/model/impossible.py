@@ -7,10 +7,10 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.counting import counted
 from regreport.checks.evidence import Evidence
-from regreport.limits import MIN_RULING_ROWS
-from regreport.schema.details import Bound, CountedRows, OutOfRange, Skip
+from regreport.schema.findings import Bound, CountedRows, OutOfRange, Skip
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.schema.settings import LOG_BASES
+from regreport.settings.declared import LOG_BASES
+from regreport.settings.limits import MIN_RULING_ROWS
 
 # The actuals pile up at an end if it holds so many rows, this share of them, and so many times the usual value's rows.
 PILE_ROWS, PILE_SHARE, PILE_OVER_USUAL = 10, 0.01, 3

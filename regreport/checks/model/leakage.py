@@ -6,10 +6,10 @@ from scipy import special
 from regreport.checks.case import Case
 from regreport.checks.counting import MOST_EXAMPLES
 from regreport.checks.evidence import Evidence
-from regreport.inference.confidence import ALPHA
-from regreport.limits import MIN_CHECK_ROWS
-from regreport.schema.details import CountedRows, Skip
+from regreport.schema.findings import CountedRows, Skip
 from regreport.schema.predictions import Bools, Floats
+from regreport.settings.limits import MIN_CHECK_ROWS
+from regreport.stats.confidence import ALPHA
 
 COMMON_SHARE = 0.02  # an actual that so many rows have, such as 0 or a cap, is easy to predict exactly
 PEAK = 3  # among rounded values, a residual of 0 may be this many times as common as the next most common

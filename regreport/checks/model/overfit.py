@@ -9,15 +9,15 @@ from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.field import ranking
 from regreport.checks.trial import Trial
-from regreport.inference.confidence import LARGEST_LOG, ONE_SIDED_Z
-from regreport.inference.splines import SINGULAR
-from regreport.limits import MIN_CHECK_ROWS
 from regreport.metrics import fields
 from regreport.metrics.losses import losses
 from regreport.metrics.sample import Sample, groups_over
-from regreport.schema.details import Rival, Samples, Skip, Slope
+from regreport.schema.findings import Rival, Samples, Skip, Slope
 from regreport.schema.predictions import Forecast, Split
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MIN_CHECK_ROWS
+from regreport.stats.confidence import LARGEST_LOG, ONE_SIDED_Z
+from regreport.stats.splines import SINGULAR
 
 LARGEST_RATIO = 1000.0  # a model may fit its training rows exactly
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.limits import MIN_CHECK_ROWS
 from regreport.metrics.fields import deciding_loss
 from regreport.metrics.losses import is_defined, losses, point_loss
 from regreport.metrics.quantile import all_intervals, name_at, usual_levels
 from regreport.metrics.series import relative_skill
 from regreport.metrics.yardstick import Yardstick, measures, naive_forecast, of_one_series, unscaled_share, yardstick_of
-from regreport.schema.details import Contender, ContenderKind, Skip
+from regreport.schema.findings import Contender, ContenderKind, Skip
 from regreport.schema.predictions import Floats, Forecast
-from regreport.summarise.arrays import divide, sum_by
+from regreport.settings.limits import MIN_CHECK_ROWS
+from regreport.stats.arrays import divide, sum_by
 
 MOST_LEFT_OUT = 0.5  # of the series; to beat the baseline in fewer shows nothing of the rest
 LEAST_KNOWN = 0.25  # of the rows; a naive forecast that is known for fewer is no test of the model

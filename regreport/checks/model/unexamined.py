@@ -14,11 +14,11 @@ from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.mean import headroom
 from regreport.checks.mean.pocket import searchable
 from regreport.checks.spread.samples import MOST_SAMPLES, Grouping, uneven_levels
-from regreport.inference.groups import Groups
-from regreport.schema.details import Skip, Unexamined
+from regreport.schema.findings import Skip, Unexamined
 from regreport.schema.predictions import Bools, Floats, Ints, Unnamed
-from regreport.summarise import lots
-from regreport.summarise.bins import bin_column
+from regreport.stats import hashing as lots
+from regreport.stats.bins import bin_column
+from regreport.stats.groups import Groups
 
 LOOKS = 2  # at the mean and at the spread, which share alpha
 

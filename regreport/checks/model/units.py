@@ -7,9 +7,9 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.inference.groups import Groups
-from regreport.schema.details import Conversion, Skip
+from regreport.schema.findings import Conversion, Skip
 from regreport.schema.predictions import Floats
+from regreport.stats.groups import Groups
 
 How = Literal["factor", "exp", "power of ten", "log", "log10", "to fahrenheit", "to celsius"]
 

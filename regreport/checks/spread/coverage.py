@@ -9,12 +9,12 @@ from regreport.checks.case import Case
 from regreport.checks.columns import Column, Grouped, Numeric, Region
 from regreport.checks.evidence import Evidence
 from regreport.checks.trial import Trial
-from regreport.inference.confidence import ONE_SIDED_Z
-from regreport.inference.groups import Groups
-from regreport.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
 from regreport.metrics.quantile import all_intervals
-from regreport.schema.details import Breach, Skip
+from regreport.schema.findings import Breach, Skip
 from regreport.schema.predictions import HORIZON, Bools, Floats
+from regreport.settings.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
+from regreport.stats.confidence import ONE_SIDED_Z
+from regreport.stats.groups import Groups
 
 FAR_TAIL = 0.001  # the level at which few clusters are allowed for
 BANDS, BAND_ROWS = 5, 50

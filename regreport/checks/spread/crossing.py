@@ -5,7 +5,7 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.counting import counted
 from regreport.checks.evidence import Evidence
-from regreport.schema.details import Skip
+from regreport.schema.findings import Skip
 
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:

@@ -8,15 +8,15 @@ from regreport.checks.case import Case, Signal, unusable
 from regreport.checks.columns import Column, Grouped, Numeric
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.trial import Trial
-from regreport.inference.confidence import LARGEST_LOG, ONE_SIDED_Z
-from regreport.inference.contrasts import contrast_levels
-from regreport.inference.score import either, fitted, score_test
-from regreport.inference.splines import pieces, with_missing
-from regreport.limits import MIN_LEVEL_ROWS
-from regreport.schema.details import Skip, Widths
+from regreport.schema.findings import Skip, Widths
 from regreport.schema.predictions import Floats, Ints
-from regreport.summarise.arrays import divide, sum_by
-from regreport.summarise.bins import Bins
+from regreport.settings.limits import MIN_LEVEL_ROWS
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.bins import Bins
+from regreport.stats.confidence import LARGEST_LOG, ONE_SIDED_Z
+from regreport.stats.contrasts import contrast_levels
+from regreport.stats.score import either, fitted, score_test
+from regreport.stats.splines import pieces, with_missing
 
 CAPPED_SHARE = 0.02  # the largest distances count as no larger than the next, so that no few rows set a width
 NO_SPREAD = 1e-7  # of the errors' own range: a remainder this small is the correction's round-off

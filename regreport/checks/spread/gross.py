@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import special
 
-from regreport.inference import tails
-from regreport.limits import MIN_LEVEL_ROWS
 from regreport.schema.predictions import Bools, Floats, Ints, Labels
-from regreport.summarise.bins import Bins
+from regreport.settings.limits import MIN_LEVEL_ROWS
+from regreport.stats import tails
+from regreport.stats.bins import Bins
 
 MIN_ROWS = 15
 CROWDED = 0.3  # with this share of the actuals at their lowest or highest value, only the others show the tail

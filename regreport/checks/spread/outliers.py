@@ -7,10 +7,10 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.spread.gross import MIN_ROWS, distances_of, informative_rows
-from regreport.inference.tails import FAR
-from regreport.limits import MIN_RULING_ROWS
-from regreport.schema.details import FarMisses, Skip
+from regreport.schema.findings import FarMisses, Skip
 from regreport.schema.predictions import Bools
+from regreport.settings.limits import MIN_RULING_ROWS
+from regreport.stats.tails import FAR
 
 MOST_EXAMPLES = 5
 _NINES = re.compile(r"-?9{3,}")  # the usual codes for a missing value

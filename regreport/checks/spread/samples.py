@@ -6,11 +6,11 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.spread.funnel import CAPPED_SHARE, LARGEST_RATIO, NO_SPREAD
-from regreport.inference.contrasts import contrast_levels
-from regreport.inference.groups import Groups
 from regreport.schema.predictions import Floats, Ints
-from regreport.summarise.arrays import divide
-from regreport.summarise.quantiles import median
+from regreport.stats.arrays import divide
+from regreport.stats.contrasts import contrast_levels
+from regreport.stats.groups import Groups
+from regreport.stats.quantiles import median
 
 MOST_SAMPLES = 3  # training, validation and test
 MOST_BANDS, BAND_ROWS = 40, 40  # of the prediction, within which the levels are compared

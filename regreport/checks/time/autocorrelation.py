@@ -13,11 +13,11 @@ from regreport.checks.columns import Numeric
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.time.cycles import find_cycle
 from regreport.checks.time.period_sums import period_sums
-from regreport.inference.confidence import ONE_SIDED_Z
-from regreport.inference.lags import MIN_PAIRS, Correlation, across_periods, within_series
-from regreport.inference.overlap import separate_windows
-from regreport.inference.persistence import tamed
-from regreport.schema.details import Lag, Skip
+from regreport.schema.findings import Lag, Skip
+from regreport.stats.confidence import ONE_SIDED_Z
+from regreport.stats.lags import MIN_PAIRS, Correlation, across_periods, within_series
+from regreport.stats.overlap import separate_windows
+from regreport.stats.persistence import tamed
 
 _LEAST_REACH = 1e-12
 

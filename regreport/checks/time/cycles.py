@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.evidence import Evidence
-from regreport.inference.lags import PeriodSums
-from regreport.inference.splines import SINGULAR
-from regreport.schema.details import Cycle
+from regreport.schema.findings import Cycle
 from regreport.schema.predictions import Floats, Ints
-from regreport.summarise.arrays import divide, sum_by
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.lags import PeriodSums
+from regreport.stats.splines import SINGULAR
 
 HOURS, WEEKDAYS, MONTHS = 24, 7, 12
 DAYS_A_YEAR = 365

@@ -9,16 +9,16 @@ from regreport.checks.columns import Numeric
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
 from regreport.checks.mean.shape import spline_for
 from regreport.checks.places import swings
-from regreport.inference.groups import Groups
-from regreport.inference.overlap import windows_in
-from regreport.inference.persistence import MIN_BLOCKS
-from regreport.inference.score import Score, either, fitted, score_test
-from regreport.inference.splines import polynomial, with_missing
-from regreport.inference.trend import Trend, find_trend
-from regreport.schema.details import Skip
+from regreport.schema.findings import Skip
 from regreport.schema.predictions import Floats
-from regreport.summarise.sums import Sums
-from regreport.summarise.units import Periods
+from regreport.stats.groups import Groups
+from regreport.stats.overlap import windows_in
+from regreport.stats.persistence import MIN_BLOCKS
+from regreport.stats.score import Score, either, fitted, score_test
+from regreport.stats.splines import polynomial, with_missing
+from regreport.stats.sums import Sums
+from regreport.stats.trend import Trend, find_trend
+from regreport.stats.units import Periods
 
 MOST_STRETCHES = 480  # the finer the means, the better they show how long the noise persists
 PLAIN_DRIFT = 0.005  # the p-value below which a drift is taken out before blocks of time are sized

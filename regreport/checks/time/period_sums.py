@@ -3,9 +3,9 @@
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.inference.lags import PeriodSums
 from regreport.schema.predictions import Floats
-from regreport.summarise.arrays import divide, sum_by
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.lags import PeriodSums
 
 _STRETCHES = 120
 

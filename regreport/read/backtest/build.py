@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from regreport.errors import AmbiguousInputError, InputError
-from regreport.limits import MAX_LEVELS
 from regreport.read import keys, names, roles
 from regreport.read.backtest.history import NONE, History, of_other_forecasts, read_history
 from regreport.read.backtest.naive import naive_errors, naive_forecasts
@@ -16,7 +15,8 @@ from regreport.read.reshape.layouts import REFERENCE_DATE
 from regreport.read.source import describe_digest
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Backtest, Bools, Floats, Ints, Labels, Time
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_LEVELS
 from regreport.wording import words
 
 

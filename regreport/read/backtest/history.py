@@ -13,7 +13,7 @@ from regreport.read.reshape.layouts import LAYOUTS, first_of
 from regreport.read.reshape.matching import shared_keys
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats, Ints, Time
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from regreport.limits import MAX_TEXT_BYTES
 from regreport.read.formats import delimited
 from regreport.read.formats.headers import with_unnamed
 from regreport.read.formats.lines import BLOCK_BYTES, Body, count_lines
 from regreport.read.formats.text import ENCODINGS, Text, decode
 from regreport.read.parted import Batch, Parted, part_rows, refuse_what_needs_memory
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_TEXT_BYTES
 
 _USUAL_ROW_BYTES = 48
 _LEAST_BLOCK_BYTES = 64 * 1024

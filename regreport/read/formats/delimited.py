@@ -16,7 +16,7 @@ from regreport.read.formats.lines import BLOCK_BYTES, SEPARATORS, Body, unquoted
 from regreport.read.formats.text import Text, decode
 from regreport.read.names import header_rank, header_score, tidy
 from regreport.read.table import Table, check_shape
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 SPACE = " "

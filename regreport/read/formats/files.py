@@ -18,7 +18,6 @@ from typing import Any
 import pyarrow as pa
 
 from regreport.errors import InputError, suggestion
-from regreport.limits import MAX_TEXT_BYTES
 from regreport.read.formats import blocks
 from regreport.read.formats.delimited import read_delimited
 from regreport.read.formats.records import read_records
@@ -26,7 +25,8 @@ from regreport.read.formats.workbook import read_workbook
 from regreport.read.names import show
 from regreport.read.parted import Parted
 from regreport.read.table import Table
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_TEXT_BYTES
 
 STANDARD_INPUT = "-"
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}

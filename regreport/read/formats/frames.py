@@ -12,7 +12,7 @@ import pyarrow as pa
 from regreport.errors import InputError
 from regreport.read.names import tidy
 from regreport.read.table import Table, check_shape, from_cells
-from regreport.schema.settings import ARRAY_ROLES, ROLES
+from regreport.settings.declared import ARRAY_ROLES, ROLES
 
 SOURCE = "The data"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from regreport.read.names import matches
 from regreport.read.roles import named_columns
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 HEADER_SEARCH_LINES = 200
 

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from regreport.errors import InputError
-from regreport.limits import MAX_ROWS
 from regreport.read.table import check_shape
+from regreport.settings.limits import MAX_ROWS
 from regreport.wording import words
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " ": "spaces"}

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from regreport.errors import InputError
-from regreport.limits import MAX_FEATURES
 from regreport.read import names
 from regreport.read.formats import frames, statsmodels_fits
 from regreport.read.parse import cells
-from regreport.schema.settings import ROLES
+from regreport.settings.declared import ROLES
+from regreport.settings.limits import MAX_FEATURES
 
 Options = dict[str, Any]
 

@@ -18,7 +18,7 @@ from regreport.read.formats.headers import with_unnamed
 from regreport.read.names import tidy
 from regreport.read.parted import Batch, Parted, part_rows, refuse_what_needs_memory
 from regreport.read.table import Table, check_shape
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 # Such a table keeps replaced and deleted rows in its folder, and only its log says which files count.

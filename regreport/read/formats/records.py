@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from regreport.errors import InputError
-from regreport.limits import MAX_COLUMNS
 from regreport.read.formats.headers import with_unnamed
 from regreport.read.formats.lines import BLOCK_BYTES
 from regreport.read.formats.text import decode
 from regreport.read.names import header_score, tidy
 from regreport.read.table import EXACT_INTEGERS, Table, check_shape, from_cells
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_COLUMNS
 
 _NEXT_VALUE = re.compile(r"\S")
 _ONE_RECORD_A_LINE = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import charset_normalizer
 
 from regreport.errors import InputError
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}

@@ -10,12 +10,12 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from regreport.errors import InputError
-from regreport.limits import MAX_TEXT_BYTES
 from regreport.read.formats import xlsx
 from regreport.read.formats.headers import HEADER_SEARCH_LINES, with_unnamed
 from regreport.read.names import header_rank, header_score, matches, show, tidy
 from regreport.read.table import Table, check_shape, from_cells
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_TEXT_BYTES
 from regreport.wording import words
 
 Cell = tuple[int, int]  # its row and column

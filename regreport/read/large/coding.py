@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from regreport import privacy
+from regreport.audit import privacy
 from regreport.read.large import clusters
-from regreport.read.large.census import Census, Spellings
 from regreport.read.large.reader import Parsed, Reader
+from regreport.read.large.summary import Census, Spellings
 from regreport.read.parse import labels
 from regreport.read.parted import Batch
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions, Time
-from regreport.summarise.arrays import sum_by
+from regreport.stats.arrays import sum_by
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import numpy as np
 from pandas.util import hash_array
 
 from regreport.errors import AmbiguousInputError, InputError
-from regreport.limits import MAX_MODELS
 from regreport.read import repeats
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe
@@ -16,6 +15,7 @@ from regreport.read.reshape import stacking
 from regreport.read.scored import parse_pair
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats, Ints
+from regreport.settings.limits import MAX_MODELS
 
 _BUCKETS = 4096  # into which the actuals fall by their hash
 # By column and then by label, how many rows have an actual in each bucket.

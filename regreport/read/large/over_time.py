@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.inference.persistence import TAMED_SHARE
-from regreport.inference.scale import ScaleKind, power_divisor, power_scale
 from regreport.schema.predictions import Floats, PeriodErrors, Predictions
-from regreport.schema.settings import Settings
-from regreport.summarise import lots
-from regreport.summarise.arrays import sum_by
-from regreport.summarise.bins import bin_column
+from regreport.settings.declared import Settings
+from regreport.stats import hashing as lots
+from regreport.stats.arrays import sum_by
+from regreport.stats.bins import bin_column
+from regreport.stats.persistence import TAMED_SHARE
+from regreport.stats.scale import ScaleKind, power_divisor, power_scale
 
 # Beyond so many periods, only those of some stretches of time are kept, each stretch whole.
 _MOST_PERIODS, _STRETCHES = 2**18, 2**12

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.inference.persistence import MIN_BLOCKS, allow_for_time
 from regreport.schema.predictions import Bools, Floats, Ints, Predictions
-from regreport.summarise.arrays import divide, sum_by
-from regreport.summarise.units import Periods, Units
+from regreport.stats.arrays import divide, sum_by
+from regreport.stats.persistence import MIN_BLOCKS, allow_for_time
+from regreport.stats.units import Periods, Units
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,8 @@ from regreport.read.source import Source
 from regreport.read.table import Table
 from regreport.read.totals import find
 from regreport.schema.predictions import Floats, Ints
-from regreport.schema.settings import Settings
-from regreport.summarise import lots
+from regreport.settings.declared import Settings
+from regreport.stats import hashing as lots
 
 _MOST_ROWS = 25_000  # from the top, and as many again from all over
 _DRAW = 101

@@ -23,7 +23,7 @@ from regreport.read.scored import parse_pair
 from regreport.read.table import Table, row_position
 from regreport.read.totals import find
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 WITNESS = -1  # in place of a position in the source
 

@@ -13,26 +13,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.util import hash_array
 
-from regreport.exhibits.misses import MOST_MISSES
-from regreport.inference.groups import Groups
+from regreport.compute.exhibits.misses import MOST_MISSES
 from regreport.metrics.sample import anchored_means
 from regreport.read import unnamed
 from regreport.read.columns import finite, screen_codes
 from regreport.read.large import clusters, periods
-from regreport.read.large.census import Census
 from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe
+from regreport.read.large.summary import Census
 from regreport.read.model_columns import scored_columns
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch
 from regreport.read.table import Table, row_position
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
-from regreport.schema.settings import Settings
-from regreport.summarise import lots
-from regreport.summarise.arrays import divide
+from regreport.settings.declared import Settings
+from regreport.stats import hashing as lots
+from regreport.stats.arrays import divide
+from regreport.stats.groups import Groups
 
 _SAMPLES_IN_MEMORY = 5  # the sample is this many times smaller than what may be held whole
 _LARGE_SHARE = 1 / 200  # of the sample: a level up to this size is small, and a cluster beyond it cannot be kept whole

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from regreport import scoring
 from regreport.audit.rules import Contest, Limit, metrics_by_level, models_of
-from regreport.inference.groups import Groups
-from regreport.inference.scale import ScaleKind, power_divisor
+from regreport.compute import scoring
 from regreport.metrics import catalogue, quantile, shared_scale
 from regreport.metrics.comparison import Field, compare, difference
 from regreport.read.large import clusters
@@ -20,7 +18,9 @@ from regreport.read.large.periods import Blocks
 from regreport.read.names import matches
 from regreport.read.parted import Batch
 from regreport.schema.predictions import COMPARISONS, Floats, Ints, Predictions, Subject
-from regreport.summarise.units import INDEPENDENT, Dependence, Units
+from regreport.stats.groups import Groups
+from regreport.stats.scale import ScaleKind, power_divisor
+from regreport.stats.units import INDEPENDENT, Dependence, Units
 
 # A table of sums has a cell for each unit and level. Beyond so many cells, units are merged, though never to fewer
 # than support an interval.

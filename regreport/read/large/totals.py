@@ -7,7 +7,7 @@ import numpy as np
 from regreport.errors import AmbiguousInputError
 from regreport.read.table import row_position
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 _USUAL_SHARE = 0.99
 _LARGE = 10  # times the size that this share of the rows stay under

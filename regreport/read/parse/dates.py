@@ -12,7 +12,7 @@ from regreport.errors import InputError
 from regreport.read.parse import calendar, cells, digits, numbers
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats, Ints, Time
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 DAY_SECONDS = 86_400
 SUMMER_TIME_SECONDS = 3600

@@ -16,7 +16,7 @@ from regreport.read.parse import cells, dates, labels, numbers
 from regreport.read.reshape.matching import shared_codes
 from regreport.read.table import Table
 from regreport.schema.predictions import Bools, Floats
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 LEFT_OUT = "left out by a filter"

@@ -9,7 +9,7 @@ from regreport.read.parse import labels
 from regreport.read.reshape import layouts
 from regreport.read.reshape.joins import Link
 from regreport.read.table import Table
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 _AHEAD = re.compile(r"^-?\d+ \w+ ahead ")  # older hubs put the horizon into the target's name
 

@@ -15,7 +15,7 @@ from regreport.read.reshape.selection import cells_at
 from regreport.read.source import describe_digest
 from regreport.read.table import Table
 from regreport.schema.predictions import Bools, Ints
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 PREFIX = "joined."

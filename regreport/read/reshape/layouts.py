@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from regreport.read import names
-from regreport.schema.settings import LayoutName, Settings
+from regreport.settings.declared import LayoutName, Settings
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from regreport.read import keys
 from regreport.read.parse import cells, dates
 from regreport.read.table import Table
 from regreport.schema.predictions import Ints, Time
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 _WITH_EXPONENT = r"^[+-]?\d\.\d+[eE][+-]\d\d$"
 _PADDED_NUMBER = r"^\+?(-?)0*(\d+?)(?:\.0*|(\.\d*[1-9])0*)?$"

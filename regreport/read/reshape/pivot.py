@@ -13,7 +13,7 @@ from regreport.read.parse import cells, labels, numbers
 from regreport.read.reshape.selection import cells_at, searchable
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 from regreport.wording import words
 
 _EXPORT_ROUNDING = 1e-6  # two models' exports may hold one actual in different precisions

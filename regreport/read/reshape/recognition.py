@@ -15,7 +15,7 @@ from regreport.read.reshape.layouts import KINDS, REFERENCE_DATE, Layout, first_
 from regreport.read.reshape.selection import holds_numbers
 from regreport.read.reshape.wide_layouts import with_bounds, with_models
 from regreport.read.table import Table
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 
 def before_joining(layout: Layout, table: Table, others: list[Table], settings: Settings) -> Settings:

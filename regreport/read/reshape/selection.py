@@ -10,7 +10,7 @@ from regreport.errors import InputError
 from regreport.read.parse import cells, numbers
 from regreport.read.table import Table
 from regreport.schema.predictions import Ints
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 _SAMPLE_ROWS = 1000  # enough to tell words and dates from numbers
 

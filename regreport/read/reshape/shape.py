@@ -16,7 +16,7 @@ from regreport.read.source import Source
 from regreport.read.table import Table
 from regreport.read.totals import find
 from regreport.schema.predictions import HORIZON, Bools, Ints
-from regreport.schema.settings import LayoutName, Settings
+from regreport.settings.declared import LayoutName, Settings
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from regreport.errors import AmbiguousInputError
-from regreport.limits import MAX_MODELS
 from regreport.read import discovery, keys, names, roles
 from regreport.read.parse import cells, dates, labels, numbers
 from regreport.read.repeats import is_resampling
 from regreport.read.reshape.selection import sample_of
 from regreport.read.table import Table
 from regreport.schema.predictions import Ints
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MAX_MODELS
 from regreport.wording import words
 
 _MODEL_NAMES = ("model", "model_id", "model_name", ".model", "wflow_id", ".config", "method", "algorithm", "estimator")

@@ -15,7 +15,7 @@ from regreport.read.reshape.layouts import USUAL_PERCENT, Layout, first_of
 from regreport.read.reshape.selection import holds_numbers, sample_of
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats
-from regreport.schema.settings import Settings
+from regreport.settings.declared import Settings
 
 T = TypeVar("T")
 

@@ -21,7 +21,7 @@ from regreport.render.figures.planned import Planned as Planned
 from regreport.render.figures.planned import Priority, Subject
 from regreport.render.first_page import FirstPage
 from regreport.render.view import MANY_MODELS
-from regreport.schema.finding import Check
+from regreport.schema.checks import Check
 from regreport.schema.results import Result
 
 OF_THE_REPORT: list[Callable[[Result], Iterator[Planned]]] = [

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.metrics import fields
 from regreport.metrics.catalogue import METRICS
 from regreport.render.figures import marks, scales

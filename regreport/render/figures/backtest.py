@@ -7,14 +7,14 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.metrics.catalogue import METRICS, show
 from regreport.render import backtest
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import GREY, INK, SERIES, Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
 from regreport.schema.backtest import Path
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import backtest as wording
 from regreport.wording import words

@@ -11,7 +11,7 @@ from regreport.render.figures.canvas import ACCENT, GREY, SERIES, Axes
 from regreport.render.figures.planned import Planned, Plot, Priority
 from regreport.render.headline import is_redundant, mostly_zero
 from regreport.render.levels import notable_wins
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 from regreport.schema.results import Model, Ranking, Result, Win
 from regreport.wording import words
 

@@ -7,7 +7,7 @@ import numpy as np
 from regreport.render.figures import marks, scales
 from regreport.render.figures.canvas import Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 from regreport.schema.results import IntervalScore, QuantileScore
 
 MARGIN = 10  # points beside the outermost levels

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from matplotlib.artist import Artist
 
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import GRID, INK, SERIES, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject

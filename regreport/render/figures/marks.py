@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from regreport.render.figures.canvas import ACCENT, DOT, GREY, INK, Axes, is_wide
-from regreport.schema.finding import Metric
+from regreport.schema.checks import Metric
 from regreport.schema.predictions import Floats
 
 MOST_VECTOR_DOTS = 200  # more are smaller as an image

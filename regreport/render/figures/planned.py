@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.render.figures import canvas
-from regreport.schema.finding import Check, CheckRef
+from regreport.schema.checks import Check, CheckRef
 from regreport.schema.results import Model, Result
 
 Plot = Callable[[canvas.Axes, Dots], None]

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.metrics.catalogue import METRICS, show
 from regreport.render.figures import marks, scales
 from regreport.render.figures.canvas import DOT, Axes, titled

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regreport.dots import Dots
+from regreport.compute.dots import Dots
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import ACCENT, DOT, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject

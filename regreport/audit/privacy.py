@@ -1,0 +1,322 @@
+"""What --aggregate-only leaves out. It is decided here alone; other parts only ask what a figure may rest on."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from regreport.schema.backtest import BacktestSummary
+from regreport.schema.changes import Changes
+from regreport.schema.checks import ROUNDED, WITHHELD, Metric, Place
+from regreport.schema.findings import CountedRows, FarMisses, Finding, Flip, LevelRatios, Misleading, RatioStudy, Tilt
+from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
+from regreport.schema.results import Comparison, Level, Model, Ranking, RatioBand, Totals
+from regreport.settings.declared import Settings
+from regreport.settings.limits import MIN_GROUP_ROWS
+from regreport.stats import hashing as lots
+from regreport.stats.arrays import divide
+from regreport.stats.bins import Span
+from regreport.stats.sums import Weights
+
+DIGITS = 3  # of a quantile, which may be one row's own value
+POOLED_LABEL = "(small levels, pooled)"
+NAMELESS = "(name withheld)"
+MEDIANS = ("median_ae", "median_ratio")
+LEAST_EFFECTIVE_ROWS = 3  # the metrics of two rows can be solved for both
+FEW_HOLD_THE_WEIGHT = f"A few rows hold most of the weight. {ROUNDED}"
+
+
+def least_rows(settings: Settings) -> int:
+    """No published figure, and no difference between two bins, rests on fewer rows."""
+    return MIN_GROUP_ROWS if settings.aggregate_only else 1
+
+
+def dominated(total: Floats, squares: Floats, least: int) -> Bools:
+    """The groups in which a row or two hold so much of the weight that a mean would be theirs.
+
+    They are judged by Kish's effective number of rows, from the sums of the weights and of their squares.
+    """
+    return np.asarray((least > 1) & (total > 0) & (divide(total**2, squares) < LEAST_EFFECTIVE_ROWS))
+
+
+def merge_dominated(bands: list[Span], by_bin: Weights, least: int) -> list[Span]:
+    """Join each dominated band to its heavier neighbour until none is left. If all rows are dominated, no band is."""
+    edges = [*(start for start, _ in bands), *(end for _, end in bands[-1:])]
+    while len(edges) > 1:
+        total, squares = (np.add.reduceat(sums[: edges[-1]], edges[:-1]) for sums in (by_bin.total, by_bin.squares))
+        if not (found := dominated(total, squares, least)).any():
+            break
+        band, padded = int(found.argmax()), np.pad(total, 1, constant_values=-1)
+        del edges[band if padded[band] > padded[band + 2] else band + 1]
+    return list(pairwise(edges))
+
+
+def protect(data: Predictions, settings: Settings) -> Predictions:
+    """The rows without their ids or the names of series, and with no level that is small enough to expose one."""
+    if not settings.aggregate_only:
+        return data
+    segments = {name: pool_small(labels) for name, labels in data.segments.items()}
+    backtest = data.backtest
+    if backtest:
+        backtest = replace(backtest, series=Labels(backtest.series.codes, [NAMELESS] * len(backtest.series.names)))
+    return replace(data, segments=segments, ids=None, folds=data.folds and pool_small(data.folds), backtest=backtest)
+
+
+def pool_small(labels: Labels, rows_each: Floats | None = None) -> Labels:
+    """Merge the smallest levels, nameless. `rows_each` says how many rows each code stands for, if not one."""
+    rows = np.bincount(labels.codes, rows_each, minlength=len(labels.names))
+    order, small = np.argsort(rows, kind="stable"), int((rows < MIN_GROUP_ROWS).sum())
+    if not small:
+        return labels
+    if rows[order[:small]].sum() < MIN_GROUP_ROWS:
+        small += 1
+    kept = np.sort(order[small:])
+    code_of = np.full(len(rows), len(kept), dtype=np.int32)
+    code_of[kept] = np.arange(len(kept))
+    names = [*(labels.names[level] for level in kept), POOLED_LABEL]
+    return Labels(code_of[labels.codes], names, len(kept), int(rows[order[:small]].max()))
+
+
+def nameable(labels: list[str], settings: Settings) -> list[str]:
+    """Of levels whose size is not known, those that a report may name."""
+    return [] if settings.aggregate_only else labels
+
+
+def with_cover(gross: Bools, segments: Iterable[Labels], tickets: Ints, settings: Settings) -> Bools:
+    """The rows to set aside: none or many, of the whole and of each level. If that takes over half the rows, none.
+
+    A table of all rows, less a figure without the gross errors, would reveal a lone one. So others go with them.
+    """
+    if not settings.aggregate_only or not gross.any():
+        return gross
+    groupings = [*(labels.codes for labels in segments), np.zeros(len(gross), dtype=np.uint8)]
+    aside, lot, before = gross.copy(), lots.draw(tickets), 0
+    while before < aside.sum() <= len(aside) / 2:
+        before = aside.sum()
+        for codes in groupings:
+            aside[_cover(aside, codes, groupings, lot)] = True
+    return aside if aside.sum() <= len(aside) / 2 else np.zeros_like(aside)
+
+
+def _cover(aside: Bools, codes: Ints, groupings: list[Ints], lot: Floats) -> Ints:
+    """More rows for each level that has only a few set aside: first those whose other levels have some already."""
+    counts = np.bincount(codes, aside)
+    rows = np.flatnonzero(((counts > 0) & (counts < MIN_GROUP_ROWS))[codes] & ~aside)
+    new_levels = np.sum([np.bincount(other, aside)[other[rows]] == 0 for other in groupings], axis=0)
+    rows = rows[np.lexsort((lot[rows], new_levels, codes[rows]))]
+    place_in_level = np.arange(len(rows)) - np.searchsorted(codes[rows], codes[rows])
+    return rows[place_in_level < MIN_GROUP_ROWS]
+
+
+def redact_metrics(groups: list[dict[str, Metric]], nonzero: Ints, settings: Settings) -> list[dict[str, Metric]]:
+    """`nonzero` counts each group's rows with an actual other than 0."""
+    if not settings.aggregate_only:
+        return groups
+    withheld = {"max_error"}
+    if ((nonzero > 0) & (nonzero < MIN_GROUP_ROWS)).any():
+        withheld.add("mape_nonzero")
+
+    def redact(name: str, metric: Metric) -> Metric:
+        if name in withheld:
+            return Metric(None, note=WITHHELD)
+        return _rounded_metric(metric) if name in MEDIANS else metric
+
+    return [{name: redact(name, metric) for name, metric in metrics.items()} for metrics in groups]
+
+
+def redact_dominated(metrics: dict[str, Metric], *, of_all_rows: bool) -> dict[str, Metric]:
+    """A level's are withheld. A report cannot do without those of all rows, so they are rounded."""
+    if not of_all_rows:
+        return dict.fromkeys(metrics, Metric(None, note=WITHHELD))
+    return {name: _rounded_for_weight(metric) for name, metric in metrics.items()}
+
+
+def is_withheld(metrics: dict[str, Metric]) -> bool:
+    return bool(metrics) and all(metric.note == WITHHELD for metric in metrics.values())
+
+
+def _is_dominated(model: Model) -> bool:
+    return any(FEW_HOLD_THE_WEIGHT in (metric.note or "") for metric in model.metrics.values())
+
+
+def redact_finding(finding: Finding, settings: Settings) -> Finding:
+    if not settings.aggregate_only:
+        return finding
+    finding, detail = replace(finding, places=list(map(_without_few_rows, finding.places))), finding.detail
+    if settings.weighted_by:  # a finding cannot do without its places, though a heavy row may dominate one
+        finding = _with_rounded_sizes(finding)
+    if isinstance(detail, RatioStudy | LevelRatios):
+        return _with_rounded_medians(finding, detail)
+    if not isinstance(detail, FarMisses | CountedRows):
+        return finding
+    if isinstance(detail, FarMisses) and detail.rows < MIN_GROUP_ROWS:
+        return replace(finding, effect=None, detail=FarMisses(detail.gross, detail.rows))
+    return replace(finding, detail=replace(detail, examples=[]))
+
+
+def _without_few_rows(place: Place) -> Place:
+    """A bin has enough rows, but may be left with too few once some are set aside."""
+    if place.rows >= MIN_GROUP_ROWS:
+        return place
+    withheld = Metric(None, note=WITHHELD)
+    return replace(place, residual=withheld, scaled=withheld, share=None, scaled_share=None)
+
+
+def _with_rounded_sizes(finding: Finding) -> Finding:
+    places = [
+        replace(
+            place,
+            residual=_rounded_metric(place.residual),
+            scaled=_rounded_metric(place.scaled),
+            share=place.share and rounded(place.share),
+            scaled_share=place.scaled_share and rounded(place.scaled_share),
+        )
+        for place in finding.places
+    ]
+    effect, highest = (size and rounded(size) for size in (finding.effect, finding.effect_high))
+    return replace(finding, places=places, effect=effect, effect_high=highest)
+
+
+def _with_rounded_medians(finding: Finding, detail: RatioStudy | LevelRatios) -> Finding:
+    if isinstance(detail, RatioStudy):
+        metrics = {name: _rounded_metric(m) if name in MEDIANS else m for name, m in detail.metrics.items()}
+        tilt = detail.tilt
+        if tilt:
+            tilt = Tilt(_rounded_band(tilt.cheapest), _rounded_band(tilt.dearest), _rounded_metric(tilt.slope))
+        detail = replace(detail, metrics=metrics, tilt=tilt)
+    else:
+        worst = [replace(level, ratio=_rounded_metric(level.ratio)) for level in detail.worst]
+        detail = replace(detail, typical=rounded(detail.typical), worst=worst)
+    effect, highest = (size and round(rounded(size), DIGITS) for size in (finding.effect, finding.effect_high))
+    return replace(finding, effect=effect, effect_high=highest, detail=detail)
+
+
+def may_show_untrimmed(trimmed: int, settings: Settings) -> bool:
+    """Beside the trimmed figures, the untrimmed ones would give a few trimmed rows away."""
+    return not 0 < trimmed < least_rows(settings)
+
+
+def redact_misleading(found: list[Misleading], settings: Settings) -> list[Misleading]:
+    return [replace(item, share=None) if 0 < item.rows < least_rows(settings) else item for item in found]
+
+
+def redact_flip(flip: Flip, settings: Settings) -> Flip:
+    return replace(flip, examples=[]) if settings.aggregate_only else flip
+
+
+def redact_backtest(summary: BacktestSummary, settings: Settings) -> BacktestSummary:
+    """No series is named or drawn, and the median one's score, which may rest on a row or two, is rounded."""
+    if not settings.aggregate_only:
+        return summary
+    models = {
+        name: replace(standing, worst=[], median=standing.median and rounded(standing.median))
+        for name, standing in summary.models.items()
+    }
+    return replace(summary, models=models)
+
+
+def redact_model(model: Model, settings: Settings) -> Model:
+    if not settings.aggregate_only:
+        return model
+    profiles = []
+    for profile in model.profiles:
+        fan = profile.fan and replace(profile.fan, quantiles=[list(map(rounded, row)) for row in profile.fan.quantiles])
+        profiles.append(replace(profile, fan=fan))
+    if _is_dominated(model):
+        model = _with_rounded_whole(model)
+    shape = model.distribution
+    if shape and settings.weighted_by:  # a heavy row fills a whole run of the sorted errors
+        shape = replace(shape, quantiles=list(map(rounded, shape.quantiles)))
+    return replace(
+        model,
+        largest_misses=[],
+        without_gross=model.without_gross if model.gross_rows >= MIN_GROUP_ROWS else {},
+        samples=[sample for sample in model.samples if sample.rows >= MIN_GROUP_ROWS],
+        profiles=profiles,
+        distribution=shape and replace(shape, centre=rounded(shape.centre), spread=rounded(shape.spread)),
+        ranges=[replace(item, low=rounded(item.low), high=rounded(item.high)) for item in model.ranges],
+        value_bands=list(map(_rounded_band, model.value_bands)),
+        lift=list(map(_rounded_band, model.lift)),
+        segments={name: list(map(_rounded_level, levels)) for name, levels in model.segments.items()},
+        feature_bands={name: list(map(_rounded_band, bands)) for name, bands in model.feature_bands.items()},
+    )
+
+
+def _with_rounded_whole(model: Model) -> Model:
+    """Every other figure of all the rows, where a few dominate them."""
+    return replace(
+        model,
+        metrics=redact_dominated(model.metrics, of_all_rows=True),
+        quantiles=[replace(score, pinball=score.pinball and rounded(score.pinball)) for score in model.quantiles],
+        intervals=[replace(score, width=score.width and rounded(score.width)) for score in model.intervals],
+        totals=_rounded_totals(model.totals),
+        distribution=None,
+    )
+
+
+def warnings_on(models: Iterable[Model]) -> list[str]:
+    text = "A few rows hold most of the weight, so the metrics give their values away to about three digits."
+    return [text] if any(map(_is_dominated, models)) else []
+
+
+def redact_comparisons(comparisons: list[Comparison], models: Iterable[Model]) -> list[Comparison]:
+    if not any(map(_is_dominated, models)):
+        return comparisons
+    return [
+        replace(c, difference=rounded(c.difference), low=c.low and rounded(c.low), high=c.high and rounded(c.high))
+        for c in comparisons
+    ]
+
+
+def redact_ranking(ranking: Ranking, settings: Settings) -> Ranking:
+    if not settings.aggregate_only:
+        return ranking
+    wins = [replace(win, totals=_rounded_totals(win.totals)) for win in ranking.wins]
+    return replace(ranking, wins=wins, double_lift=list(map(_rounded_band, ranking.double_lift)))
+
+
+def redact_changes(changes: Changes, earlier: Settings, settings: Settings) -> Changes:
+    """An earlier report that showed rows may have one's value for a median, or a small level's name in a title."""
+    if earlier.aggregate_only or not settings.aggregate_only:
+        return changes
+    return replace(
+        changes,
+        metrics=[item for item in changes.metrics if item.metric not in ("max_error", "mape_nonzero", *MEDIANS)],
+        findings=[
+            item if item.now in ("problem", "caution") else replace(item, title=None) for item in changes.findings
+        ],
+    )
+
+
+def rounded(value: float) -> float:
+    return float(f"{value:.{DIGITS}g}")
+
+
+def _rounded_metric(metric: Metric) -> Metric:
+    value, low, high = (None if end is None else rounded(end) for end in (metric.value, metric.low, metric.high))
+    return Metric(value, low, high, metric.note or ROUNDED)
+
+
+def _rounded_for_weight(metric: Metric) -> Metric:
+    if metric.value is None or FEW_HOLD_THE_WEIGHT in (metric.note or ""):
+        return metric
+    own = [] if metric.note in (None, ROUNDED) else [str(metric.note)]
+    return replace(_rounded_metric(metric), note=" ".join([*own, FEW_HOLD_THE_WEIGHT]))
+
+
+def _rounded_band(band: RatioBand) -> RatioBand:
+    if band.totals:  # its ratio is one of totals, and no median
+        return replace(band, totals=_rounded_totals(band.totals))
+    return replace(band, ratio=_rounded_metric(band.ratio))
+
+
+def _rounded_level(level: Level) -> Level:
+    return replace(level, totals=_rounded_totals(level.totals), judged=level.judged and not is_withheld(level.metrics))
+
+
+def _rounded_totals(totals: Totals | None) -> Totals | None:
+    """Where one row has the only claim, the total is that row's own value."""
+    if totals is None:
+        return None
+    return Totals(rounded(totals.exposure), rounded(totals.actual), totals.expected and rounded(totals.expected))

@@ -1,0 +1,67 @@
+"""Parts of a result as data frames. A frame has the same columns and types when it has no rows."""
+
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+
+from regreport.metrics.catalogue import BY_LEVEL
+from regreport.schema import results
+from regreport.schema.checks import Check, Metric
+from regreport.schema.results import Comparison, Result
+
+_DTYPES: dict[object, type] = {float: float, float | None: float, int: int, bool: bool}
+
+
+def metrics(result: Result) -> pd.DataFrame:
+    rows = [
+        {"model": name, "metric": key, **results.to_dict(metric)}
+        for name, model in result.models.items()
+        for key, metric in model.metrics.items()
+    ]
+    return _frame(rows, {"model": object, "metric": object, **_columns(Metric)})
+
+
+def checks(result: Result) -> pd.DataFrame:
+    return _checks([(name, check) for name, model in result.models.items() for check in model.checks])
+
+
+def findings(result: Result) -> pd.DataFrame:
+    every = [(name, check) for name, model in result.models.items() for check in model.checks]
+    problems = [(name, check) for name, check in every if check.is_finding]
+    cautions = [(name, check) for name, check in every if check.is_caution]
+    return _checks(problems + cautions).drop(columns="echo_of")
+
+
+def segments(result: Result) -> pd.DataFrame:
+    columns: dict[str, type] = {"model": object, "segment": object, "level": object}
+    columns |= {"rows": int, "judged": bool, "flagged": bool}
+    rows = []
+    names = dict.fromkeys(BY_LEVEL)
+    for name, model in result.models.items():
+        for segment, levels in model.segments.items():
+            for level in levels:
+                row: dict[str, Any] = {"model": name, "segment": segment, "level": level.label}
+                row |= {"rows": level.rows, "judged": level.judged, "flagged": level.flagged}
+                for key, metric in level.metrics.items():
+                    row |= {key: metric.value, f"{key}_low": metric.low, f"{key}_high": metric.high}
+                rows.append(row)
+                names |= dict.fromkeys(level.metrics)
+    return _frame(rows, columns | {key + end: float for key in names for end in ("", "_low", "_high")})
+
+
+def comparisons(result: Result) -> pd.DataFrame:
+    return _frame([results.to_dict(comparison) for comparison in result.comparisons], _columns(Comparison))
+
+
+def _checks(chosen: list[tuple[str, Check]]) -> pd.DataFrame:
+    rows = [{"model": name, **results.to_dict(check)} for name, check in chosen]
+    return _frame(rows, {"model": object, **_columns(Check)})
+
+
+def _columns(record: type) -> dict[str, type]:
+    return {field.name: _DTYPES.get(field.type, object) for field in fields(record)}
+
+
+def _frame(rows: list[dict[str, Any]], columns: dict[str, type]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(columns), dtype=object).astype(columns)

@@ -1,0 +1,1 @@
+"""Options and review.toml. Each setting is declared once, in `declared`."""
