@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from regreport.audit.verify.verification import Verification
     from regreport.report import Report
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "Report", "Verification", "__version__", "evaluate", "verify"]
 
 _HOMES = {"Report": "report", "evaluate": "api", "Verification": "audit.verify.verification", "verify": "audit.verify"}

@@ -10,8 +10,7 @@ import msgspec
 import pandas as pd
 
 from regreport.compute.dots import Dots
-from regreport.render import frames as tables
-from regreport.render import outputs
+from regreport.render import frames, outputs
 from regreport.schema import results
 from regreport.schema.results import Outcome, Result
 from regreport.wording import words
@@ -58,27 +57,27 @@ class Report:
     @property
     def metrics(self) -> pd.DataFrame:
         """One row for each model and metric: model, metric, value, low, high, note."""
-        return tables.metrics(self.result)
+        return frames.metrics(self.result)
 
     @property
     def checks(self) -> pd.DataFrame:
         """One row for each model and check, most important first."""
-        return tables.checks(self.result)
+        return frames.checks(self.result)
 
     @property
     def findings(self) -> pd.DataFrame:
         """The problems and then the cautions, without echoes, in the columns of `checks`."""
-        return tables.findings(self.result)
+        return frames.findings(self.result)
 
     @property
     def segments(self) -> pd.DataFrame:
         """One row for each model and level of a segment, with columns such as mae, mae_low and mae_high."""
-        return tables.segments(self.result)
+        return frames.segments(self.result)
 
     @property
     def comparisons(self) -> pd.DataFrame:
         """One row for each pair of models and metric: model a minus model b."""
-        return tables.comparisons(self.result)
+        return frames.comparisons(self.result)
 
     @cached_property
     def _documents(self) -> "Documents":

@@ -11,11 +11,12 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 # Lowest first. A part may import only from the lines above its own.
 ORDER = [
     "__version__ errors settings.limits render.resources render.streams",
-    "settings.values settings.thresholds settings.reviewer schema.checks schema.defaults render.outputs",
+    "schema.checks schema.defaults render.outputs",
+    "settings.values settings.thresholds settings.reviewer",
     "settings.declared",
     "schema",
     "wording.words",
-    "settings wording.conditions stats",
+    "settings wording.conditions wording.metric_values stats",
     "audit.privacy",
     "metrics compute.dots",
     "wording render.frames",

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from regreport.stats.forest import out_of_bag
 
 
-def foretell(design, target, tickets=None, weight=None):
+def foretell(design, target, keys=None, weight=None):
     weight = np.ones(len(target)) if weight is None else weight
-    return out_of_bag(design.astype(np.float32), target, weight, tickets or [np.arange(len(target))])
+    return out_of_bag(design.astype(np.float32), target, weight, keys or [np.arange(len(target))])
 
 
 @pytest.mark.parametrize("rows", [300, 1200])
@@ -24,10 +24,10 @@ def test_a_pattern_is_foretold_in_the_targets_unit_and_its_column_named(rng, row
 @pytest.mark.parametrize("groupings", [1, 2])
 def test_no_row_is_foretold_from_its_own_units(rng, groupings):
     design, target = rng.normal(size=(200, 2)), rng.normal(size=200)
-    tickets = [np.arange(200) // 10, np.arange(200) % 10][:groupings]
-    related = np.any([units == units[0] for units in tickets], axis=0)
+    keys = [np.arange(200) // 10, np.arange(200) % 10][:groupings]
+    related = np.any([units == units[0] for units in keys], axis=0)
     target[-1] = 10  # the largest value, which sets the precision
-    before, after = (foretell(design, values, tickets).values for values in (target, target + 3 * related))
+    before, after = (foretell(design, values, keys).values for values in (target, target + 3 * related))
     assert after[0] == before[0] != 0
     assert (after != before).any()
 

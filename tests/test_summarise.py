@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from regreport.schema.predictions import Time
-from regreport.stats import hashing as lots
+from regreport.stats import hashing
 from regreport.stats.arrays import divide, sum_by
 from regreport.stats.bins import bin_column
 from regreport.stats.parallel import each, meanwhile
@@ -242,23 +242,23 @@ class TestLots:
     def test_a_row_draws_the_same_lot_wherever_it_stands(self, rng):
         columns = [rng.integers(0, 3, 200), np.where(rng.random(200) < 0.3, np.nan, 1.0), rng.normal(size=200)]
         clusters, order = rng.integers(0, 30, 200), rng.permutation(200)
-        tickets, shuffled = lots.tickets_of(columns), lots.tickets_of([column[order] for column in columns])
-        assert_array_equal(np.argsort(tickets), np.lexsort(columns[::-1]))
-        assert_array_equal(lots.draw(shuffled, 3), lots.draw(tickets, 3)[order])
-        shared = lots.shared_by(Units.of(clusters), tickets)
-        assert_array_equal(lots.shared_by(Units.of(29 - clusters[order]), shuffled), shared[order])
+        keys, shuffled = hashing.row_keys(columns), hashing.row_keys([column[order] for column in columns])
+        assert_array_equal(np.argsort(keys), np.lexsort(columns[::-1]))
+        assert_array_equal(hashing.uniform(shuffled, 3), hashing.uniform(keys, 3)[order])
+        shared = hashing.unit_keys(Units.of(clusters), keys)
+        assert_array_equal(hashing.unit_keys(Units.of(29 - clusters[order]), shuffled), shared[order])
         assert_array_equal(shared == shared[:, None], clusters == clusters[:, None])
 
     def test_draws_are_uniform_and_unrelated(self):
-        tickets = np.arange(5000)
-        first, second = lots.draw(tickets), lots.draw(tickets, 1)
+        keys = np.arange(5000)
+        first, second = hashing.uniform(keys), hashing.uniform(keys, 1)
         assert stats.kstest(first, "uniform").pvalue > 0.01
-        assert np.abs(np.corrcoef([first, second, np.roll(first, 1), tickets])[0, 1:]).max() < 0.04
-        assert lots.half(tickets).sum() == 2500
+        assert np.abs(np.corrcoef([first, second, np.roll(first, 1), keys])[0, 1:]).max() < 0.04
+        assert hashing.half(keys).sum() == 2500
 
     def test_they_are_the_published_stream_of_splitmix64(self):
         published = np.array([0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F], dtype=np.uint64)
-        assert_allclose(lots.draw(np.arange(3)), published / 2.0**64, atol=2.0**-31)
+        assert_allclose(hashing.uniform(np.arange(3)), published / 2.0**64, atol=2.0**-31)
 
 
 class TestQuantiles:

@@ -6,7 +6,7 @@ import pytest
 from helpers import sales_table
 
 import regreport
-from regreport.render import frames as tables
+from regreport.render import frames
 from regreport.schema.checks import Check, CheckRef
 
 
@@ -38,7 +38,7 @@ def test_findings_are_problems_and_then_cautions_without_echoes(report):
         Check("slope", "rival", "minor", ""),
     ]
     result = replace(report.result, models={"rival": replace(report.result.models["rival"], checks=checks)})
-    assert list(tables.findings(result).kind) == ["segment", "funnel"]
+    assert list(frames.findings(result).kind) == ["segment", "funnel"]
     assert report.outcome == report.to_dict()["outcome"]
 
 

@@ -14,7 +14,7 @@ from regreport.schema.predictions import Bools, Floats, Ints, Labels, Prediction
 from regreport.schema.results import Comparison, Level, Model, Ranking, RatioBand, Totals
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MIN_GROUP_ROWS
-from regreport.stats import hashing as lots
+from regreport.stats import hashing
 from regreport.stats.arrays import divide
 from regreport.stats.bins import Span
 from regreport.stats.sums import Weights
@@ -83,7 +83,7 @@ def nameable(labels: list[str], settings: Settings) -> list[str]:
     return [] if settings.aggregate_only else labels
 
 
-def with_cover(gross: Bools, segments: Iterable[Labels], tickets: Ints, settings: Settings) -> Bools:
+def with_cover(gross: Bools, segments: Iterable[Labels], keys: Ints, settings: Settings) -> Bools:
     """The rows to set aside: none or many, of the whole and of each level. If that takes over half the rows, none.
 
     A table of all rows, less a figure without the gross errors, would reveal a lone one. So others go with them.
@@ -91,20 +91,20 @@ def with_cover(gross: Bools, segments: Iterable[Labels], tickets: Ints, settings
     if not settings.aggregate_only or not gross.any():
         return gross
     groupings = [*(labels.codes for labels in segments), np.zeros(len(gross), dtype=np.uint8)]
-    aside, lot, before = gross.copy(), lots.draw(tickets), 0
+    aside, hashed, before = gross.copy(), hashing.uniform(keys), 0
     while before < aside.sum() <= len(aside) / 2:
         before = aside.sum()
         for codes in groupings:
-            aside[_cover(aside, codes, groupings, lot)] = True
+            aside[_cover(aside, codes, groupings, hashed)] = True
     return aside if aside.sum() <= len(aside) / 2 else np.zeros_like(aside)
 
 
-def _cover(aside: Bools, codes: Ints, groupings: list[Ints], lot: Floats) -> Ints:
+def _cover(aside: Bools, codes: Ints, groupings: list[Ints], hashed: Floats) -> Ints:
     """More rows for each level that has only a few set aside: first those whose other levels have some already."""
     counts = np.bincount(codes, aside)
     rows = np.flatnonzero(((counts > 0) & (counts < MIN_GROUP_ROWS))[codes] & ~aside)
     new_levels = np.sum([np.bincount(other, aside)[other[rows]] == 0 for other in groupings], axis=0)
-    rows = rows[np.lexsort((lot[rows], new_levels, codes[rows]))]
+    rows = rows[np.lexsort((hashed[rows], new_levels, codes[rows]))]
     place_in_level = np.arange(len(rows)) - np.searchsorted(codes[rows], codes[rows])
     return rows[place_in_level < MIN_GROUP_ROWS]
 

@@ -8,7 +8,7 @@ import numpy as np
 from regreport.audit import privacy
 from regreport.audit.rules import Contest, Limit, models_of
 from regreport.metrics.catalogue import METRICS
-from regreport.metrics.comparison import Field, difference
+from regreport.metrics.comparison import ComparedRows, difference
 from regreport.metrics.yardstick import unscaled_share
 from regreport.read.loaded import Loaded
 from regreport.read.names import matches
@@ -27,7 +27,9 @@ class Judgement:
     excess: float = 0.0  # how far beyond its limit a metric is
 
 
-def assess(rules: list[Limit | Contest], models: dict[str, Model], loaded: Loaded, field: Field) -> list[Requirement]:
+def assess(
+    rules: list[Limit | Contest], models: dict[str, Model], loaded: Loaded, field: ComparedRows
+) -> list[Requirement]:
     judged: list[tuple[str, str, str | None, Judgement]] = []  # the rule, the model and the metric
     for rule in rules:
         for name in models_of(rule, list(models)):
@@ -50,7 +52,7 @@ def assess(rules: list[Limit | Contest], models: dict[str, Model], loaded: Loade
     return requirements
 
 
-def _remnant(metric: str | None, loaded: Loaded, field: Field) -> str | None:
+def _remnant(metric: str | None, loaded: Loaded, field: ComparedRows) -> str | None:
     """Why too little is left for a rule on this metric to be met, if so."""
     limit = loaded.settings.thresholds.unpredicted_share
     if loaded.unscored.share > limit:
@@ -107,7 +109,7 @@ def _for_each(rule: Limit, typed: str, model: Model, loaded: Loaded) -> Judgemen
     return Judgement("met", wording.in_every_level(segment, len(judged), len(levels), rule.least_rows))
 
 
-def _contest(rule: Contest, name: str, models: dict[str, Model], field: Field) -> Judgement:
+def _contest(rule: Contest, name: str, models: dict[str, Model], field: ComparedRows) -> Judgement:
     (other,) = matches(rule.other, list(models))
     metrics = [models[model].metrics.get(rule.metric) for model in (name, other)]
     for metric in metrics:

@@ -57,7 +57,7 @@ class Case:
     gross: Bools
     everyone: Groups  # all rows, as the metrics have them
     kept: Groups  # for patterns: gross errors weigh nothing
-    tickets: Ints  # for drawing lots
+    keys: Ints  # of the rows, from which samples are drawn
     prediction: Numeric
     features: list[Numeric]
     time: Numeric | None

@@ -13,8 +13,7 @@ from regreport.schema.findings import Role, Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions, Split
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
-from regreport.stats import hashing as lots
-from regreport.stats import overlap, parallel, persistence
+from regreport.stats import hashing, overlap, parallel, persistence
 from regreport.stats.bins import Bins, bin_column
 from regreport.stats.contrasts import LEAST_UNITS
 from regreport.stats.groups import Groups
@@ -37,14 +36,14 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
     numeric = [*examined.features, *filter(None, [examined.time])]
     labelled = [*data.segments.values(), *examined.gaps.values()]
     codes = [column.codes for column in numeric] + [labels.codes for labels in labelled]
-    tickets = lots.tickets_of([forecast.centre, data.actual, data.weight, *codes])
+    keys = hashing.row_keys([forecast.centre, data.actual, data.weight, *codes])
 
     misses = _misses(scaled / growth if data.backtest else scaled, data, settings)
     obstacle = _obstacle(exact)
     gross = np.zeros(len(data), dtype=bool)
     if not obstacle and forecast.point != "none":
         gross = find_gross(misses, informative_rows(data.actual, exact), [bins, *numeric], labelled)
-    aside = privacy.with_cover(gross, data.segments.values(), tickets, settings)
+    aside = privacy.with_cover(gross, data.segments.values(), keys, settings)
     flat = obstacle
     if not flat and (np.ptp(residual[~aside]) <= 2 * round_off or not np.ptp(scaled[~aside])):
         flat = Skip("same error")
@@ -73,7 +72,7 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
         gross=gross,
         everyone=everyone,
         kept=kept,
-        tickets=tickets,
+        keys=keys,
         prediction=prediction,
         features=features,
         time=time,

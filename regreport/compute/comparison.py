@@ -3,14 +3,14 @@
 from regreport.audit import privacy
 from regreport.compute import scoring
 from regreport.metrics import bands, fields, standing
-from regreport.metrics.comparison import Field, compare
+from regreport.metrics.comparison import ComparedRows, compare
 from regreport.metrics.sample import groups_over
 from regreport.metrics.wins import find_wins
 from regreport.schema.results import Comparison, Model, Ranking
 from regreport.wording import comparison as wording
 
 
-def rank(field: Field, models: dict[str, Model]) -> tuple[list[Comparison], Ranking, str]:
+def rank(field: ComparedRows, models: dict[str, Model]) -> tuple[list[Comparison], Ranking, str]:
     """The paired differences, what they add up to, and a sentence on that for the verdict."""
     data, settings, least = field.data, field.settings, privacy.least_rows(field.settings)
     comparisons = compare(field)

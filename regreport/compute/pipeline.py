@@ -12,6 +12,7 @@ from regreport.compute import scope, scoring
 from regreport.compute.analysis import analyse
 from regreport.compute.comparison import rank
 from regreport.domains.backtest import summary as backtest
+from regreport.metrics.catalogue import describe
 from regreport.metrics.shared_scale import shared_divisor
 from regreport.read.loaded import Loaded
 from regreport.schema import results
@@ -74,4 +75,5 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
         methods=catalogue.methods({c.kind for model in models.values() for c in model.checks}, settings),
         backtest=backtest.summarise(field),
         loss=field.loss,
+        metrics={name: describe(name) for model in models.values() for name in model.metrics},
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from regreport.audit import privacy
 from regreport.metrics import bands, catalogue, fields, point, quantile
-from regreport.metrics.comparison import Field
+from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.questions import Tally, WeightSums
 from regreport.metrics.sample import Sample, anchored_means, groups_over
 from regreport.metrics.yardstick import yardstick_of
@@ -37,13 +37,13 @@ def sample_of_all(
 ) -> Sample:
     """Where `data` is only a sample, the sums are still those of all rows."""
     sample = sample_of(data, forecast, groups, settings, divisor)
-    sample.ledger.speak_for(data.whole, (forecast.name, None))
+    sample.answers.take_from(data.whole, (forecast.name, None))
     return sample
 
 
-def field_of(data: Predictions, periods: Periods | None, settings: Settings, divisor: Floats | float) -> Field:
-    field = Field(data, periods, settings, divisor, yardstick_of(data, settings))
-    field.ledger.speak_for(data.whole, COMPARISONS)
+def field_of(data: Predictions, periods: Periods | None, settings: Settings, divisor: Floats | float) -> ComparedRows:
+    field = ComparedRows(data, periods, settings, divisor, yardstick_of(data, settings))
+    field.answers.take_from(data.whole, COMPARISONS)
     return field
 
 
@@ -52,7 +52,7 @@ def score(sample: Sample, names: Iterable[str], settings: Settings) -> list[dict
     if settings.weighted_by:
         for group in np.flatnonzero(privacy.dominated(*sample.ask(WeightSums()), privacy.least_rows(settings))):
             groups[group] = privacy.redact_dominated(groups[group], of_all_rows=sample.groups.codes is None)
-    if sample.ledger.of_the_whole:
+    if sample.answers.of_all_rows:
         for metrics in groups:
             for name in () if privacy.is_withheld(metrics) else metrics.keys() & NOT_SUMS:
                 metrics[name] = replace(metrics[name], note=sentences(SAMPLED, metrics[name].note))
@@ -76,7 +76,7 @@ def segment_levels(sample: Sample, data: Predictions, column: str, names: list[s
     labels = data.segments.get(column, data.folds)
     assert labels is not None
     sample = _by(sample, labels)
-    sample.ledger.speak_for(data.whole, (sample.forecast.name, column))
+    sample.answers.take_from(data.whole, (sample.forecast.name, column))
     return _levels(sample, labels, names, settings)
 
 

@@ -7,14 +7,16 @@ from typing import Literal
 import numpy as np
 
 from regreport.metrics import insurance, logs, point, quantile, series, valuation
+from regreport.metrics.losses import is_paired
 from regreport.metrics.sample import Sample
 from regreport.metrics.yardstick import Yardstick, measures
 from regreport.schema.checks import Metric
+from regreport.schema.metrics import MetricDescription
 from regreport.schema.predictions import Forecast
 from regreport.settings.declared import Settings
 from regreport.settings.thresholds import Thresholds
 from regreport.stats.estimates import Scores
-from regreport.wording import words
+from regreport.wording import metric_values, words
 
 Scale = Literal["target", "squared", "percent", "r2", "number"]
 
@@ -317,46 +319,21 @@ def compute(sample: Sample, names: Iterable[str]) -> list[dict[str, Metric]]:
     return groups
 
 
-def in_a_sentence(name: str) -> str:
-    """A metric's label, with a capital only if it is a name or initials.
+def describe(name: str) -> MetricDescription:
+    own = METRICS[name]
+    better: Literal["lower"] | None = "lower" if is_paired(name) else None
+    return MetricDescription(
+        own.label, own.scale, own.formula, own.family, better, own.outliers, own.use, own.customary
+    )
 
-    >>> in_a_sentence("gamma_deviance"), in_a_sentence("poisson_deviance"), in_a_sentence("mae")
-    ('gamma deviance', 'Poisson deviance', 'MAE')
-    """
-    label = METRICS[name].label
-    return label if label.startswith(("Poisson", "Tweedie", "Gini")) else words.within_a_sentence(label)
+
+def in_a_sentence(name: str) -> str:
+    return metric_values.in_a_sentence(describe(name))
 
 
 def show(name: str, value: float | None, unit: str | None = None, limits: Sequence[float] = (), least: int = 3) -> str:
-    """A metric's value with its unit, in enough digits to lie on the same side of each limit as it really does.
-
-    >>> show("rmse", 25000.04, "$", [25000]), show("r2", 0.89996, limits=[0.9]), show("mape", 10)
-    ('$25,000.04', '0.89996', '10.0%')
-    """
-    if value is None:
-        return "undefined"
-    scale = METRICS[name].scale
-
-    def sides(number: float) -> list[int]:
-        return [(number > limit) - (number < limit) for limit in (*limits, *(METRICS[name].customary or ()))]
-
-    for digits in range(least, 18):
-        text = words.r_squared(value, digits) if scale == "r2" else words.number(value, digits)
-        if sides(float(text.replace(",", ""))) == sides(float(value)):
-            break
-    if scale == "target" and unit == "%":
-        return f"{text} points"
-    return words.with_unit(text, {"target": unit, "percent": "%"}.get(scale))
+    return metric_values.show(describe(name), value, unit, limits, least)
 
 
 def show_interval(name: str, metric: Metric, unit: str | None = None, limits: Sequence[float] = ()) -> str:
-    if metric.low is None or metric.high is None:
-        return ""
-    # A narrow interval needs more digits, or its ends would read the same.
-    for digits in range(3, 9):
-        low, high = (show(name, end, unit, limits, digits) for end in (metric.low, metric.high))
-        if low != high or metric.high - metric.low <= 1e-9 * abs(metric.high):
-            break
-    for word in (" points", f" {unit}"):  # said once, at the end
-        low = low.removesuffix(word)
-    return f"{low} to {high}"
+    return metric_values.show_interval(describe(name), metric, unit, limits)

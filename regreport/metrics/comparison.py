@@ -13,7 +13,7 @@ from regreport.metrics import fields
 from regreport.metrics.insurance import in_domain
 from regreport.metrics.losses import is_of_spread, losses, point_loss
 from regreport.metrics.quantile import all_intervals, name_at, scored_level
-from regreport.metrics.questions import Average, Ledger, Mean
+from regreport.metrics.questions import Answers, Average, Mean
 from regreport.metrics.sample import groups_over
 from regreport.metrics.series import MEASURES, terms_of
 from regreport.metrics.yardstick import BySeries, Yardstick, measures
@@ -30,7 +30,7 @@ _ROUND_OFF = 1e-14  # of the largest prediction
 
 
 @dataclass(frozen=True)
-class Field:
+class ComparedRows:
     """The rows that models are compared on. `divisor` is the error scale that they share, or 1."""
 
     data: Predictions
@@ -38,7 +38,7 @@ class Field:
     settings: Settings
     divisor: Floats | float
     yardstick: Yardstick | None = None
-    ledger: Ledger = field(default_factory=Ledger, init=False)
+    answers: Answers = field(default_factory=Answers, init=False)
 
     @cached_property
     def loss(self) -> str | None:
@@ -72,14 +72,14 @@ class Pairing:
     metric: str
     factor: float  # multiplies b's losses
 
-    def answer(self, field: Field) -> _Paired:
+    def answer(self, field: ComparedRows) -> _Paired:
         gaps, first, second = self._terms(field)
         groups = groups_over(field.data, [gaps], field.periods)
         if field.yardstick and self.metric in MEASURES:
             groups = BySeries.of(field.yardstick, groups).groups
         return groups.average(gaps), groups.mean(first), groups.mean(second)
 
-    def of_part(self, field: Field, groups: Groups, guess: _Paired) -> tuple[Any, ...]:
+    def of_part(self, field: ComparedRows, groups: Groups, guess: _Paired) -> tuple[Any, ...]:
         terms = self._terms(field)
         means = _FIRST.of_part(terms, groups, guess[1]), _SECOND.of_part(terms, groups, guess[2])
         return _GAPS.of_part(terms, groups, guess[0]), *means
@@ -87,7 +87,7 @@ class Pairing:
     def finish(self, added: tuple[Any, ...], guess: _Paired) -> _Paired:
         return _GAPS.finish(added[0], guess[0]), _FIRST.finish(added[1], guess[1]), _SECOND.finish(added[2], guess[2])
 
-    def _terms(self, field: Field) -> tuple[Floats, Floats, Floats]:
+    def _terms(self, field: ComparedRows) -> tuple[Floats, Floats, Floats]:
         first = field.losses(self.metric, field.data.forecast(self.a))
         second = field.losses(self.metric, field.data.forecast(self.b)) * self.factor
         return first - second, first, second
@@ -100,24 +100,24 @@ class Unbounded:
     model: str
     metric: str
 
-    def answer(self, field: Field) -> int:
+    def answer(self, field: ComparedRows) -> int:
         return sum(int(np.isinf(values).sum()) for values in _scored(field.data.forecast(self.model), self.metric))
 
-    def of_part(self, field: Field, groups: Groups, guess: int) -> int:
+    def of_part(self, field: ComparedRows, groups: Groups, guess: int) -> int:
         return self.answer(field)
 
     def finish(self, added: int, guess: int) -> int:
         return added
 
 
-def compare(field: Field) -> list[Comparison]:
+def compare(field: ComparedRows) -> list[Comparison]:
     contests = list(_contests(field))
     found = parallel.each(lambda contest: difference(field, *contest, len(contests)), contests, len(field.data))
     misleading = fields.misleading(field.settings)
     return [replace(c, better=None) if c.metric in misleading else c for c in found]
 
 
-def _contests(field: Field) -> Iterator[tuple[Forecast, Forecast, str]]:
+def _contests(field: ComparedRows) -> Iterator[tuple[Forecast, Forecast, str]]:
     data, settings = field.data, field.settings
     scaled = {} if field.loss else measures(field.yardstick)  # a field's loss is the same with or without series
     levels = _interval_levels(data.forecasts)
@@ -136,7 +136,7 @@ def _contests(field: Field) -> Iterator[tuple[Forecast, Forecast, str]]:
         spreads = ["wis"] if a.quantiles and a.quantiles.keys() == b.quantiles.keys() else []
         shared = all_intervals(a).keys() & all_intervals(b).keys()
         for metric in spreads + [name_at("interval_score", level) for level in levels if level in shared]:
-            if not sum(field.ledger.ask(Unbounded(forecast.name, metric), field) for forecast in (a, b)):
+            if not sum(field.answers.ask(Unbounded(forecast.name, metric), field) for forecast in (a, b)):
                 yield a, b, scaled.get(metric, metric)
 
 
@@ -161,11 +161,11 @@ def _scored(forecast: Forecast, metric: str) -> Sequence[Floats]:
 
 
 def difference(
-    field: Field, a: Forecast, b: Forecast, metric: str, family: int = 1, allowance: float = 1
+    field: ComparedRows, a: Forecast, b: Forecast, metric: str, family: int = 1, allowance: float = 1
 ) -> Comparison:
     """a's score less `allowance` times b's, with Bonferroni's correction for a family of so many comparisons."""
     pairing = Pairing(a.name, b.name, metric, allowance ** (2 if metric == "rmse" else 1))
-    estimate, (mean_a,), (mean_b,) = field.ledger.ask(pairing, field)
+    estimate, (mean_a,), (mean_b,) = field.answers.ask(pairing, field)
     # RMSE(a) − RMSE(b) = (MSE(a) − MSE(b)) / (RMSE(a) + RMSE(b))
     scale = (mean_a**0.5 + mean_b**0.5 or 1.0) if metric == "rmse" else 1.0
     (scores,) = estimate.interval(ALPHA / family).scaled(1 / scale).metrics()

@@ -31,21 +31,21 @@ class Question(Protocol[Answer]):
 
 
 @dataclass
-class Ledger:
+class Answers:
     """The answers so far, so that metrics share them. Those of a whole that is not in memory come all at once."""
 
     answers: dict[Any, Any] = field(default_factory=dict)
-    of_the_whole: bool = False
+    of_all_rows: bool = False
 
     def ask(self, question: Question[Answer], rows: object) -> Answer:
-        if question not in self.answers and not self.of_the_whole:
+        if question not in self.answers and not self.of_all_rows:
             self.answers[question] = question.answer(rows)
         found: Answer = self.answers[question]
         return found
 
-    def speak_for(self, whole: Whole | None, subject: Subject) -> None:
+    def take_from(self, whole: Whole | None, subject: Subject) -> None:
         if whole:
-            self.answers, self.of_the_whole = whole.answers.setdefault(subject, {}), whole.added_up
+            self.answers, self.of_all_rows = whole.answers.setdefault(subject, {}), whole.added_up
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regreport.metrics.questions import Answer, Ledger, Question
+from regreport.metrics.questions import Answer, Answers, Question
 from regreport.metrics.yardstick import Yardstick
 from regreport.schema.predictions import Floats, Forecast, Predictions
 from regreport.stats.groups import Groups
@@ -28,10 +28,10 @@ class Sample:
     yardstick: Yardstick | None = None
     exposure: float = 1.0  # of a row whose weight is 1
     mean_actual: Floats | None = None  # of each group, where these rows are only a part of it
-    ledger: Ledger = field(default_factory=Ledger, init=False)  # `replace` starts a new one
+    answers: Answers = field(default_factory=Answers, init=False)  # `replace` starts a new one
 
     def ask(self, question: Question[Answer]) -> Answer:
-        return self.ledger.ask(question, self)
+        return self.answers.ask(question, self)
 
     @property
     def predicted(self) -> Floats:

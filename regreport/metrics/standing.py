@@ -7,7 +7,7 @@ import numpy as np
 
 from regreport.metrics import fields
 from regreport.metrics.cautions import mostly_zero
-from regreport.metrics.comparison import Field
+from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.losses import is_of_spread, point_loss
 from regreport.metrics.quantile import scored_level
 from regreport.metrics.series import MEASURES
@@ -23,7 +23,7 @@ MOST_FLIPS = 5
 MOST_EXAMPLES = 5
 
 
-def _order(comparisons: list[Comparison], field: Field) -> list[str]:
+def _order(comparisons: list[Comparison], field: ComparedRows) -> list[str]:
     """The metrics that can name a winner: the field's own first, and the interval scores last, widest first."""
     usual = [metric for metric in ORDER if metric not in fields.misleading(field.settings)]
     levels = {level: c.metric for c in comparisons if (level := scored_level(c.metric))}
@@ -31,7 +31,7 @@ def _order(comparisons: list[Comparison], field: Field) -> list[str]:
     return list(dict.fromkeys(filter(None, [field.loss, *usual, *of_intervals])))
 
 
-def leaders(comparisons: list[Comparison], models: dict[str, Model], field: Field) -> dict[str, str]:
+def leaders(comparisons: list[Comparison], models: dict[str, Model], field: ComparedRows) -> dict[str, str]:
     """The model with the lowest score on each metric that was compared. The differences settle rounded ties."""
     found = {}
     for metric in _order(comparisons, field):
@@ -44,7 +44,7 @@ def leaders(comparisons: list[Comparison], models: dict[str, Model], field: Fiel
     return found
 
 
-def choose(comparisons: list[Comparison], models: dict[str, Model], field: Field) -> Choice:
+def choose(comparisons: list[Comparison], models: dict[str, Model], field: ComparedRows) -> Choice:
     """Whether a model beats the named baseline is for its own check to say, so that the two cannot disagree."""
     baseline, of_all = field.settings.baseline, _best(comparisons, models, field)
     if baseline is None or not comparisons:
@@ -61,7 +61,7 @@ def choose(comparisons: list[Comparison], models: dict[str, Model], field: Field
     return replace(choice, model=None) if chosen in choice.barred else choice
 
 
-def _best(comparisons: list[Comparison], models: dict[str, Model], field: Field) -> Choice:
+def _best(comparisons: list[Comparison], models: dict[str, Model], field: ComparedRows) -> Choice:
     """A model is chosen if it beats every sound rival on some metric, and none of them beats it on any."""
     comparisons = _deciding(comparisons, field)
     order = _order(comparisons, field)
@@ -81,7 +81,7 @@ def _best(comparisons: list[Comparison], models: dict[str, Model], field: Field)
     return Choice(None, [metric for metric in order if any(c.metric == metric for c in comparisons)], barred)
 
 
-def _deciding(comparisons: list[Comparison], field: Field) -> list[Comparison]:
+def _deciding(comparisons: list[Comparison], field: ComparedRows) -> list[Comparison]:
     """Those on a field's loss or, lest the largest series decide, on the scaled metrics; or else all.
 
     Scores of quantiles and intervals also decide between two models that the former cannot tell apart.

@@ -7,7 +7,7 @@ import numpy as np
 from regreport.audit import privacy
 from regreport.metrics import fields
 from regreport.metrics.bands import publishable, totals
-from regreport.metrics.comparison import Field
+from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.sample import Sample
 from regreport.metrics.shared_scale import consensus_of
 from regreport.schema.predictions import Floats
@@ -23,7 +23,7 @@ MOST_LEVELS = 12
 MOST_SEGMENTS = 6
 
 
-def find_wins(field: Field, sample: Sample, least: int) -> list[Win]:
+def find_wins(field: ComparedRows, sample: Sample, least: int) -> list[Win]:
     """Ranges are of the models' mean prediction, which favours none of them."""
     data, everyone, metric = field.data, sample.groups, field.point_loss
     forecasts = [forecast for forecast in data.forecasts if forecast.point != "none"]

@@ -11,6 +11,7 @@ import msgspec
 from regreport.schema.backtest import BacktestSummary
 from regreport.schema.changes import Bins, Changes
 from regreport.schema.checks import Check, Method, Metric
+from regreport.schema.metrics import MetricDescription
 from regreport.settings.declared import Settings
 
 SCHEMA_VERSION = 2
@@ -355,7 +356,7 @@ class Provenance:
 class Result:
     """`abridged_to` is set only in a page too large for every level and check: the most it keeps of each list.
 
-    `loss` is the metric on which a metric set compares the models, if one does.
+    `loss` is the metric on which a metric set compares the models, if one does. `metrics` describes every metric.
     """
 
     schema_version: int
@@ -375,6 +376,7 @@ class Result:
     changes: Changes | None = None
     backtest: BacktestSummary | None = None
     loss: str | None = None
+    metrics: dict[str, MetricDescription] = field(default_factory=dict)
 
     @property
     def passed(self) -> bool:

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regreport.schema.predictions import Bools, Floats, Ints
-from regreport.stats import hashing as lots
-from regreport.stats import parallel
+from regreport.stats import hashing, parallel
 from regreport.stats.arrays import divide, sum_by
 
 # Up to so many rows: so many trees, and rows in a leaf. Small leaves see more, but need more trees to average their
@@ -29,9 +28,9 @@ class Foretold:
 
 
 def out_of_bag(
-    design: NDArray[np.float32], target: Floats, weight: Floats, tickets: list[Ints], levels: Sequence[Ints] = ()
+    design: NDArray[np.float32], target: Floats, weight: Floats, keys: list[Ints], levels: Sequence[Ints] = ()
 ) -> Foretold:
-    """`tickets` has one array for each grouping. A tree foretells only rows that share no unit with those it saw.
+    """`keys` has one array for each grouping. A tree foretells only rows that share no unit with those it saw.
 
     `levels` are the codes of columns with many levels. They follow the design's columns in the importances.
     """
@@ -44,7 +43,7 @@ def out_of_bag(
     _, trees, leaf_rows = next(size for size in FOREST_BY_ROWS if len(target) <= size[0])
 
     def grow(number: int) -> tuple[Floats, Bools, Floats]:
-        inside = np.array([lots.draw(units, 1 + number + trees * i) < IN_BAG for i, units in enumerate(tickets)])
+        inside = np.array([hashing.uniform(units, 1 + number + trees * i) < IN_BAG for i, units in enumerate(keys)])
         seen, unseen = np.logical_and.reduce(inside), ~np.logical_or.reduce(inside)
         values = np.zeros(len(target))
         if not seen.any() or not unseen.any():

@@ -1,4 +1,4 @@
-"""Drawing lots among rows and units, so that neither the order of the rows nor a library's version decides them."""
+"""Samples that are drawn by a hash, so that neither the order of the rows nor a library's version decides them."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,10 @@ from regreport.stats.units import Units
 # The constants of SplitMix64 (Steele, Lea and Flood, 2014).
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _ROUNDS = ((np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)), (np.uint64(27), np.uint64(0x94D049BB133111EB)))
-_DRAW_SHIFT = 32  # each draw has its own range of counters
+_SEED_SHIFT = 32  # each seed has its own range of counters
 
 
-def tickets_of(columns: Sequence[Floats | Ints]) -> Ints:
+def row_keys(columns: Sequence[Floats | Ints]) -> Ints:
     """Each row's place when the rows are sorted by their values. Rows that tie on all of them are interchangeable."""
     order = np.argsort(columns[0])
     # Sorting by many columns is slow, so only the rows that tie on the first are sorted by the others.
@@ -24,27 +24,27 @@ def tickets_of(columns: Sequence[Floats | Ints]) -> Ints:
     rows = np.sort(order[tied])
     table = pa.table({str(position): column[rows] for position, column in enumerate(columns)})
     order[tied] = rows[pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy()]
-    tickets = np.empty(len(order), dtype=np.int32)
-    tickets[order] = np.arange(len(order), dtype=np.int32)
-    return tickets
+    keys = np.empty(len(order), dtype=np.int32)
+    keys[order] = np.arange(len(order), dtype=np.int32)
+    return keys
 
 
-def shared_by(units: Units, tickets: Ints) -> Ints:
-    """One ticket for all the rows of each unit."""
-    lowest = np.full(units.count, len(tickets), dtype=tickets.dtype)
-    np.minimum.at(lowest, units.codes, tickets)
+def unit_keys(units: Units, keys: Ints) -> Ints:
+    """One key for all the rows of each unit."""
+    lowest = np.full(units.count, len(keys), dtype=keys.dtype)
+    np.minimum.at(lowest, units.codes, keys)
     return lowest[units.codes]
 
 
-def draw(tickets: Ints, number: int = 0) -> Floats:
-    """A value from 0 to 1 for each ticket, as if at random. Each `number` gives another draw."""
-    mixed = (tickets.astype(np.uint64) + np.uint64((number << _DRAW_SHIFT) + 1)) * _GOLDEN
+def uniform(keys: Ints, seed: int = 0) -> Floats:
+    """A value from 0 to 1 for each key, as if at random."""
+    mixed = (keys.astype(np.uint64) + np.uint64((seed << _SEED_SHIFT) + 1)) * _GOLDEN
     for shift, factor in _ROUNDS:
         mixed = (mixed ^ (mixed >> shift)) * factor
     return np.asarray(mixed / 2.0**64)
 
 
-def half(tickets: Ints) -> Bools:
-    """The rows of about half of the tickets."""
-    values = draw(tickets)
+def half(keys: Ints) -> Bools:
+    """The rows of about half of the keys."""
+    values = uniform(keys)
     return np.asarray(values < np.median(values))

@@ -118,7 +118,7 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Told:
     if finding.remaining < 1 and not finding.echo_of:
         text += " That includes the gains of the other findings on these columns."
     if detail.rows < context.rows - context.gross_rows - context.cover_rows:
-        text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn by lot."
+        text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn at random."
     return Told(
         "The model could do better with the columns examined",
         text,

@@ -38,7 +38,7 @@ def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Told
         return Told("Columns that were not examined foretell little of the errors", text, "")
     text += f" It leans most on {words.listing(detail.columns)}."
     if detail.rows < context.rows - context.gross_rows - context.cover_rows:
-        text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn by lot."
+        text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn at random."
     advice = (
         f"Examine {words.listing(detail.columns)} with --feature, --segment or --time, or all columns with "
         "--all-features. Give --ignore for a column that is not known when the prediction is made."

@@ -12,14 +12,14 @@ from regreport.checks.evidence import Evidence
 from regreport.checks.mean.pocket import searchable
 from regreport.schema.findings import Headroom, Skip
 from regreport.schema.predictions import Floats, Ints
-from regreport.stats import hashing as lots
+from regreport.stats import hashing
 from regreport.stats.arrays import divide, sum_by
 from regreport.stats.forest import out_of_bag
 from regreport.stats.groups import Groups
 
 MIN_ROWS = 100
 MIN_UNITS = 8  # clusters or blocks: some to fit to, and enough others to judge on
-MOST_ROWS = 20_000  # of more, so many are drawn by lot
+MOST_ROWS = 20_000  # of more, so many are drawn at random
 MOST_LEVELS = 20  # of a segment's largest, each a column for the trees
 FITTED_NUMBERS = 2  # the slope and the bias are fitted to the very rows that the gain is measured on
 MOST_NAMED = 4
@@ -51,7 +51,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     rows = _sample(case)
     if not np.ptp(case.signal.values[rows]):
         return Skip("same error")
-    found = foretell(case, rows, case.tickets[rows], [design(column, rows) for column in columns])
+    found = foretell(case, rows, case.keys[rows], [design(column, rows) for column in columns])
     squares = case.residual**2
     kept_share = float((case.kept.weight @ squares) / (case.data.weight @ squares))
     gained = gain(case, rows, found.fitted, case.scaled, kept_share)
@@ -65,13 +65,13 @@ def obstacle(case: Case) -> Skip | None:
     return Skip("few units", MIN_UNITS) if case.kept.units[0] < MIN_UNITS else None
 
 
-def foretell(case: Case, rows: Ints, tickets: Ints, parts: list[Part]) -> Fit:
-    """The signal in these rows, from each column's part of the design. `tickets` draw rows that share no unit."""
+def foretell(case: Case, rows: Ints, keys: Ints, parts: list[Part]) -> Fit:
+    """The signal in these rows, from each column's part of the design. `keys` draw rows that share no unit."""
     dependence, weight, errors = case.kept.dependence, case.kept.weight[rows], case.signal.values[rows]
-    by_unit = [lots.shared_by(units, case.tickets)[rows] for units in dependence.groupings]
+    by_unit = [hashing.unit_keys(units, case.keys)[rows] for units in dependence.groupings]
     levels = {owner: part.levels for owner, part in enumerate(parts) if part.levels is not None}
     numbers = np.hstack([part.numbers for part in parts])
-    foretold = out_of_bag(numbers, errors, weight, by_unit or [tickets], list(levels.values()))
+    foretold = out_of_bag(numbers, errors, weight, by_unit or [keys], list(levels.values()))
     groups = Groups.of(weight, dependence.take(rows))
     fitted, errors = (values - groups.mean(values) for values in (foretold.values, errors))
     owners = np.array([owner for owner, part in enumerate(parts) for _ in part.numbers.T] + list(levels))
@@ -79,12 +79,12 @@ def foretell(case: Case, rows: Ints, tickets: Ints, parts: list[Part]) -> Fit:
 
 
 def _sample(case: Case) -> Ints:
-    """In the order of their tickets, so that the trees see the same table however the file was sorted."""
+    """In the order of their keys, so that the trees see the same table however the file was sorted."""
     chosen = case.kept.weight > 0
     if (rows := int(chosen.sum())) > MOST_ROWS:
-        chosen &= lots.draw(case.tickets) < MOST_ROWS / rows
+        chosen &= hashing.uniform(case.keys) < MOST_ROWS / rows
     found = np.flatnonzero(chosen)
-    return found[np.argsort(case.tickets[found])]
+    return found[np.argsort(case.keys[found])]
 
 
 def design(column: Column, rows: Ints) -> Part:

@@ -16,7 +16,7 @@ from regreport.checks.mean.pocket import searchable
 from regreport.checks.spread.samples import MOST_SAMPLES, Grouping, uneven_levels
 from regreport.schema.findings import Skip, Unexamined
 from regreport.schema.predictions import Bools, Floats, Ints, Unnamed
-from regreport.stats import hashing as lots
+from regreport.stats import hashing
 from regreport.stats.bins import bin_column
 from regreport.stats.groups import Groups
 
@@ -82,7 +82,7 @@ def _discovered(case: Case) -> Unnamed | None:
     data = case.data
     if not data.discovered:
         return None
-    rows = np.flatnonzero(lots.draw(case.tickets) < headroom.MOST_ROWS / len(data))
+    rows = np.flatnonzero(hashing.uniform(case.keys) < headroom.MOST_ROWS / len(data))
     features = {name: values[rows] for name, values in data.features.items() if name in data.discovered}
     segments = {name: labels for name, labels in data.segments.items() if name in data.discovered}
     return Unnamed(rows, features, {name: replace(own, codes=own.codes[rows]) for name, own in segments.items()})
@@ -95,14 +95,14 @@ def _screen(case: Case, unnamed: Unnamed, alpha: float) -> Screened | None:
     if not own or len(rows) < headroom.MIN_ROWS or not np.ptp(case.signal.values[rows]):
         return None
     codes = [column.codes[rows] for column in examined] + [column.codes for column in own]
-    tickets = lots.tickets_of([case.forecast.centre[rows], case.data.actual[rows], case.data.weight[rows], *codes])
-    order = np.argsort(tickets)
-    rows, tickets = rows[order], tickets[order]
+    keys = hashing.row_keys([case.forecast.centre[rows], case.data.actual[rows], case.data.weight[rows], *codes])
+    order = np.argsort(keys)
+    rows, keys = rows[order], keys[order]
     known, added = [headroom.design(c, rows) for c in examined], [headroom.design(c, order) for c in own]
-    found = headroom.foretell(case, rows, tickets, known + added)
+    found = headroom.foretell(case, rows, keys, known + added)
     gain = _gain(case, rows, found.fitted)
     if found.p < alpha and gain and known:
-        gain = max(0.0, gain - _gain(case, rows, headroom.foretell(case, rows, tickets, known).fitted))
+        gain = max(0.0, gain - _gain(case, rows, headroom.foretell(case, rows, keys, known).fitted))
     leading = headroom.leading(own, found.importance[len(known) :])
     return Screened(len(own), len(rows), found.p if gain else 1.0, gain, leading)
 

@@ -19,7 +19,7 @@ def largest_misses(case: Case) -> list[Miss]:
     least = np.partition(size, -MOST_MISSES)[-MOST_MISSES] if len(size) > MOST_MISSES else 0
     candidates = np.flatnonzero((size >= least) & ~case.exact)
     misses = []
-    for row in candidates[np.lexsort((case.tickets[candidates], -size[candidates]))[:MOST_MISSES]]:
+    for row in candidates[np.lexsort((case.keys[candidates], -size[candidates]))[:MOST_MISSES]]:
         actual, predicted, residual = (
             v[row] * exposure[row] for v in (data.actual, case.forecast.centre, case.residual)
         )

@@ -6,8 +6,7 @@ from regreport.audit import privacy
 from regreport.checks.case import Case
 from regreport.metrics.bands import publishable
 from regreport.schema.results import Range
-from regreport.stats import hashing as lots
-from regreport.stats import variance
+from regreport.stats import hashing, variance
 from regreport.stats.quantiles import Sorted
 from regreport.wording.conditions import values_of
 
@@ -26,8 +25,8 @@ def error_ranges(case: Case) -> list[Range]:
     if np.ptp(case.growth):  # no one range fits every horizon
         return []
     groupings = everyone.dependence.groupings
-    tickets = lots.shared_by(groupings[0], case.tickets) if groupings else case.tickets
-    fitting = lots.half(tickets)
+    keys = hashing.unit_keys(groupings[0], case.keys) if groupings else case.keys
+    fitting = hashing.half(keys)
     fitted = everyone.weighted(fitting)
     spans = bins.bands(min(MOST_BANDS, len(case.data) // BAND_ROWS), least=3 * LEAST_IN_HALF)
     if not (spans := publishable(spans, bins, everyone, privacy.least_rows(case.settings))):

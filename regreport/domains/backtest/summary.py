@@ -8,7 +8,7 @@ from regreport.audit import privacy
 from regreport.compute import scoring
 from regreport.compute.exhibits.series import standings
 from regreport.metrics import catalogue
-from regreport.metrics.comparison import Field
+from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.yardstick import measures, naive_forecast
 from regreport.schema.backtest import BacktestSummary
 from regreport.schema.checks import Metric
@@ -17,7 +17,7 @@ from regreport.stats.groups import Groups
 from regreport.stats.overlap import cutoffs_of
 
 
-def summarise(field: Field) -> BacktestSummary | None:
+def summarise(field: ComparedRows) -> BacktestSummary | None:
     data, yardstick, backtest = field.data, field.yardstick, field.data.backtest
     if backtest is None or yardstick is None:
         return None
@@ -35,7 +35,7 @@ def summarise(field: Field) -> BacktestSummary | None:
     return privacy.redact_backtest(summary, field.settings)
 
 
-def _measure(field: Field) -> str:
+def _measure(field: ComparedRows) -> str:
     """A field's own loss; or else, on each series' scale, WIS if there is no mean to judge, or the point loss."""
     if field.loss:
         return field.loss
@@ -46,7 +46,7 @@ def _measure(field: Field) -> str:
     return measures(field.yardstick).get(loss, loss)
 
 
-def _of_the_naive(field: Field, measure: str) -> tuple[dict[str, Metric], dict[str, Metric]]:
+def _of_the_naive(field: ComparedRows, measure: str) -> tuple[dict[str, Metric], dict[str, Metric]]:
     """Its metrics, and the measure by horizon: without intervals, and only if they are over the models' own rows."""
     data, settings = field.data, field.settings
     assert data.backtest is not None

@@ -1,6 +1,6 @@
-"""Clusters across parts. There may be too many to list, so each falls by its label into one of a fixed number of lots.
+"""Clusters across parts. There may be too many to list, so each falls by its label's hash into one of many buckets.
 
-Clusters are independent, and so are lots of them. A variance over lots is therefore as sound as one over clusters.
+Clusters are independent, and so are buckets of them. A variance over buckets is therefore as sound as one over them.
 """
 
 from typing import Any
@@ -12,7 +12,7 @@ from pandas.util import hash_array
 from regreport.read.parse import cells, labels
 from regreport.schema.predictions import Ints
 
-_LOT_BITS = 20
+_BUCKET_BITS = 20
 
 
 def keys_of(texts: Any, rows: Ints) -> Ints:
@@ -25,16 +25,16 @@ def keys_of(texts: Any, rows: Ints) -> Ints:
     return np.asarray(keys)
 
 
-def lots_of(keys: Ints) -> Ints:
-    return (keys >> np.uint64(64 - _LOT_BITS)).astype(np.int32)
+def buckets_of(keys: Ints) -> Ints:
+    return (keys >> np.uint64(64 - _BUCKET_BITS)).astype(np.int32)
 
 
-def rows_by_lot(keys: Ints) -> Ints:
-    return np.bincount(lots_of(keys), minlength=2**_LOT_BITS).astype(np.uint32)
+def rows_by_bucket(keys: Ints) -> Ints:
+    return np.bincount(buckets_of(keys), minlength=2**_BUCKET_BITS).astype(np.uint32)
 
 
 def ranks_among(occupied: Ints, keys: Ints) -> Ints:
-    """The place of each row's lot among those that hold a cluster."""
-    ranks = np.zeros(2**_LOT_BITS, dtype=np.int32)
+    """The place of each row's bucket among those that hold a cluster."""
+    ranks = np.zeros(2**_BUCKET_BITS, dtype=np.int32)
     ranks[occupied] = np.arange(len(occupied))
-    return np.asarray(ranks[lots_of(keys)])
+    return np.asarray(ranks[buckets_of(keys)])

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from regreport.audit import privacy
 from regreport.read.large import clusters
 from regreport.read.large.reader import Parsed, Reader
-from regreport.read.large.summary import Census, Spellings
+from regreport.read.large.summary import Spellings, Summary
 from regreport.read.parse import labels
 from regreport.read.parted import Batch
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions, Time
@@ -69,10 +69,10 @@ class Coder:
     dates: bool
 
     @staticmethod
-    def of(reader: Reader, census: Census, *, dates: bool) -> "Coder":
+    def of(reader: Reader, summary: Summary, *, dates: bool) -> "Coder":
         pooled = reader.settings.aggregate_only
-        levels = {name: Levels.of(spellings, pooled=pooled) for name, spellings in census.spellings.items()}
-        return Coder(reader, levels, float(census.heaviest.scores[0]), dates)
+        levels = {name: Levels.of(spellings, pooled=pooled) for name, spellings in summary.spellings.items()}
+        return Coder(reader, levels, float(summary.heaviest.scores[0]), dates)
 
     def code(self, batch: Batch, first: int, *, features: bool = False) -> tuple[Coded, Parsed]:
         parsed, cluster = self.reader.parse(batch, first, features=features), self.reader.settings.cluster

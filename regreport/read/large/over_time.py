@@ -6,7 +6,7 @@ import numpy as np
 
 from regreport.schema.predictions import Floats, PeriodErrors, Predictions
 from regreport.settings.declared import Settings
-from regreport.stats import hashing as lots
+from regreport.stats import hashing
 from regreport.stats.arrays import sum_by
 from regreport.stats.bins import bin_column
 from regreport.stats.persistence import TAMED_SHARE
@@ -42,7 +42,7 @@ class ByPeriod:
     """Lines of sums: the rows, their weights and squared weights, and each model's plain and scaled errors."""
 
     times: Floats
-    lot: Floats  # that of each period's stretch; it is kept if this is below `share`
+    hashed: Floats  # that of each period's stretch; it is kept if this is below `share`
     sums: Floats
     share: float
 
@@ -55,12 +55,14 @@ class ByPeriod:
             scaled = errors if kind == "absolute" else errors / power_divisor(kind, floor, forecast.centre)
             lines += [errors, data.weight * np.clip(scaled, low, high)]
         times = data.time.values
-        lot = np.where(np.isfinite(times), lots.draw(np.searchsorted(recipe.stretches, times, "right"), _DRAW), 1)
-        return _added(times, lot, np.array(lines), 1.0)
+        hashed = np.where(
+            np.isfinite(times), hashing.uniform(np.searchsorted(recipe.stretches, times, "right"), _DRAW), 1
+        )
+        return _added(times, hashed, np.array(lines), 1.0)
 
     def __add__(self, other: "ByPeriod") -> "ByPeriod":
-        times, lot = np.append(self.times, other.times), np.append(self.lot, other.lot)
-        return _added(times, lot, np.hstack([self.sums, other.sums]), min(self.share, other.share))
+        times, hashed = np.append(self.times, other.times), np.append(self.hashed, other.hashed)
+        return _added(times, hashed, np.hstack([self.sums, other.sums]), min(self.share, other.share))
 
     def by_model(self, names: list[str]) -> dict[str, PeriodErrors]:
         rows, weight, squares, *errors = self.sums
@@ -70,11 +72,11 @@ class ByPeriod:
         }
 
 
-def _added(times: Floats, lot: Floats, lines: Floats, share: float) -> ByPeriod:
+def _added(times: Floats, hashed: Floats, lines: Floats, share: float) -> ByPeriod:
     """The share is halved until the periods fit, so the result does not depend on how the rows were parted."""
-    rows = np.flatnonzero(lot < share)
+    rows = np.flatnonzero(hashed < share)
     distinct, first, period = np.unique(times[rows], return_index=True, return_inverse=True)
-    lot, sums = lot[rows][first], np.array([sum_by(period, line[rows], len(distinct)) for line in lines])
-    while np.count_nonzero(lot < share) > _MOST_PERIODS and share > 4 / _STRETCHES:
+    hashed, sums = hashed[rows][first], np.array([sum_by(period, line[rows], len(distinct)) for line in lines])
+    while np.count_nonzero(hashed < share) > _MOST_PERIODS and share > 4 / _STRETCHES:
         share /= 2
-    return ByPeriod(distinct[lot < share], lot[lot < share], sums[:, lot < share], share)
+    return ByPeriod(distinct[hashed < share], hashed[hashed < share], sums[:, hashed < share], share)

@@ -23,7 +23,7 @@ from regreport.read.table import Table
 from regreport.read.totals import find
 from regreport.schema.predictions import Floats, Ints
 from regreport.settings.declared import Settings
-from regreport.stats import hashing as lots
+from regreport.stats import hashing
 
 _MOST_ROWS = 25_000  # from the top, and as many again from all over
 _DRAW = 101
@@ -95,10 +95,10 @@ def _headers_among(first_rows: Table, scored: list[str], chosen: Ints, settings:
 
 
 def _pick(source: str, settings: Settings, top: int, share: float, batch: Batch, first: int) -> tuple[Picked, ...]:
-    """The first rows and some drawn by lot. With --where, also rows that meet it, however rare they are."""
+    """The first rows and some drawn by hash. With --where, also rows that meet it, however rare they are."""
     table = Table(source, batch.cells.column_names, batch.cells.num_rows, batch.cells.column)
     rows = first + np.arange(table.rows)
-    drawn = (rows < top) | (lots.draw(rows, _DRAW) < share)
+    drawn = (rows < top) | (hashing.uniform(rows, _DRAW) < share)
     picks = [Picked.of(table, np.flatnonzero(drawn), rows, 4 * top)]
     if settings.where:
         kept = np.ones(table.rows, dtype=bool)

@@ -1,7 +1,7 @@
 """A batch through the parsers and row rules of a whole table.
 
 The parsers decide much by what a column holds: the decimal mark, the order of dates, the zone. So each batch is parsed
-below the same witness rows, which must read as they did alone. Then no decision depends on where the parts were cut.
+below the same reference rows, which must read as they did alone. Then no decision depends on where the parts were cut.
 """
 
 from dataclasses import dataclass, field, replace
@@ -25,12 +25,12 @@ from regreport.read.totals import find
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.settings.declared import Settings
 
-WITNESS = -1  # in place of a position in the source
+REFERENCE = -1  # in place of a position in the source
 
 
 @dataclass(frozen=True)
 class Parsed:
-    """The witness rows, and then those of a batch that pass the filters."""
+    """The reference rows, and then those of a batch that pass the filters."""
 
     table: Table
     columns: Columns
@@ -52,13 +52,13 @@ class Reader:
     settings: Settings
     models: list[ModelColumns]
     stored_as: dict[str, str]  # each column's name in the source, by its name in the settings
-    witness: Any  # a pyarrow table of the columns in use
+    reference: Any  # a pyarrow table of the columns in use
     header_rows: Ints  # below the header, such as a row of units
     single_precision: list[str]
-    expected: dict[str, Floats] = field(default_factory=dict)  # how the witness reads
+    expected: dict[str, Floats] = field(default_factory=dict)  # how the reference reads
 
     def calibrated(self) -> "Reader":
-        columns = self._columns(self._table(self.witness), {}, features=True)
+        columns = self._columns(self._table(self.reference), {}, features=True)
         return replace(self, expected=_values(columns))
 
     def names(self, *, features: bool) -> list[str]:
@@ -66,17 +66,17 @@ class Reader:
         return [self.stored_as[name] for name in self._in_use(features=features)]
 
     def parse(self, batch: Batch, first: int, *, features: bool = False) -> Parsed:
-        settings, above = self.settings, self.witness.num_rows
+        settings, above = self.settings, self.reference.num_rows
         names = self._in_use(features=features)
         own = batch.cells.select(self.names(features=features)).rename_columns(names)
-        rows = np.concatenate([np.full(above, WITNESS), first + np.arange(own.num_rows)])
+        rows = np.concatenate([np.full(above, REFERENCE), first + np.arange(own.num_rows)])
 
         def locate(index: int) -> str:
             if index < above:
                 return "an earlier or a later row"
             return batch.locate(index - above) if batch.locate else row_position(first + index - above)
 
-        table = replace(self._table(stacked([self.witness.select(names), own])), locate=locate)
+        table = replace(self._table(stacked([self.reference.select(names), own])), locate=locate)
         pair = parse_pair(table, scored_columns(settings, self.models)[:2], settings)
         known, kept = pair.parsed, ~np.isin(rows, self.header_rows) & ~pair.headers
         removed = {find.HEADER: int((~kept).sum())}
@@ -87,16 +87,16 @@ class Reader:
             table, rows, known = table.take(np.flatnonzero(kept)), rows[kept], {}
 
         columns = self._columns(table, known, features=features)
-        self._check_witness(columns, rows == WITNESS, features=features)
+        self._check_reference(columns, rows == REFERENCE, features=features)
         faults = row_rules.find_faults(table, columns, self.models, {})
-        used, excluded = row_rules.without_faults(faults, rows != WITNESS)
+        used, excluded = row_rules.without_faults(faults, rows != REFERENCE)
         return Parsed(table, columns, rows, used, excluded | removed, pair.values[:, above:])
 
     def _in_use(self, *, features: bool) -> list[str]:
         settings = self.settings
         filtered = bool(settings.where)  # a filter may name a feature
         spare = [] if features or filtered else settings.features
-        return [name for name in self.witness.column_names if name not in spare or name == settings.weight]
+        return [name for name in self.reference.column_names if name not in spare or name == settings.weight]
 
     def _table(self, cells: Any) -> Table:
         return Table(self.source, cells.column_names, cells.num_rows, cells.column, usual_decimal=self.usual_decimal)
@@ -110,12 +110,12 @@ class Reader:
         columns.narrow(self.single_precision)
         return columns
 
-    def _check_witness(self, columns: Columns, witness: Bools, *, features: bool) -> None:
+    def _check_reference(self, columns: Columns, reference: Bools, *, features: bool) -> None:
         values = _values(columns)
         for name, expected in self.expected.items():
             if name not in values and not features:
                 continue
-            if name not in values or not np.array_equal(values[name][witness], expected, equal_nan=True):
+            if name not in values or not np.array_equal(values[name][reference], expected, equal_nan=True):
                 raise InputError(
                     f"{self.source}: the column {name!r} is written one way in some parts and another way in others. "
                     "Write it alike throughout, or say how it reads with --decimal, --date-order or --segment."

@@ -22,7 +22,7 @@ from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe
-from regreport.read.large.summary import Census
+from regreport.read.large.summary import Summary
 from regreport.read.model_columns import scored_columns
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
@@ -30,7 +30,7 @@ from regreport.read.parted import Batch
 from regreport.read.table import Table, row_position
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
 from regreport.settings.declared import Settings
-from regreport.stats import hashing as lots
+from regreport.stats import hashing
 from regreport.stats.arrays import divide
 from regreport.stats.groups import Groups
 
@@ -65,7 +65,7 @@ class _Design:
     rate: float
     level_rates: dict[str, Floats]
     certain: Ints
-    large_lots: Bools | None
+    large_buckets: Bools | None
     unnamed: list[str]
     unnamed_rate: float  # of the rows that are drawn at the common rate
 
@@ -108,11 +108,11 @@ def misses_to_keep(rows: int, settings: Settings) -> int:
     return MOST_MISSES + min(_OVERLAP * rows // wanted, int(_LARGE_SHARE * wanted))
 
 
-def draw_sample(passes: Passes, coder: Coder, census: Census, probed: Probe) -> Sampled:
+def draw_sample(passes: Passes, coder: Coder, summary: Summary, probed: Probe) -> Sampled:
     reader, settings = coder.reader, coder.reader.settings
     others = [name for name in unnamed.unnamed_columns(probed.columns.not_examined) if name in reader.stored_as]
     names = list(dict.fromkeys([*reader.names(features=True), *others]))
-    drawn = passes.add_up("Sampling", names, partial(_draw, coder, _design(coder, census, others), probed.times))
+    drawn = passes.add_up("Sampling", names, partial(_draw, coder, _design(coder, summary, others), probed.times))
     coded = Coded.joined([share.coded for share in drawn.shares])
     chance = np.concatenate([share.chance for share in drawn.shares])
     warnings = _screen(coded, coder)
@@ -135,17 +135,17 @@ def draw_sample(passes: Passes, coder: Coder, census: Census, probed: Probe) -> 
     return Sampled(data, even, chance, warnings, means, drawn.by_period, drawn.checksum % 2**64)
 
 
-def _design(coder: Coder, census: Census, others: list[str]) -> _Design:
+def _design(coder: Coder, summary: Summary, others: list[str]) -> _Design:
     wanted = sample_rows(coder.reader.settings)
     levels = sum(len(found.rows) for found in coder.levels.values())
     quota = max(_LEAST_OF_A_LEVEL, wanted * min(_LARGE_SHARE, _LEVELS_SHARE / max(levels, 1)))
     return _Design(
-        min(1.0, wanted / census.used),
+        min(1.0, wanted / summary.used),
         {name: np.minimum(quota / found.rows, 1) for name, found in coder.levels.items()},
-        np.unique(np.concatenate([highest.rows for highest in census.extremes])),
-        None if census.rows_by_lot is None else census.rows_by_lot > _LARGE_SHARE * wanted,
+        np.unique(np.concatenate([highest.rows for highest in summary.extremes])),
+        None if summary.rows_by_bucket is None else summary.rows_by_bucket > _LARGE_SHARE * wanted,
         others,
-        unnamed.sample_size(len(others)) / min(wanted, census.used) if others else 0.0,
+        unnamed.sample_size(len(others)) / min(wanted, summary.used) if others else 0.0,
     )
 
 
@@ -154,20 +154,20 @@ def _draw(coder: Coder, design: _Design, times: Floats, batch: Batch, first: int
     rows, settings = coded.rows, coder.reader.settings
     if not len(rows):
         return None
-    luck = lots.draw(rows, _EVEN_DRAW)
-    if design.large_lots is not None:
-        lot = clusters.lots_of(coded.clusters)
+    hashed = hashing.uniform(rows, _EVEN_DRAW)
+    if design.large_buckets is not None:
+        bucket = clusters.buckets_of(coded.clusters)
         if len(times) >= _LEAST_RUNS * _RUN:  # a long series is drawn in runs, so that its rows keep their neighbours
             run = np.searchsorted(times[:: max(_RUN, len(times) // _MOST_RUNS)], coded.times, "right")
-            luck = np.where(
-                np.isfinite(coded.times), lots.draw(lot * np.int64(_RUN * _MOST_RUNS) + run, _RUN_DRAW), luck
+            hashed = np.where(
+                np.isfinite(coded.times), hashing.uniform(bucket * np.int64(_RUN * _MOST_RUNS) + run, _RUN_DRAW), hashed
             )
-        luck = np.where(design.large_lots[lot], luck, lots.draw(lot, _CLUSTER_DRAW))
+        hashed = np.where(design.large_buckets[bucket], hashed, hashing.uniform(bucket, _CLUSTER_DRAW))
     second_chance = np.isin(rows, design.certain).astype(np.float64)
     for name, rates in design.level_rates.items():
         second_chance = np.maximum(second_chance, rates[coded.codes[name]])
-    even = luck < design.rate
-    chosen = even | (lots.draw(rows, _LEVEL_DRAW) < second_chance)
+    even = hashed < design.rate
+    chosen = even | (hashing.uniform(rows, _LEVEL_DRAW) < second_chance)
     chance = 1 - (1 - design.rate) * (1 - second_chance[chosen])
     ids = parsed.labels(settings.id, np.isin(parsed.rows, rows[chosen])) if settings.id else None
 
@@ -180,7 +180,7 @@ def _draw(coder: Coder, design: _Design, times: Floats, batch: Batch, first: int
     picked = None
     if design.unnamed:
         cells = Table(coder.reader.source, design.unnamed, batch.cells.num_rows, batch.cells.column)
-        screened = rows[even & (lots.draw(rows, _UNNAMED_DRAW) < design.unnamed_rate)]
+        screened = rows[even & (hashing.uniform(rows, _UNNAMED_DRAW) < design.unnamed_rate)]
         picked = Picked.of(cells, screened - first, first + np.arange(cells.rows), sample_rows(settings))
     return _Drawn([share], means, periods.sums_of(data, times), _checksum(coded), picked)
 

@@ -15,7 +15,7 @@ from regreport.read.large import clusters, copies, totals
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked
 from regreport.read.large.probe import Probe, readable, rows_to_probe
-from regreport.read.large.reader import WITNESS, Parsed, Reader
+from regreport.read.large.reader import REFERENCE, Parsed, Reader
 from regreport.read.model_columns import scored_columns
 from regreport.read.parse import cells, labels
 from regreport.read.parted import Batch
@@ -81,14 +81,14 @@ class Spellings:
         return levels.names, np.array([sum_by(levels.codes, sums) for sums in self.tally])
 
 
-class Census(NamedTuple):
+class Summary(NamedTuple):
     used: int
     excluded: dict[str, int]
     empty_rows: int
     tally: Floats  # as `unscored.tally` gives it
     heaviest: Highest  # of the weights
     spellings: dict[str, Spellings]
-    rows_by_lot: Ints | None  # of the clusters
+    rows_by_bucket: Ints | None  # of the clusters
     extremes: tuple[Highest, ...]
     large_rows: totals.LargeRows
     alike: Picked  # all the rows that have certain actuals, so that a row's copies come with it
@@ -99,26 +99,26 @@ def labelled(settings: Settings) -> list[str]:
     return list(dict.fromkeys(filter(None, [*settings.segments, settings.fold])))
 
 
-def take_census(passes: Passes, probed: Probe, misses: int) -> Census:
+def summarise(passes: Passes, probed: Probe, misses: int) -> Summary:
     """`misses` is how many of each model's largest errors to find."""
     reader = probed.reader
     pair = [reader.expected[name] for name in scored_columns(reader.settings, reader.models)[:2]]
     share, suspects = rows_to_probe(reader.settings) / passes.rows, list(copies.suspects_of(probed))
     work = partial(_count, reader, misses, totals.least_large(pair), share, suspects)
-    census = passes.add_up("Reading", readable(passes), work)
-    census = census._replace(excluded={reason: count for reason, count in sorted(census.excluded.items()) if count})
-    totals.refuse_totals(census.large_rows, passes.rows, reader.source, reader.settings)
-    faults = {reason: count for reason, count in census.excluded.items() if reason not in (HEADER, filters.LEFT_OUT)}
-    if complaint := row_rules.most_are_unusable(faults, census.used + sum(faults.values())):
+    summary = passes.add_up("Reading", readable(passes), work)
+    summary = summary._replace(excluded={reason: count for reason, count in sorted(summary.excluded.items()) if count})
+    totals.refuse_totals(summary.large_rows, passes.rows, reader.source, reader.settings)
+    faults = {reason: count for reason, count in summary.excluded.items() if reason not in (HEADER, filters.LEFT_OUT)}
+    if complaint := row_rules.most_are_unusable(faults, summary.used + sum(faults.values())):
         raise InputError(f"{reader.source}: {complaint} Check those columns, or remove those rows.")
-    return census
+    return summary
 
 
 def _count(
     reader: Reader, misses: int, large: Floats, share: float, suspects: list[str], batch: Batch, first: int
-) -> Census:
+) -> Summary:
     parsed, settings = reader.parse(batch, first), reader.settings
-    numbers, used, own = parsed.columns.numbers, parsed.used, parsed.rows != WITNESS
+    numbers, used, own = parsed.columns.numbers, parsed.used, parsed.rows != REFERENCE
     rows, actual = parsed.rows[used], numbers[str(settings.actual)]
     weight = numbers[settings.weight][used] if settings.weight else np.ones(len(rows))
     spellings = {}
@@ -127,9 +127,9 @@ def _count(
         tally = unscored.tally(parsed.columns, own, used, positions)
         present = tally[unscored.PRESENT] > 0
         spellings[name] = Spellings(f"{reader.source}, column {name!r}", texts.filter(present), tally[:, present])
-    rows_by_lot = None
+    rows_by_bucket = None
     if settings.cluster:
-        rows_by_lot = clusters.rows_by_lot(clusters.keys_of(parsed.labels(settings.cluster, used), rows))
+        rows_by_bucket = clusters.rows_by_bucket(clusters.keys_of(parsed.labels(settings.cluster, used), rows))
     is_alike = hash_array(actual[used] + 0.0, categorize=False) / 2.0**64 < share
     stored = Table(
         reader.source,
@@ -138,14 +138,14 @@ def _count(
         lambda name: batch.cells.column(reader.stored_as[name]),
     )
     positions = first + np.arange(batch.cells.num_rows)
-    return Census(
+    return Summary(
         len(rows),
         parsed.excluded,
         batch.empty_rows,
         unscored.tally(parsed.columns, own, used),
         Highest.of(weight, rows, 1),
         spellings,
-        rows_by_lot,
+        rows_by_bucket,
         _extremes(reader, parsed, misses),
         totals.LargeRows.of(parsed.pair, first, rows, large),
         Picked.of(stored, rows[is_alike] - first, positions, 4 * rows_to_probe(settings)),

@@ -9,7 +9,7 @@ import numpy as np
 from regreport.audit.rules import Contest, Limit, metrics_by_level, models_of
 from regreport.compute import scoring
 from regreport.metrics import catalogue, quantile, shared_scale
-from regreport.metrics.comparison import Field, compare, difference
+from regreport.metrics.comparison import ComparedRows, compare, difference
 from regreport.read.large import clusters
 from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.over_time import ByPeriod, Recipe
@@ -36,7 +36,7 @@ class Plan:
 
     coder: Coder
     means: dict[str | None, Floats]
-    lots: Ints | None  # those that hold a cluster
+    buckets: Ints | None  # those that hold a cluster
     blocks: Blocks | None
     guesses: dict[Subject, dict[Any, Any]]
     scale: tuple[ScaleKind, float, float] = ("absolute", 0, 1)  # that models share: its kind, floor and mean
@@ -85,7 +85,7 @@ def _ask_everything(coder: Coder, data: Predictions, rules: list[Limit | Contest
             _ask_contest(field, rule, names)
 
 
-def _ask_contest(field: Field, rule: Contest, metrics: dict[str, list[str]]) -> None:
+def _ask_contest(field: ComparedRows, rule: Contest, metrics: dict[str, list[str]]) -> None:
     forecasts = {forecast.name: forecast for forecast in field.data.forecasts}
     (other,) = matches(rule.other, list(forecasts))
     for name in models_of(rule, list(forecasts)):
@@ -109,7 +109,7 @@ def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], A
     for subject, asked in plan.guesses.items():
         model, segment = subject
         groups = groupings[segment]
-        rows: object = Field(data, None, settings, divisor)
+        rows: object = ComparedRows(data, None, settings, divisor)
         if subject != COMPARISONS:
             forecast = next(forecast for forecast in forecasts if forecast.name == model)
             rows = replace(
@@ -126,7 +126,7 @@ def _groups(plan: Plan, coded: Coded, data: Predictions, segment: str | None) ->
     dependence = INDEPENDENT
     if plan.blocks:
         dependence = Dependence(blocks=plan.blocks.of_rows(data, most), inflation=plan.blocks.inflation)
-    if plan.lots is not None:
-        ranks = clusters.ranks_among(plan.lots, coded.clusters)
-        dependence = replace(dependence, clusters=Units(ranks % most, min(len(plan.lots), most)))
+    if plan.buckets is not None:
+        ranks = clusters.ranks_among(plan.buckets, coded.clusters)
+        dependence = replace(dependence, clusters=Units(ranks % most, min(len(plan.buckets), most)))
     return Groups.of(data.weight, dependence, None if segment is None else coded.codes[segment], levels)

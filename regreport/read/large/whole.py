@@ -13,7 +13,7 @@ from regreport.read.large.copies import refuse_copies
 from regreport.read.large.over_time import Recipe
 from regreport.read.large.passes import Passes, count_rows
 from regreport.read.large.probe import probe
-from regreport.read.large.summary import take_census
+from regreport.read.large.summary import summarise
 from regreport.read.large.sums import Plan, answer_from_all_rows
 from regreport.read.large.workers import workers_for
 from regreport.read.loaded import Loaded, assemble, check_size, discovered
@@ -34,22 +34,22 @@ def _load(passes: Passes, source: Source) -> Loaded:
     probed = probe(passes, source)
     reader, columns, settings = probed.reader, probed.columns, probed.reader.settings
     rules = read_rules(settings, [model.name for model in reader.models])
-    census = take_census(passes, probed, sampling.misses_to_keep(passes.rows, settings))
-    refuse_copies(census.alike, census.by_actual, probed, recorded=bool(source.recorded))
-    coder = Coder.of(reader, census, dates=bool(columns.time and columns.time.dates))
+    summary = summarise(passes, probed, sampling.misses_to_keep(passes.rows, settings))
+    refuse_copies(summary.alike, summary.by_actual, probed, recorded=bool(source.recorded))
+    coder = Coder.of(reader, summary, dates=bool(columns.time and columns.time.dates))
 
-    sampled = sampling.draw_sample(passes, coder, census, probed)
+    sampled = sampling.draw_sample(passes, coder, summary, probed)
     check_size(sampled.data, reader.source, settings)
     columns.warnings += sampled.warnings
-    whole = Whole(census.used, float(sampled.means[None][0]), sampled.even, 1 / sampled.chance, sampled.checksum)
-    lots = None if census.rows_by_lot is None else np.flatnonzero(census.rows_by_lot).astype(np.int32)
-    plan = Plan(coder, sampled.means, lots, periods.blocks_of(probed.times, sampled.by_period), {})
+    whole = Whole(summary.used, float(sampled.means[None][0]), sampled.even, 1 / sampled.chance, sampled.checksum)
+    buckets = None if summary.rows_by_bucket is None else np.flatnonzero(summary.rows_by_bucket).astype(np.int32)
+    plan = Plan(coder, sampled.means, buckets, periods.blocks_of(probed.times, sampled.by_period), {})
     data = replace(sampled.data, whole=whole, discovered=discovered(source, settings))
     if settings.time:
         plan = replace(plan, over_time=Recipe.of(data, probed.times, settings))
     data = answer_from_all_rows(passes, plan, data, rules)
 
-    by_level = {name: spellings.by_level() for name, spellings in census.spellings.items()}
-    lacking = unscored.summarise(census.tally, by_level, settings.thresholds.unpredicted_share)
-    rows = Rows(passes.rows, census.used, census.excluded)
-    return assemble(source, probed.shaped, columns, data, rows, lacking, census.empty_rows)
+    by_level = {name: spellings.by_level() for name, spellings in summary.spellings.items()}
+    lacking = unscored.summarise(summary.tally, by_level, settings.thresholds.unpredicted_share)
+    rows = Rows(passes.rows, summary.used, summary.excluded)
+    return assemble(source, probed.shaped, columns, data, rows, lacking, summary.empty_rows)
