@@ -26,6 +26,7 @@ def evaluate(
     templates: AnyPath | None = None,
     previous: AnyPath | None = None,
     scheduler: str | None = None,
+    cv: object = None,
     **options: Any,
 ) -> Report:
     """Score and diagnose predictions. Nothing is drawn until a document is asked for.
@@ -44,6 +45,7 @@ def evaluate(
         templates: A folder with a house style.
         previous: The path of an earlier report, HTML, PDF or JSON, to set this one against.
         scheduler: The address of a Dask scheduler, whose workers then read the parts.
+        cv: What scikit-learn takes as `cv`. Clones of the estimators in `predicted` are then cross-validated.
     """
     refuse_slips(data, misplaced, options)
     review = read_review(config)
@@ -56,7 +58,7 @@ def evaluate(
         review = replace(review, templates=Path(templates))
     if previous:
         review = replace(review, previous=Path(previous))
-    return make_report(load(data, options, replace(review, scheduler=scheduler)), review)
+    return make_report(load(data, options | {"cv": cv}, replace(review, scheduler=scheduler)), review)
 
 
 def _show_settings(function: Any) -> None:

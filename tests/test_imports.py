@@ -12,7 +12,8 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 ORDER = [
     "__version__ errors settings.limits render.resources render.streams",
     "schema.checks schema.defaults render.outputs",
-    "settings.values settings.thresholds settings.reviewer",
+    "settings.values settings.thresholds settings.reviewer settings.formula",
+    "settings.own_metrics",
     "settings.declared",
     "schema",
     "wording.words",

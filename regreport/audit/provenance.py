@@ -79,6 +79,7 @@ def _columns(data: Predictions) -> Iterator[Floats | Ints | Labels]:
     for forecast in data.forecasts:
         yield from forecast.columns()
     yield from data.features.values()
+    yield from data.formula_columns.values()
     yield from data.segments.values()
     optional = [data.time.values if data.time else None, data.clusters, data.ids, data.folds]
     if data.backtest:

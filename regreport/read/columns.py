@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.errors import InputError
-from regreport.read import keys, missing, samples
+from regreport.read import keys, missing, roles, samples
 from regreport.read.features import other_columns, sort_features
 from regreport.read.model_columns import ModelColumns, scored_columns
 from regreport.read.parse import dates, labels, numbers
@@ -34,9 +34,9 @@ def parse_columns(
 
     Codes for a missing value are not sought in a part of a table, which cannot show what stands apart in the whole.
     """
-    found = Columns(settings, known)
+    found = Columns(settings, known, in_formulas=roles.formula_columns(table, settings))
     scored = scored_columns(settings, models)
-    required = filter(None, [*scored, settings.weighted_by, settings.horizon])
+    required = filter(None, [*scored, settings.weighted_by, settings.horizon, *found.in_formulas.values()])
     parsed = {name: _required_numbers(table, name, found) for name in required}
     if settings.horizon and parsed[settings.horizon].duration:
         raise table.error(settings.horizon, 0, "is a duration, but --horizon counts steps. Give --cutoff instead.")
@@ -57,7 +57,7 @@ def parse_columns(
     features, segments = sort_features(table, other_columns(table, scored, passed_over, found), scored, parsed, found)
     settled, decimal = numbers.settle(table, parsed)
     for name, column in settled.items():
-        found.numbers[name] = _without_named(column.values, name, settings)
+        found.numbers[name] = missing.without_named(column.values, name, settings.missing)
     if seek_codes:
         screen_codes(table, scored, features, found)
     for name in [*scored, *features]:
@@ -98,11 +98,6 @@ def _parse_samples(table: Table, name: str, found: Columns) -> None:
         found.warnings.append(f"In {name}, {spellings} is read as another spelling of the sample of that name.")
 
 
-def _without_named(values: Floats, name: str, settings: Settings) -> Floats:
-    """--missing -9999 also means -9,999.00."""
-    return missing.without(values, missing.as_numbers(missing.values_for(name, settings.missing)))
-
-
 def _codes(name: str, peers: list[str], found: Columns) -> list[float]:
     real = missing.as_numbers(missing.values_for(name, found.settings.not_missing))
     return missing.find_codes(found.numbers[name], [found.numbers[peer] for peer in peers if peer != name], real)
@@ -116,7 +111,7 @@ def screen_codes(table: Table, scored: list[str], features: list[str], found: Co
 
 def _refuse_codes(table: Table, scored: list[str], found: Columns) -> None:
     """Neither guess is safe here: one drops the worst misses, and the other scores what was never measured."""
-    for name in filter(None, [*scored, found.settings.weighted_by]):
+    for name in filter(None, [*scored, found.settings.weighted_by, *found.in_formulas.values()]):
         for code in _codes(name, scored if name in scored else [], found):
             rows, text = found.numbers[name] == code, missing.spelled(code)
             raise InputError(

@@ -125,6 +125,7 @@ def _take(shaped: Shaped, columns: Columns, chosen: Bools, backtest: Backtest | 
         time=replace(columns.time, values=columns.time.values[rows], utc=None) if columns.time else None,
         clusters=_clusters(columns, rows),
         given_weight=given,
+        formula_columns={word: columns.numbers[name][rows] for word, name in columns.in_formulas.items()},
     )
     if not examined:
         return data

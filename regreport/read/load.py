@@ -13,12 +13,14 @@ from regreport.errors import InputError
 from regreport.read.command import Command
 from regreport.read.companions import with_companions
 from regreport.read.formats import frames, models
+from regreport.read.formats.cross_validation import cross_validate
 from regreport.read.formats.files import open_in_parts, read_file
 from regreport.read.in_memory import load_whole
 from regreport.read.loaded import Loaded
 from regreport.read.reshape.layouts import KEY_NAMES
 from regreport.read.source import Source
 from regreport.schema.results import Result
+from regreport.settings import own_metrics
 from regreport.settings.declared import ARRAY_ROLES, Settings
 from regreport.settings.review import Review, checked, make_settings
 
@@ -46,10 +48,12 @@ def load(
         loaded = load_whole(source)
     del source
     pa.default_memory_pool().release_unused()  # Arrow keeps the room that the cells took as text, until asked
-    return loaded
+    return replace(loaded, functions=own_metrics.functions(options.get("metrics")))
 
 
 def _open(data: Any, options: dict[str, Any], review: Review, progress: Callable[[str], None]) -> Source:
+    if (cv := options.pop("cv", None)) is not None:
+        return Source(*cross_validate(data, options, cv, review))
     if isinstance(data, str | os.PathLike):
         return _open_file(Path(data), _settings_by_name(options, review, "a file"), may_be_parts=True)
     if frames.is_dask_frame(data):

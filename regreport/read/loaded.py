@@ -1,6 +1,6 @@
 """What reading gives: the rows to score, and an account of the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from regreport.errors import InputError
@@ -14,6 +14,7 @@ from regreport.schema.predictions import HORIZON, Predictions, Split
 from regreport.schema.results import Rows
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MAX_LEVELS, MIN_GROUP_ROWS
+from regreport.settings.own_metrics import MetricFunction
 from regreport.wording import words
 
 
@@ -34,6 +35,7 @@ class Loaded:
     companions: list[tuple[str, str]]  # the name and the hash of each joined table, then of the history
     paths: list[Path]  # of all the files that were read, which no output may replace
     untrimmed: Predictions | None = None  # under --trim, the rows with the extreme ratios still among them
+    functions: dict[str, MetricFunction] = field(default_factory=dict)  # the metrics that the caller gave as such
 
 
 def discovered(source: Source, settings: Settings) -> frozenset[str]:

@@ -64,7 +64,9 @@ def blanked(table: Table, name: str, given: Sequence[str]) -> Any:
     return pc.if_else(named, None, column)
 
 
-def without(values: Floats, codes: Floats) -> Floats:
+def without_named(values: Floats, name: str, given: Sequence[str]) -> Floats:
+    """--missing -9999 also means -9,999.00."""
+    codes = as_numbers(values_for(name, given))
     return np.where(np.isin(values, codes), np.nan, values) if len(codes) else values
 
 

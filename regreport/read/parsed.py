@@ -1,7 +1,7 @@
 """The columns that have been parsed, and the limits on the size of their numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ class Columns:
     known: dict[str, Numbers]
     numbers: dict[str, Floats] = field(default_factory=dict)
     labels: dict[str, Labels] = field(default_factory=dict)
+    in_formulas: dict[str, str] = field(default_factory=dict)  # the column for each word
     time: Time | None = None
     cutoff: Time | None = None
     series: Labels | None = None
@@ -43,6 +44,14 @@ def numbers_of(table: Table, name: str, found: Columns) -> numbers.Numbers | num
     if column.type == pa.float32() and name not in found.single_precision:
         found.single_precision.append(name)
     return found.known.get(name) or numbers.parse(column, found.settings.decimal)
+
+
+def required_numbers(table: Table, name: str, settings: Settings) -> Numbers:
+    """For a step that needs one column's numbers before all are parsed together."""
+    parsed = numbers.parse(missing.blanked(table, name, settings.missing), settings.decimal)
+    if isinstance(parsed, numbers.NotNumbers):
+        raise table.error(name, parsed.row, parsed.complaint)
+    return replace(parsed, values=missing.without_named(parsed.values, name, settings.missing))
 
 
 def check_not_huge(table: Table, name: str, values: Floats) -> None:

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from regreport.errors import InputError
+from regreport.errors import InputError, suggestion
 from regreport.read import names
 from regreport.read.table import Table
 from regreport.schema.predictions import HORIZON
+from regreport.settings import own_metrics
 from regreport.settings.declared import ROLES, Settings
+from regreport.settings.formula import OF_EVERY_ROW
 
 # The only ways in which one column can sensibly serve twice.
 _COMPATIBLE = [
@@ -57,6 +59,20 @@ def _names_in(value: object) -> list[str]:
     if isinstance(value, dict | list):
         return [name for item in (value.values() if isinstance(value, dict) else value) for name in _names_in(item)]
     return [value] if isinstance(value, str) else []
+
+
+def formula_columns(table: Table, settings: Settings) -> dict[str, str]:
+    """The column for each word of the formulas. To be in a formula is no role: the column may have any other."""
+    found = {}
+    for metric, formula in own_metrics.formulas(settings.metrics).items():
+        for word in formula.columns:
+            if not names.matches(word, table.names):
+                raise InputError(
+                    f"{table.source} has no column {word!r}, which the formula of {metric} names."
+                    f"{suggestion(word, [*OF_EVERY_ROW, *table.names])} Its columns are {names.show(table.names)}."
+                )
+            found[word] = names.find(word, table.names, table.source, "--metric")
+    return found
 
 
 def free_columns(table: Table, settings: Settings) -> list[str]:

@@ -144,6 +144,7 @@ class Predictions:
     whole: Whole | None = None  # if these rows are only a sample
     discovered: frozenset[str] = frozenset()  # the features and segments that --all-features added
     unnamed: Unnamed | None = None
+    formula_columns: dict[str, Floats] = field(default_factory=dict)  # by the word that stands for each in a formula
 
     def __len__(self) -> int:
         return len(self.actual)

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from regreport.errors import InputError
 from regreport.schema.checks import Kind
-from regreport.settings import values
+from regreport.settings import own_metrics, values
 from regreport.settings.limits import MAX_LEVELS, MAX_ROWS, MIN_MEMORY_ROWS
 from regreport.settings.reviewer import Opinion, Response
 from regreport.settings.thresholds import Thresholds
@@ -163,6 +163,16 @@ class Settings:
         from_texts=values.by_model_and_level,
         to_stored=values.intervals,
     )
+    metrics: dict[str, str] = setting(
+        MODELS,
+        "--metric NAME[=FORMULA]...",
+        "A metric of your own, or a further built-in one.",
+        dict,
+        in_library='As in {"cost": "3 * max(residual, 0)"}. A function of (actual, predicted) may stand for a formula.',
+        to_stored=own_metrics.to_stored,
+        check=own_metrics.check,
+    )
+    loss: str | None = setting(MODELS, "--loss METRIC", "What the model is meant to make small.")
     fold: str | None = column(MODELS, "--fold", "The fold of out-of-fold predictions.")
     split: str | None = column(MODELS, "--split", "Says which sample (train, test) each row is in.", needs_memory=True)
     holdout: str | None = setting(MODELS, "--holdout LABEL", "The held-out sample in the --split column.")

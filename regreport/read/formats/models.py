@@ -33,7 +33,7 @@ def holds_model(predicted: object) -> bool:
 def as_columns(data: Any, options: Options, from_file: Options) -> tuple[object, Options, list[str]]:
     """The frame and the options once every model has predicted, and what the report should say of that."""
     if statsmodels_fits.is_fit(data):
-        _refuse_classifier(data, "given")
+        refuse_classifier(data, "given")
         frame, features, implied, notes = statsmodels_fits.fitted_rows(data)
         options = implied | {key: value for key, value in options.items() if value is not None}
         return frame, {"features": _free(features, options)} | options, notes
@@ -69,24 +69,28 @@ def _from_models(inputs: object, options: Options) -> tuple[object, Options, lis
     is_mixed = any(statsmodels_fits.is_fit(model) and statsmodels_fits.is_mixed(model) for model in models.values())
     notes = [statsmodels_fits.FIXED_EFFECTS] if is_mixed else []
     predicted = {name: _predict(m, name, inputs, options) if frames.is_model(m) else m for name, m in models.items()}
-    options = options | {"predicted": predicted}
+    return *beside_inputs(inputs, options | {"predicted": predicted}), notes
+
+
+def beside_inputs(inputs: Any, options: Options) -> tuple[object, Options]:
+    """The frame, if the inputs are one, and the options with the inputs as the columns to examine."""
     columns = frames.columns_of(inputs)
     frame = None if columns is None else inputs
     if options.get("features") is not None:
-        return frame, options, notes
+        return frame, options
     shape = getattr(inputs, "shape", None) or np.shape(np.array(inputs, dtype=object))
     if len(shape) == 2 and shape[1] > MAX_FEATURES:
         raise InputError(f"X has {shape[1]:,} columns; the limit is {MAX_FEATURES:,}. Give features=[], or fewer.")
     if columns is None:
-        return None, options | {"features": inputs if len(shape) == 2 else None}, notes
+        return None, options | {"features": inputs if len(shape) == 2 else None}
     # Numbers are named, so that none is mistaken for a row number. Text is discovered, since some is no segment.
     by_name = dict(columns)
     features = [name for name in _free(list(by_name), options) if cells.is_number(frames.to_arrow(by_name[name]))]
-    return frame, options | {"features": features, "all_features": options.get("all_features") is not False}, notes
+    return frame, options | {"features": features, "all_features": options.get("all_features") is not False}
 
 
 def _predict(model: Any, name: str, inputs: Any, options: Options) -> Any:
-    _refuse_classifier(model, repr(name))
+    refuse_classifier(model, repr(name))
     keywords = {}
     if statsmodels_fits.is_fit(model):
         exposure = options.get("exposure")
@@ -102,7 +106,7 @@ def _predict(model: Any, name: str, inputs: Any, options: Options) -> Any:
         raise InputError(f"The model {name!r} cannot predict from these columns: {error}") from error
 
 
-def _refuse_classifier(model: Any, name: str) -> None:
+def refuse_classifier(model: Any, name: str) -> None:
     is_fit = statsmodels_fits.is_fit(model)
     if statsmodels_fits.is_classifier(model) if is_fit else np.size(getattr(model, "classes_", [])):
         raise InputError(

@@ -102,5 +102,6 @@ class Coder:
             segments={name: self.labels(coded, name) for name in settings.segments},
             time=Time(settings.time, coded.times, self.dates) if settings.time else None,
             given_weight=given,
+            formula_columns={word: coded.numbers[name] for word, name in self.reader.in_formulas.items()},
             folds=self.labels(coded, settings.fold) if settings.fold else None,
         )

@@ -64,6 +64,7 @@ def probe(passes: Passes, source: Source) -> Probe:
 
     stored_as = dict(zip(shaped.table.names, header.names, strict=True))
     wanted = [name for _, name in roles.named_columns(replace(settings, ignore=[]))]
+    wanted += columns.in_formulas.values()
     wanted += [
         names.find(c.column, list(stored_as), header.source, "--where") for c in filters.conditions(settings.where)
     ]
@@ -77,6 +78,7 @@ def probe(passes: Passes, source: Source) -> Probe:
         pa.table([shaped.table.column(name) for name in wanted], wanted),
         header_rows,
         source.single_precision,
+        columns.in_formulas,
     )
     times = np.unique(columns.time.values[picked.rows[shaped.rows] >= top]) if columns.time else np.empty(0)
     return Probe(reader.calibrated(), shaped, columns, times[np.isfinite(times)])

@@ -55,6 +55,7 @@ class Reader:
     reference: Any  # a pyarrow table of the columns in use
     header_rows: Ints  # below the header, such as a row of units
     single_precision: list[str]
+    in_formulas: dict[str, str]  # the column for each word
     expected: dict[str, Floats] = field(default_factory=dict)  # how the reference reads
 
     def calibrated(self) -> "Reader":
@@ -96,7 +97,8 @@ class Reader:
         settings = self.settings
         filtered = bool(settings.where)  # a filter may name a feature
         spare = [] if features or filtered else settings.features
-        return [name for name in self.reference.column_names if name not in spare or name == settings.weight]
+        needed = [settings.weight, *self.in_formulas.values()]
+        return [name for name in self.reference.column_names if name not in spare or name in needed]
 
     def _table(self, cells: Any) -> Table:
         return Table(self.source, cells.column_names, cells.num_rows, cells.column, usual_decimal=self.usual_decimal)

@@ -10,9 +10,10 @@ from regreport.read import keys, missing, names, roles
 from regreport.read.command import Command
 from regreport.read.model_columns import ModelColumns, check_count
 from regreport.read.parse import cells, labels, numbers
+from regreport.read.parsed import required_numbers
 from regreport.read.reshape.selection import cells_at, searchable
 from regreport.read.table import Table
-from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels
+from regreport.schema.predictions import MISSING_LABEL, Bools, Ints, Labels
 from regreport.settings.declared import Settings
 from regreport.wording import words
 
@@ -43,7 +44,7 @@ def widen(table: Table, models: list[ModelColumns], settings: Settings, command:
     values = [name for model in models for name in model.columns]
     _check_roles(models, settings)
     for name in values:  # now, while an error can name its own line
-        _numbers(table, name, settings)
+        required_numbers(table, name, settings)
     slots, slot = _slots(table, settings)
     described = [name for name in table.names if name not in (*values, settings.model_column, settings.level_column)]
     by, case = _cases(searchable(table), described, slot, settings)
@@ -80,7 +81,7 @@ def empty_rows(table: Table, model: ModelColumns, settings: Settings) -> Bools:
     is_unnamed = np.array([name == MISSING_LABEL or name.lower() in cells.MISSING for name in models.names])
     empty: Bools = is_unnamed[models.codes]
     if empty.any():
-        empty &= np.isnan(_numbers(table, model.columns[0], settings))
+        empty &= np.isnan(required_numbers(table, model.columns[0], settings).values)
     return empty
 
 
@@ -89,13 +90,6 @@ def _check_roles(models: list[ModelColumns], settings: Settings) -> None:
         raise InputError("With --model-column, one --predicted column holds the predictions of all models.")
     if settings.level_column and (settings.quantiles or settings.intervals):
         raise InputError("With --level-column, --predicted holds the quantiles. Leave out --quantile and --interval.")
-
-
-def _numbers(table: Table, name: str, settings: Settings) -> Floats:
-    parsed = numbers.parse(missing.blanked(table, name, settings.missing), settings.decimal)
-    if isinstance(parsed, numbers.NotNumbers):
-        raise table.error(name, parsed.row, parsed.complaint)
-    return parsed.values
 
 
 def _slots(table: Table, settings: Settings) -> tuple[list[Slot], Ints]:
@@ -112,7 +106,7 @@ def _slots(table: Table, settings: Settings) -> tuple[list[Slot], Ints]:
             )
     level = np.zeros(table.rows)  # 0 stands for a point prediction
     if settings.level_column:
-        level = _numbers(table, settings.level_column, settings).round(7)  # single precision holds no more
+        level = required_numbers(table, settings.level_column, settings).values.round(7)  # as in single precision
         if (invalid := (level <= 0) | (level >= 1)).any():
             complaint = "is no quantile level, which lies between 0 and 1. Correct it, or leave it out with --where."
             raise table.error(settings.level_column, int(invalid.argmax()), complaint)
@@ -178,6 +172,7 @@ def _check_complete(
 def _varying(table: Table, columns: list[str], by: list[str], first: Ints, settings: Settings) -> list[str]:
     """The columns that differ between the rows of a case. It is an error if one of them has a role."""
     needed = {name for flag, name in roles.named_columns(settings) if flag != "--ignore"}
+    needed |= set(roles.formula_columns(table, settings).values())
     varying = []
     for name in columns:
         codes = keys.codes_of(table.column(name))
