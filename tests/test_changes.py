@@ -130,11 +130,15 @@ def test_looking_at_three_losses_is_paid_for(plain, mae, trend):
     assert ("could be chance among 3 measures" in found.summary) == (trend == "unclear")
 
 
-def test_a_looser_threshold_resolves_nothing(plain):
-    now = with_checks(plain, funnel("pass", ruled_out=True), spread_ratio=17)
-    assert changes_between(with_checks(plain, funnel("problem")), now) == ["undecided"]
-    now = with_checks(plain, funnel("pass", ruled_out=True), spread_ratio=1.2, coverage_gap=0.5)
-    assert changes_between(with_checks(plain, funnel("problem")), now) == ["resolved"]
+@pytest.mark.parametrize(
+    ("thresholds", "change"),
+    [({"spread_ratio": 17}, "undecided"), ({"spread_ratio": 1.2}, "resolved"), ({"coverage_gap": 0.5}, "resolved")],
+)
+def test_a_looser_threshold_resolves_nothing(plain, thresholds, change):
+    now = with_checks(
+        regreport.evaluate(sample(0), thresholds=thresholds).result, funnel("pass", ruled_out=True), **thresholds
+    )
+    assert changes_between(with_checks(plain, funnel("problem")), now) == [change]
 
 
 @pytest.mark.parametrize(("left", "change"), [(0.3, "resolved"), (0.68, "undecided")])

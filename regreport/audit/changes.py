@@ -7,8 +7,6 @@ from statistics import NormalDist
 from typing import get_args
 
 from regreport.audit import population, privacy
-from regreport.checks.catalogue import thresholds_of
-from regreport.metrics.series import ON_SQUARES
 from regreport.schema import results
 from regreport.schema.changes import Change, Changes, FindingChange, MetricChange, Previous, SettingChange, Trend
 from regreport.schema.checks import Check, CheckRef, Metric
@@ -73,7 +71,7 @@ def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Chang
     )
     changes = privacy.redact_changes(changes, made.settings, settings)
     cited = {name: clear[name] or losses[name] for name in losses}
-    return replace(changes, summary=wording.summary(changes, cited, len(now.models), settings.unit))
+    return replace(changes, summary=wording.summary(changes, cited, now))
 
 
 def _former_names(before: Result, now: Result) -> dict[str, str]:
@@ -92,7 +90,7 @@ def _metric_changes(name: str, before: Model, now: Model) -> Iterator[MetricChan
             continue  # each review estimates a scale of its own
         if key.endswith("wis") and [q.level for q in before.quantiles] != [q.level for q in now.quantiles]:
             continue  # a mean over other levels is another score
-        if (ON_SQUARES in (old.note or "")) != (ON_SQUARES in (new.note or "")):
+        if key == "skill" and ("RMSE" in (old.note or "")) != ("RMSE" in (new.note or "")):
             continue  # so is a skill on another loss
         change = difference(old, new)
         yield MetricChange(name, key, old.value, new.value, new.value - old.value, change.low, change.high)
@@ -143,7 +141,7 @@ def _trend(clear: list[MetricChange]) -> Trend:
 
 
 def _finding_changes(before: Result, now: Result, former: dict[str, str]) -> Iterator[FindingChange]:
-    loosened = _loosened(before.provenance.settings, now.provenance.settings)
+    loosened = _loosened(before, now)
     for name, model in now.models.items():
         old_model = before.models[former[name]] if name in former else None
         old_checks = {
@@ -154,7 +152,7 @@ def _finding_changes(before: Result, now: Result, former: dict[str, str]) -> Ite
         for ref in new_checks | old_checks:
             old, new = old_checks.get(ref), new_checks.get(ref)
             if _stands_alone(old) or _stands_alone(new):
-                change = _change(old, new, loosened, now.provenance.settings)
+                change = _change(old, new, loosened)
                 if old is None and old_model and _lacks_findings(old_model):
                     change = "undecided"
                 yield _described(name, ref, change, old, new)
@@ -173,17 +171,20 @@ def _lacks_findings(model: Model) -> bool:
     return sum(check.status in _FIRED for check in model.checks) < sum(model.tally.get(status, 0) for status in _FIRED)
 
 
-def _loosened(before: Settings, now: Settings) -> set[str]:
-    old = asdict(before.thresholds)
-    new = asdict(now.thresholds)
-    return {name for name in new if (new[name] < old[name] if name.endswith("_low") else new[name] > old[name])}
+def _loosened(before: Result, now: Result) -> set[str]:
+    """The kinds of check whose stated threshold differs, if any threshold is looser than it was."""
+    old, new = (asdict(result.provenance.settings.thresholds) for result in (before, now))
+    if not any(new[name] < old[name] if name.endswith("_low") else new[name] > old[name] for name in new):
+        return set()
+    stated = {method.kind: method.large_from for method in before.methods}
+    return {method.kind for method in now.methods if stated.get(method.kind) != method.large_from}
 
 
-def _change(old: Check | None, new: Check | None, loosened: set[str], settings: Settings) -> Change:
+def _change(old: Check | None, new: Check | None, loosened: set[str]) -> Change:
     if new and new.status in _FIRED:
         return "continuing" if old and old.status in _FIRED else "new"
     # Under a looser threshold, the very same fault could be ruled out.
-    if new and new.ruled_out and loosened.isdisjoint(thresholds_of(new.kind, settings)):
+    if new and new.ruled_out and new.kind not in loosened:
         return "resolved"
     return "undecided"
 

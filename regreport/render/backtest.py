@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from regreport.metrics import quantile
-from regreport.metrics.catalogue import METRICS
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.predictions import HORIZON
 from regreport.schema.results import Level, Result
@@ -12,10 +10,20 @@ MOST_MODELS = 4  # in a figure, a colour each
 MOST_HORIZONS = 15  # in a table
 
 
+def name_at(stem: str, level: float) -> str:
+    """The name of an interval's metric, such as coverage_90."""
+    return f"{stem}_{round(100 * level, 8):.10g}"
+
+
+def usual_level(levels: list[float]) -> float | None:
+    """The nearest to 90%, and of two that are equally near, the wider."""
+    return min(sorted(levels, reverse=True), key=lambda level: round(abs(level - 0.9), 9), default=None)
+
+
 def stated_coverage(result: Result) -> tuple[str, float] | None:
     """The metric and the level of the interval that stands for all: the nearest to 90%."""
-    levels = quantile.usual_levels([score.level for model in result.models.values() for score in model.intervals])
-    return (quantile.name_at("coverage", levels[-1]), levels[-1]) if levels else None
+    level = usual_level([score.level for model in result.models.values() for score in model.intervals])
+    return (name_at("coverage", level), level) if level else None
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ class Backtest:
 
     @property
     def label(self) -> str:
-        return METRICS[self.summary.measure].label
+        return self.result.describe(self.summary.measure).label
 
 
 def of(result: Result) -> Backtest | None:

@@ -4,8 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
-from regreport.metrics import fields
-from regreport.render import outcome, responses, room
+from regreport.render import focus, outcome, responses, room
 from regreport.render.outline import Outline
 from regreport.render.view import View
 from regreport.schema.checks import Check, needed_for_clear
@@ -119,7 +118,7 @@ class FirstPage:
                     column = None if check.on == name else check.on
                     alike.setdefault((check.kind, column), []).append(Item(name, check))
         items = [replace(first, also=tuple(item.model for item in others)) for first, *others in alike.values()]
-        own = fields.own_checks(self.result.provenance.settings)
+        own = focus.own_checks(self.result)
         items.sort(key=lambda i: (i.check.kind != "unexamined", i.check.kind not in own, i.check.kind != "funnel"))
         return items[: self.most.cautions]
 
@@ -148,7 +147,7 @@ class FirstPage:
         items = []
         for name in unproven:
             model = self.result.models[name]
-            needed = needed_for_clear(name, model.point, fields.own_checks(self.result.provenance.settings))
+            needed = needed_for_clear(name, model.point, [m.kind for m in self.result.methods if m.section == "field"])
             unsure = [c for c in model.checks if (c.kind, c.on) in needed and c.status == "inconclusive"]
             items += [Item(name, check) for check in _baseline_first(unsure)[:each]]
         return items[:MOST_OPEN_QUESTIONS]

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from regreport.metrics.catalogue import BY_LEVEL
 from regreport.schema import results
 from regreport.schema.checks import Check, Metric
 from regreport.schema.results import Comparison, Result
 
+_ALWAYS_BY_LEVEL = ("mae", "rmse", "r2", "mape", "wape", "bias")
 _DTYPES: dict[object, type] = {float: float, float | None: float, int: int, bool: bool}
 
 
@@ -37,7 +37,7 @@ def segments(result: Result) -> pd.DataFrame:
     columns: dict[str, type] = {"model": object, "segment": object, "level": object}
     columns |= {"rows": int, "judged": bool, "flagged": bool}
     rows = []
-    names = dict.fromkeys(BY_LEVEL)
+    names = dict.fromkeys(_ALWAYS_BY_LEVEL)
     for name, model in result.models.items():
         for segment, levels in model.segments.items():
             for level in levels:

@@ -1,20 +1,19 @@
 """Which metrics suit the data."""
 
-from regreport.metrics import fields, quantile
-from regreport.metrics.catalogue import METRICS
-from regreport.render.backtest import stated_coverage
+from regreport.render import focus
+from regreport.render.backtest import name_at, stated_coverage, usual_level
 from regreport.schema.results import Comparison, Model, Result
 
 
 def field_ratio(result: Result) -> str | None:
     """The ratio by which a metric set judges, if there is one and these rows have it."""
-    metric_set = fields.leading(result.provenance.settings)
+    metric_set = focus.leading(result)
     return metric_set.ratio if metric_set and is_defined(result, metric_set.ratio) else None
 
 
 def headline_metrics(result: Result) -> list[str]:
     """The first page's metrics. None is undefined for every model, and none is one that the report warns against."""
-    models, metric_set = list(result.models.values()), fields.leading(result.provenance.settings)
+    models, metric_set = list(result.models.values()), focus.leading(result)
     if metric_set and field_ratio(result):
         names = [*metric_set.headline, *filter(None, [result.loss])]
     elif result.backtest:
@@ -32,9 +31,12 @@ def headline_metrics(result: Result) -> list[str]:
 
 def _compared_interval(result: Result) -> list[str]:
     """The interval score that tells the models apart, or else the usual one of those compared."""
-    levels = [(level, c.better) for c in result.comparisons if (level := quantile.scored_level(c.metric))]
-    shown = [level for level, better in levels if better] or [level for level, _ in levels]
-    return [quantile.name_at("interval_score", level) for level in quantile.usual_levels(shown)[-1:]]
+    levels = {score.level for model in result.models.values() for score in model.intervals}
+    compared = [
+        (at, c.better) for c in result.comparisons for at in levels if c.metric == name_at("interval_score", at)
+    ]
+    level = usual_level([at for at, better in compared if better] or [at for at, _ in compared])
+    return [name_at("interval_score", level)] if level else []
 
 
 def _of_a_backtest(result: Result, measure: str) -> list[str]:
@@ -53,7 +55,8 @@ def _of_a_backtest(result: Result, measure: str) -> list[str]:
 
 def tabled_metrics(result: Result, *families: str) -> list[str]:
     """The metrics that get a row or a column: those that say something of at least one model."""
-    names = [name for name, definition in METRICS.items() if not families or definition.family in families]
+    names = [name for name, metric in result.metrics.items() if metric.family in (families or [metric.family])]
+    names = [name for name in names if result.metrics[name].family != "interval"]  # these have a table of their own
     return [name for name in names if is_defined(result, name) and not is_redundant(result, name)]
 
 
@@ -78,7 +81,7 @@ def is_redundant(result: Result, metric: str) -> bool:
 
 def shown_comparisons(result: Result) -> list[Comparison]:
     redundant = {metric for metric in {c.metric for c in result.comparisons} if is_redundant(result, metric)}
-    hidden = redundant | fields.misleading(result.provenance.settings)
+    hidden = redundant | focus.misleading(result)
     return [comparison for comparison in result.comparisons if comparison.metric not in hidden]
 
 

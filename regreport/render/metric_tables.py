@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from regreport.metrics import catalogue, fields
-from regreport.render import headline
+from regreport.render import focus, headline
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import rivals, words
@@ -31,7 +30,7 @@ class MetricTables:
     @property
     def by_level(self) -> list[str]:
         """The columns of a segment's table."""
-        metric_set = fields.leading(self.result.provenance.settings)
+        metric_set = focus.leading(self.result)
         if metric_set and headline.field_ratio(self.result):
             return [*metric_set.by_level, *filter(None, [self.result.loss]), "wis"]
         return ["mae", "rmse", "bias", "wis"]
@@ -40,13 +39,15 @@ class MetricTables:
     def cautioned_in_headline(self) -> list[str]:
         """The headline metrics that have a note on how they mislead."""
         cautioned = {caution.metric for model in self.result.models.values() for caution in model.cautions}
-        return [catalogue.METRICS[name].label for name in headline.headline_metrics(self.result) if name in cautioned]
+        return [
+            self.result.describe(name).label for name in headline.headline_metrics(self.result) if name in cautioned
+        ]
 
     @property
     def guided(self) -> list[str]:
         """The guide to choosing has the metrics of this report, and the usual ones even where they are undefined."""
         names = {*headline.tabled_metrics(self.result), *self.undefined}
-        return [name for name, definition in catalogue.METRICS.items() if definition.use and name in names]
+        return [name for name, definition in self.result.metrics.items() if definition.use and name in names]
 
     def notes(self, name: str, models: Collection[str]) -> list[str]:
         """What is said of a metric beside its value, once for all of these models of which it is said."""

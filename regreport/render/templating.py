@@ -9,7 +9,6 @@ import jinja2
 from markupsafe import Markup
 
 from regreport.errors import InputError
-from regreport.metrics.catalogue import METRICS
 from regreport.render import backtest, outcome
 from regreport.render.check_tables import CheckTables
 from regreport.render.first_page import USUAL, FirstPage
@@ -50,7 +49,7 @@ class Templates:
         shared |= {"first_page": first_page, "outline": Outline(result), "outcome": outcome, "changed": changes}
         shared |= {"metric_tables": MetricTables(result), "check_tables": CheckTables(result)}
         shared |= {"backtest": backtest.of(result), "of_backtests": of_backtests}
-        constants = {"METRICS": METRICS, "MANY_MODELS": MANY_MODELS, "MOST_FINDINGS": USUAL.problems}
+        constants = {"MANY_MODELS": MANY_MODELS, "MOST_FINDINGS": USUAL.problems}
         try:
             return environment.get_template(name).render(shared | constants | extra)
         except (jinja2.TemplateError, UnicodeDecodeError, RecursionError, TypeError) as error:

@@ -4,7 +4,6 @@ import textwrap
 
 import click
 
-from regreport.metrics.catalogue import METRICS
 from regreport.render import outcome
 from regreport.render.first_page import FirstPage, Item
 from regreport.render.view import View
@@ -68,13 +67,15 @@ def _findings(page: FirstPage, several: bool) -> list[str]:
 
 def _metrics(view: View, model: Model) -> list[str]:
     names = [name for name in view.headline if name in model.metrics]
-    label_width = max((len(METRICS[name].label) for name in names), default=0)
+    label_width = max((len(view.result.describe(name).label) for name in names), default=0)
     texts = []
     for name in names:
         metric = model.metrics[name]
         interval = view.interval(name, metric)
         remarks = " ".join(filter(None, [interval and f"(95% interval {interval})", metric.note]))
-        texts.append(f"  {METRICS[name].label:<{label_width}}  {view.value(name, metric)}  {remarks}".rstrip())
+        texts.append(
+            f"  {view.result.describe(name).label:<{label_width}}  {view.value(name, metric)}  {remarks}".rstrip()
+        )
     return texts
 
 

@@ -7,17 +7,19 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from regreport.audit.rules import Limit, parse_rule
-from regreport.metrics import catalogue, quantile
 from regreport.render import headline, responses
+from regreport.render.backtest import name_at
 from regreport.render.check_tables import CheckTables
 from regreport.render.levels import notable_levels, ranked_columns
 from regreport.schema import results
 from regreport.schema.checks import WITHHELD, Check, Metric
+from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import Comparison, Level, Model, Range, Requirement, Result
-from regreport.wording import backtest, field, words
+from regreport.wording import backtest, field, metric_values, words
 
 MANY_MODELS = 3  # from here on, each model gets a shorter chapter
 MOST_LEVELS = 30
+_AN_AMOUNT = MetricDescription("", "target", "")
 WHOLE = 1e-9  # the round-off in a total
 
 
@@ -65,20 +67,24 @@ class View:
             return "–"
         if metric.note == WITHHELD:
             return "withheld"
-        return catalogue.show(name, metric.value, self.unit, self._limits.get(name, []))
+        return metric_values.show(self.result.describe(name), metric.value, self.unit, self._limits.get(name, []))
 
     def interval(self, name: str, metric: Metric | None) -> str:
-        return catalogue.show_interval(name, metric, self.unit, self._limits.get(name, [])) if metric else ""
+        return (
+            metric_values.show_interval(self.result.describe(name), metric, self.unit, self._limits.get(name, []))
+            if metric
+            else ""
+        )
 
-    def amount(self, value: float, metric: str = "bias") -> str:
-        return catalogue.show(metric, value, self.unit)
+    def amount(self, value: float, metric: str | None = None) -> str:
+        return metric_values.show(self.result.describe(metric) if metric else _AN_AMOUNT, value, self.unit)
 
-    def signed(self, value: float, metric: str = "bias") -> str:
+    def signed(self, value: float, metric: str | None = None) -> str:
         text = self.amount(value, metric)
         return f"+{text}" if value > 0 else text
 
     def interval_score(self, model: Model, level: float) -> str:
-        name = quantile.name_at("interval_score", level)
+        name = name_at("interval_score", level)
         return self.value(name, model.metrics.get(name))
 
     def margin(self, band: Range) -> str:
@@ -171,10 +177,6 @@ class View:
             pairs.setdefault((comparison.a, comparison.b), {})[comparison.metric] = comparison
         return pairs
 
-    @staticmethod
-    def cautioned(model: Model) -> list[str]:
-        return [catalogue.METRICS[caution.metric].label for caution in model.cautions]
-
     def customary_range(self, name: str) -> str:
         settings = self.result.provenance.settings
         return field.range_of(name, settings) if name in settings.thresholds.ranges else "–"
@@ -182,7 +184,7 @@ class View:
     def customary(self, model: Model) -> str:
         """Which valuation metrics lie outside their ranges, whatever their intervals."""
         outside = [
-            catalogue.in_a_sentence(name)
+            metric_values.in_a_sentence(self.result.describe(name))
             for name, (low, high) in self.result.provenance.settings.thresholds.ranges.items()
             if name in model.metrics and (value := model.metrics[name].value) is not None and not low <= value <= high
         ]

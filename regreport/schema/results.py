@@ -378,6 +378,10 @@ class Result:
     loss: str | None = None
     metrics: dict[str, MetricDescription] = field(default_factory=dict)
 
+    def describe(self, metric: str) -> MetricDescription:
+        """A metric that the report does not describe is shown under its name, as a plain number."""
+        return self.metrics.get(metric) or MetricDescription(metric, "number", "")
+
     @property
     def passed(self) -> bool:
         return all(requirement.status == "met" for requirement in self.requirements)

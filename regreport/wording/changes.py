@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from typing import get_args
 
-from regreport.metrics import catalogue
 from regreport.schema.changes import Change, Changes, MetricChange, Trend
+from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import Result
-from regreport.wording import words
+from regreport.wording import metric_values, words
 
 _TRENDS: dict[Trend, str] = {
     "worse": "got worse",
@@ -17,7 +17,7 @@ _TRENDS: dict[Trend, str] = {
 }
 
 
-def summary(changes: Changes, losses: dict[str, list[MetricChange]], models: int, unit: str | None) -> str:
+def summary(changes: Changes, losses: dict[str, list[MetricChange]], now: Result) -> str:
     """Whether the model got worse; then anything that spoils the comparison, and a count of the findings.
 
     `losses` has, for each model, those that changed by more than noise, or all of them if none did.
@@ -25,9 +25,9 @@ def summary(changes: Changes, losses: dict[str, list[MetricChange]], models: int
     since = f"the review of {changes.previous.date}"
     if not changes.trends:
         sentences = [f"No model can be set against {since}: they share none with a metric in common."]
-    elif models == 1:
+    elif len(now.models) == 1:
         ((name, trend),) = changes.trends.items()
-        sentences = [f"Since {since}, the model {_TRENDS[trend]}: {_evidence(trend, losses[name], unit)}."]
+        sentences = [f"Since {since}, the model {_TRENDS[trend]}: {_evidence(trend, losses[name], now)}."]
     else:
         groups = {trend: [name for name in changes.trends if changes.trends[name] == trend] for trend in _TRENDS}
         parts = [f"{words.listing(names, 3)} {_TRENDS[trend]}" for trend, names in groups.items() if names]
@@ -41,32 +41,33 @@ def summary(changes: Changes, losses: dict[str, list[MetricChange]], models: int
     return " ".join(sentences)
 
 
-def _evidence(trend: Trend, losses: list[MetricChange], unit: str | None) -> str:
+def _evidence(trend: Trend, losses: list[MetricChange], now: Result) -> str:
     if trend != "unclear":
         risen, fallen = [loss for loss in losses if loss.rose], [loss for loss in losses if loss.fell]
-        return words.listing([_move(loss, "rose" if loss.rose else "fell", unit) for loss in risen[:1] + fallen[:1]])
+        return words.listing([_move(loss, "rose" if loss.rose else "fell", now) for loss in risen[:1] + fallen[:1]])
     first = losses[0]
     doubt = "which is within noise"
     if first.low is None:
         doubt = "with no interval to judge that by"
     elif first.rose or first.fell:
         doubt = f"which could be chance among {len(losses)} measures"
-    return f"{_move(first, 'went', unit)}, {doubt}"
+    return f"{_move(first, 'went', now)}, {doubt}"
 
 
-def _move(change: MetricChange, verb: str, unit: str | None) -> str:
+def _move(change: MetricChange, verb: str, result: Result) -> str:
+    metric, unit = result.describe(change.metric), result.provenance.settings.unit
     # Each is shown in enough digits to tell it from the other.
-    before = catalogue.show(change.metric, change.before, unit, [change.now])
-    now = catalogue.show(change.metric, change.now, unit, [change.before])
-    return f"{catalogue.METRICS[change.metric].label} {verb} from {before} to {now}"
+    before = metric_values.show(metric, change.before, unit, [change.now])
+    now = metric_values.show(metric, change.now, unit, [change.before])
+    return f"{metric.label} {verb} from {before} to {now}"
 
 
-def difference(change: MetricChange, unit: str | None) -> tuple[str, str]:
+def difference(change: MetricChange, metric: MetricDescription, unit: str | None) -> tuple[str, str]:
     """The signed difference and its interval. A difference between percentages is in points."""
 
     def signed(value: float) -> str:
-        text = catalogue.show(change.metric, value, unit)
-        if catalogue.METRICS[change.metric].scale == "percent":
+        text = metric_values.show(metric, value, unit)
+        if metric.scale == "percent":
             text = f"{words.number(value)} points"
         return f"+{text}" if value > 0 else text
 

@@ -8,7 +8,6 @@ from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
 from regreport.compute.dots import Dots
-from regreport.metrics.catalogue import METRICS, show
 from regreport.render import backtest
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import GREY, INK, SERIES, Axes
@@ -18,6 +17,7 @@ from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import backtest as wording
 from regreport.wording import words
+from regreport.wording.metric_values import show
 from regreport.wording.rivals import naive_name
 
 MOST_PATHS = 4
@@ -71,7 +71,7 @@ def _by_horizon(found: backtest.Backtest) -> Iterator[Planned]:
         return
     naive = {int(steps): metric for steps, metric in found.summary.naive_by_horizon.items() if steps.isdecimal()}
     naive = {} if settings.baseline else naive
-    unit = {"target": settings.unit, "percent": "%"}.get(METRICS[measure].scale)
+    unit = {"target": settings.unit, "percent": "%"}.get(result.describe(measure).scale)
     first = next(iter(errors))
     yield Planned(
         "horizon-error",
@@ -156,7 +156,8 @@ def _worst_series(found: backtest.Backtest) -> Iterator[Planned]:
             title = f"{words.shorten(', '.join(settings.series), 30)} {words.quoted(score.label)}"
         if len(found.result.models) > 1:
             title += f", forecast by {words.shorten(name, 40)}"
-        scored = f"{found.label.removeprefix('Mean ')} {show(summary.measure, score.score, settings.unit)}."
+        shown = show(found.result.describe(summary.measure), score.score, settings.unit)
+        scored = f"{found.label.removeprefix('Mean ')} {shown}."
         lines = len(set(path.cutoffs))
         key = "Orange is the forecast."
         if lines > 1:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regreport.metrics.catalogue import METRICS
-from regreport.metrics.standing import OF_ABSOLUTE_ERRORS
 from regreport.render.figures import canvas, lift, marks, scales
 from regreport.render.figures.canvas import ACCENT, GREY, SERIES, Axes
 from regreport.render.figures.planned import Planned, Plot, Priority
@@ -15,6 +13,7 @@ from regreport.schema.checks import Metric
 from regreport.schema.results import Model, Ranking, Result, Win
 from regreport.wording import words
 
+OF_ABSOLUTE_ERRORS = ("mae", "scaled_mae", "mase", "series_wape")
 MOST_GAPS = 16
 MOST_PLACES = 18
 LETTERS_IN_A_LEGEND = 60
@@ -38,7 +37,7 @@ def plan(result: Result) -> Iterator[Planned]:
             "gaps",
             lambda axes, _: _draw_gaps(axes, gaps),
             "How far each model is behind the lowest score",
-            f"Lowest: {_in_words(leaders)}. A filled dot, its {interval} clear of 0, is behind by "
+            f"Lowest: {_in_words(result, leaders)}. A filled dot, its {interval} clear of 0, is behind by "
             "more than noise; a hollow one is not.",
         )
     metric = ranking.wins_on
@@ -53,7 +52,7 @@ def plan(result: Result) -> Iterator[Planned]:
             cut = f" Shown: {len(places)} of the {len(ranking.wins)} places in the appendix."
             yield figure(
                 "wins",
-                lambda axes, _: _draw_wins(axes, places, metric, leader, rivals),
+                lambda axes, _: _draw_wins(axes, places, result.describe(metric).label, leader, rivals),
                 "Where each model wins",
                 f"Rows are ranges of the prediction and levels of segments. Left of the line, a model misses by less "
                 f"than {leader}. A star marks a model that beats all others "
@@ -85,10 +84,10 @@ def _drawn_leaders(result: Result, ranking: Ranking) -> dict[str, str]:
     return {m: name for m, name in ranking.leaders.items() if m in drawn and not is_redundant(result, m)}
 
 
-def _in_words(leaders: dict[str, str]) -> str:
+def _in_words(result: Result, leaders: dict[str, str]) -> str:
     led: dict[str, list[str]] = {}
     for metric, name in leaders.items():
-        led.setdefault(name, []).append(METRICS[metric].label)
+        led.setdefault(name, []).append(result.describe(metric).label)
     return "; ".join(f"{name} on {words.listing(labels)}" for name, labels in led.items())
 
 
@@ -106,7 +105,7 @@ def _gaps(result: Result, leaders: dict[str, str]) -> list[Gap]:
             if c.low is not None and c.high is not None:
                 low, high = sorted([factor * c.low, factor * c.high])
                 gap = Metric(gap.value, low, high)
-            gaps.append((f"{METRICS[metric].label}: {rival}", gap, c.better is not None))
+            gaps.append((f"{result.describe(metric).label}: {rival}", gap, c.better is not None))
     return gaps
 
 
@@ -120,7 +119,7 @@ def _draw_gaps(axes: Axes, gaps: list[Gap]) -> None:
     marks.level_intervals(axes, rows[~real], ends[:, ~real], GREY, filled=False)
 
 
-def _draw_wins(axes: Axes, places: list[Win], metric: str, leader: str, rivals: list[str]) -> None:
+def _draw_wins(axes: Axes, places: list[Win], label: str, leader: str, rivals: list[str]) -> None:
     # The first look is the leader's in other figures, so it is used last.
     looks = {leader: (canvas.INK, "|"), **dict(zip(rivals, [*SERIES[1:], SERIES[0]], strict=False))}
     longest = LETTERS_IN_A_LEGEND // len(looks)
@@ -131,7 +130,7 @@ def _draw_wins(axes: Axes, places: list[Win], metric: str, leader: str, rivals: 
     scales.x_axis(
         axes,
         scales.span_of(list(excess.values())),
-        f"{METRICS[metric].label} above that of {canvas.text(leader, 24)} (%)",
+        f"{label} above that of {canvas.text(leader, 24)} (%)",
     )
     marks.reference_line(axes, [0, 0], axes.get_ylim())
     for name, (colour, marker) in looks.items():

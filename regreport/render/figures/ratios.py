@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from regreport.compute.dots import Dots
-from regreport.metrics.catalogue import METRICS, show
 from regreport.render.figures import marks, scales
 from regreport.render.figures.canvas import DOT, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject
@@ -16,6 +15,7 @@ from regreport.render.levels import MOST_CHARTS, ranked_columns, worst_first
 from regreport.schema.predictions import MISSING_LABEL
 from regreport.schema.results import Level, RatioBand
 from regreport.wording import words
+from regreport.wording.metric_values import show
 
 _READINGS = {
     "median_ratio": "Above 1, properties are valued at more than their price.",
@@ -34,7 +34,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
 def _of_a_ratio_study(subject: Subject) -> Iterator[Planned]:
     bands, settings = subject.model.value_bands, subject.result.provenance.settings
     allowed = settings.thresholds.ranges["median_ratio"]
-    first, last = (show("median_ratio", band.ratio.value) for band in (bands[0], bands[-1]))
+    first, last = (show(subject.result.describe("median_ratio"), band.ratio.value) for band in (bands[0], bands[-1]))
     yield subject.figure(
         "value-bands",
         "field",
@@ -63,8 +63,8 @@ def _by_feature(subject: Subject, metric: str) -> Iterator[Planned]:
         yield subject.figure(
             f"feature-ratios{position}",
             "features",
-            partial(_along_a_feature, name=name, bands=bands, metric=metric),
-            title=f"{METRICS[metric].label} by {words.shorten(name, 60)}",
+            partial(_along_a_feature, name=name, bands=bands, label=subject.result.describe(metric).label),
+            title=f"{subject.result.describe(metric).label} by {words.shorten(name, 60)}",
             reading=f"Bands of equal size, named by where they start, with 95% intervals. {_READINGS[metric]}",
             shows=subject.checks("slope", "curvature", on=name),
             priority=Priority.DETAIL,
@@ -86,8 +86,8 @@ def _by_level(subject: Subject, metric: str) -> Iterator[Planned]:
         yield subject.figure(
             f"level-ratios{position}",
             "segments",
-            partial(_levels, name=name, levels=shown, metric=metric),
-            title=f"{METRICS[metric].label} by {words.shorten(name, 60)}",
+            partial(_levels, name=name, levels=shown, metric=metric, label=subject.result.describe(metric).label),
+            title=f"{subject.result.describe(metric).label} by {words.shorten(name, 60)}",
             reading=reading,
             shows=subject.checks("segment", on=name),
             priority=Priority.USUAL if position == 1 else Priority.DETAIL,
@@ -112,9 +112,9 @@ def _sales(axes: Axes, dots: Dots, middle: float, unit: str | None) -> None:
     marks.reference_line(axes, axes.get_xlim(), [middle, middle])
 
 
-def _along_a_feature(axes: Axes, dots: Dots, *, name: str, bands: list[RatioBand], metric: str) -> None:
+def _along_a_feature(axes: Axes, dots: Dots, *, name: str, bands: list[RatioBand], label: str) -> None:
     ends = marks.ends_of([band.ratio for band in bands])
-    scales.y_axis(axes, scales.interval_limits(ends, [1]), METRICS[metric].label)
+    scales.y_axis(axes, scales.interval_limits(ends, [1]), label)
     at = scales.category_axis(axes, [start_of(band) for band in bands], name)
     marks.reference_line(axes, axes.get_xlim(), [1, 1])
     marks.upright_intervals(axes, at, ends)
@@ -127,5 +127,5 @@ def start_of(band: RatioBand) -> str:
     return "low" if band.start is None else words.exact(band.start)
 
 
-def _levels(axes: Axes, dots: Dots, *, name: str, levels: list[Level], metric: str) -> None:
-    draw_levels(axes, name, levels, metric, METRICS[metric].label, right=1)
+def _levels(axes: Axes, dots: Dots, *, name: str, levels: list[Level], metric: str, label: str) -> None:
+    draw_levels(axes, name, levels, metric, label, right=1)
