@@ -82,6 +82,8 @@ def _columns(data: Predictions) -> Iterator[Floats | Ints | Labels]:
     yield from data.formula_columns.values()
     yield from data.segments.values()
     optional = [data.time.values if data.time else None, data.clusters, data.ids, data.folds]
+    if data.coordinates:
+        optional += [data.coordinates.east, data.coordinates.north]
     if data.backtest:
         optional += vars(data.backtest).values()
     yield from (column for column in optional if column is not None)

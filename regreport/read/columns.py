@@ -36,7 +36,7 @@ def parse_columns(
     """
     found = Columns(settings, known, in_formulas=roles.formula_columns(table, settings))
     scored = scored_columns(settings, models)
-    required = filter(None, [*scored, settings.weighted_by, settings.horizon, *found.in_formulas.values()])
+    required = filter(None, [*scored, settings.weighted_by, settings.horizon, *_further_numbers(found)])
     parsed = {name: _required_numbers(table, name, found) for name in required}
     if settings.horizon and parsed[settings.horizon].duration:
         raise table.error(settings.horizon, 0, "is a duration, but --horizon counts steps. Give --cutoff instead.")
@@ -78,6 +78,10 @@ def parse_columns(
     return found
 
 
+def _further_numbers(found: Columns) -> list[str]:
+    return [*found.settings.coordinates, *found.in_formulas.values()]
+
+
 def _required_numbers(table: Table, name: str, found: Columns) -> numbers.Numbers:
     parsed = numbers_of(table, name, found)
     if isinstance(parsed, numbers.NotNumbers):
@@ -111,7 +115,7 @@ def screen_codes(table: Table, scored: list[str], features: list[str], found: Co
 
 def _refuse_codes(table: Table, scored: list[str], found: Columns) -> None:
     """Neither guess is safe here: one drops the worst misses, and the other scores what was never measured."""
-    for name in filter(None, [*scored, found.settings.weighted_by, *found.in_formulas.values()]):
+    for name in filter(None, [*scored, found.settings.weighted_by, *_further_numbers(found)]):
         for code in _codes(name, scored if name in scored else [], found):
             rows, text = found.numbers[name] == code, missing.spelled(code)
             raise InputError(

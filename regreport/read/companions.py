@@ -53,7 +53,7 @@ def _listed(join: object) -> list[object]:
 def _open(given: object, keyword: str, keys: list[str], settings: Settings) -> Companion:
     if isinstance(given, str | os.PathLike):
         # Its header is the line that names a key, and --sheet speaks of the file of predictions.
-        sought = replace(settings, actual=next(iter(keys), None), predicted=keys, quantiles={}, sheet=None)
+        sought = replace(settings, actual=next(iter(keys), None), predicted=keys, quantiles={}, draws={}, sheet=None)
         table, digest = read_file(Path(given), sought)
         return Companion(table, Path(given), digest)
     if frames.columns_of(given) is None:

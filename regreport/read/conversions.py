@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from regreport.read.model_columns import ModelColumns, like_the_actual
 from regreport.read.parsed import Columns
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats
@@ -10,10 +11,15 @@ from regreport.settings.limits import MAX_MAGNITUDE
 from regreport.stats.arrays import divide
 
 
-def convert(table: Table, columns: Columns, names: list[str]) -> None:
-    """Undo the logarithms of these columns, and turn their totals into rates."""
+def convert(table: Table, columns: Columns, models: list[ModelColumns]) -> None:
+    """Undo the logarithms, and turn totals into rates."""
     settings = columns.settings
-    for name in names:
+    for name in {model.sd for model in models if model.sd}:
+        if settings.log_target:  # it stays that of the logarithm, which an exposure only shifts
+            columns.numbers[name] = columns.numbers[name] * np.log(LOG_BASES[settings.log_target])
+        elif settings.exposure:
+            columns.numbers[name] = _rates(table, name, columns.numbers[name], columns.numbers[settings.exposure])
+    for name in like_the_actual(settings, models):
         if settings.log_target:
             columns.numbers[name] = _antilogs(table, name, columns.numbers[name], LOG_BASES[settings.log_target])
         if settings.exposure:

@@ -31,9 +31,10 @@ def with_essentials(table: Table, settings: Settings, command: Command) -> Setti
             f"{command.with_options(join='TRUTH.csv')}"
         )
     predictions = settings.predicted
-    if not predictions and list(settings.quantiles) in ([], [""]):
+    if not (predictions or settings.draws) and list(settings.quantiles) in ([], [""]):
         predictions = names.usual_predictions(free)
-    is_settled = bool(given.predicted) or len(predictions) == 1 or (not predictions and bool(settings.quantiles))
+    has_other_forecast = bool(settings.quantiles or settings.draws)
+    is_settled = bool(given.predicted) or len(predictions) == 1 or (not predictions and has_other_forecast)
     if len(actuals) == 1 and is_settled:
         return replace(settings, actual=actuals[0], predicted=predictions)
 

@@ -10,8 +10,9 @@ from regreport.read import repeats, trimming, unnamed, unscored
 from regreport.read.backtest import build
 from regreport.read.columns import finite, parse_columns
 from regreport.read.conversions import convert
+from regreport.read.coordinates import coordinates_of
 from regreport.read.loaded import Loaded, assemble, check_size, discovered
-from regreport.read.model_columns import like_the_actual, scored_columns
+from regreport.read.model_columns import ModelColumns, scored_columns
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.reshape.gaps import actuals_without_a_row
@@ -21,7 +22,7 @@ from regreport.read.rows import find_faults, usable_rows
 from regreport.read.samples import choose_samples, held_out_rows
 from regreport.read.source import Source
 from regreport.read.table import Table
-from regreport.schema.predictions import HORIZON, Backtest, Bools, Floats, Ints, Predictions, Split, Unnamed
+from regreport.schema.predictions import HORIZON, Backtest, Bools, Floats, Forecast, Ints, Predictions, Split, Unnamed
 from regreport.schema.results import TRIMMED, Rows
 
 
@@ -39,7 +40,7 @@ def load_whole(source: Source) -> Loaded:
     faults = find_faults(table, columns, shaped.models, unmatched)
     scored = scored_columns(settings, shaped.models)
     as_given = [columns.numbers[name] for name in scored]  # from which a by-product would have been computed
-    convert(table, columns, like_the_actual(settings, shaped.models))
+    convert(table, columns, shaped.models)
     if settings.trim:
         faults.append(("actual not above 0", str(settings.actual), columns.numbers[str(settings.actual)] <= 0))
     backtest = None
@@ -119,12 +120,13 @@ def _take(shaped: Shaped, columns: Columns, chosen: Bools, backtest: Backtest | 
     weight = np.ones(len(actual)) if given is None else np.maximum(given / given.max(), 1e-30)
     data = Predictions(
         actual,
-        [each.forecast(columns.numbers, rows) for each in shaped.models],
+        [_forecast(model, columns, rows) for model in shaped.models],
         weight / weight.mean(),
         shaped.rows[rows] + 1,
         time=replace(columns.time, values=columns.time.values[rows], utc=None) if columns.time else None,
         clusters=_clusters(columns, rows),
         given_weight=given,
+        coordinates=coordinates_of(shaped.table, columns, rows),
         formula_columns={word: columns.numbers[name][rows] for word, name in columns.in_formulas.items()},
     )
     if not examined:
@@ -139,6 +141,11 @@ def _take(shaped: Shaped, columns: Columns, chosen: Bools, backtest: Backtest | 
         backtest=build.take(backtest, rows) if backtest else None,
     )
     return privacy.protect(data, settings)
+
+
+def _forecast(model: ModelColumns, columns: Columns, rows: Bools | slice) -> Forecast:
+    draws = model.draws.reduced(rows, columns.numbers, columns.settings) if model.draws else None
+    return replace(model.forecast(columns.numbers, rows), draws=draws)
 
 
 def _clusters(columns: Columns, rows: Bools | slice) -> Ints | None:

@@ -80,7 +80,7 @@ def _open_as_recorded(data: Any, report: Result) -> Source:
         source = None
     else:
         frame = data.compute() if frames.is_dask_frame(data) else data
-        source = Source(frames.read_frame(frame, {}, _names_in(settings))[0], settings)
+        source = Source(frames.read_frame(frame, {"draws": settings.draws}, _names_in(settings))[0], settings)
     if source is None or (in_parts and not source.parts):
         from regreport.read.large.frames import frame_in_parts
 
@@ -105,7 +105,9 @@ def _settings_by_name(options: Mapping[str, Any], review: Review, what: str) -> 
     """For data whose columns can only be named."""
     if models.holds_model(options.get("predicted")):
         raise InputError(models.NEEDS_INPUTS)
-    for role in ARRAY_ROLES:
-        if frames.holds_values(options.get(role)):
+    for role in (*ARRAY_ROLES, "sd", "draws"):
+        given = options.get(role)
+        is_by_model = role not in ARRAY_ROLES and isinstance(given, Mapping)
+        if any(map(frames.holds_values, options[role].values() if is_by_model else [given])):
             raise InputError(f"With {what}, {role} must name its columns. To give arrays, leave the data out.")
     return make_settings(options, review)

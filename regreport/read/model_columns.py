@@ -8,7 +8,8 @@ import numpy as np
 
 from regreport.errors import InputError, suggestion
 from regreport.read import names
-from regreport.schema.predictions import Bools, Floats, Forecast
+from regreport.read.draws import DrawMatrix
+from regreport.schema.predictions import Bools, Floats, Forecast, Ints
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MAX_MODELS
 
@@ -26,6 +27,7 @@ POINT = ColumnKind("prediction", like_the_actual=True, may_be_infinite=False)
 QUANTILE = ColumnKind("quantile", like_the_actual=True, may_be_infinite=True)
 LOW = ColumnKind("low end", like_the_actual=True, may_be_infinite=True)
 HIGH = ColumnKind("high end", like_the_actual=True, may_be_infinite=True)
+SD = ColumnKind("standard deviation", like_the_actual=False, may_be_infinite=False)
 
 Part = tuple[ColumnKind, float | None]  # with its level, if it has one
 
@@ -35,10 +37,17 @@ class ModelColumns:
     name: str
     parts: dict[Part, str] = field(default_factory=dict)  # the point prediction comes first
     assumed_level: bool = False
+    lognormal: bool = False
+    draws_pattern: str | None = None
+    draws: DrawMatrix | None = None  # once they are gathered
 
     @property
     def point(self) -> str | None:
         return self.parts.get((POINT, None))
+
+    @property
+    def sd(self) -> str | None:
+        return self.parts.get((SD, None))
 
     @property
     def columns(self) -> list[str]:
@@ -49,6 +58,9 @@ class ModelColumns:
 
     def renamed(self, name: str, column: Callable[[str], str]) -> "ModelColumns":
         return replace(self, name=name, parts={part: column(old) for part, old in self.parts.items()})
+
+    def with_draws_of(self, rows: Ints) -> "ModelColumns":
+        return replace(self, draws=self.draws.take(rows)) if self.draws else self
 
     def with_quantile(self, level: float, column: str) -> "ModelColumns":
         """A median stands in for a point prediction."""
@@ -66,20 +78,26 @@ class ModelColumns:
         if self.point is None or levels not in ([], [0.5]):
             return Forecast(self.name, "none", _middle(list(quantiles.values())), quantiles, intervals)
         point = numbers[self.point][rows]
-        return Forecast(self.name, "median" if levels else "mean", point, quantiles, intervals, self.assumed_level)
+        forecast = Forecast(self.name, "median" if levels else "mean", point, quantiles, intervals, self.assumed_level)
+        return replace(forecast, sd=numbers[self.sd][rows], lognormal=self.lognormal) if self.sd else forecast
 
 
 def from_settings(settings: Settings) -> list[ModelColumns]:
-    quantiles = _by_model(settings.quantiles, settings, "quantile is: --quantile MODEL:LEVEL=COL")
-    intervals = _by_model(settings.intervals, settings, "interval is: --interval MODEL:LEVEL=LOW,HIGH")
+    quantiles = _by_level(_by_model(settings.quantiles, settings, "quantile is: --quantile MODEL:LEVEL=COL"))
+    intervals = _by_level(_by_model(settings.intervals, settings, "interval is: --interval MODEL:LEVEL=LOW,HIGH"))
+    sds = _by_model(settings.sd, settings, "standard deviation is: --sd MODEL:COL")
+    draws = _by_model(settings.draws, settings, "set of draws is: --draws MODEL:PATTERN")
+    if "" in draws:
+        draws[settings.predicted[0] if settings.predicted else "draws"] = draws.pop("")
     if "" in quantiles:
         name = settings.predicted[0] if settings.predicted else quantiles[""].get(0.5, "quantiles")
         quantiles[name] = quantiles.pop("")
-    known = list(dict.fromkeys([*settings.predicted, *quantiles]))
+    known = list(dict.fromkeys([*settings.predicted, *quantiles, *draws]))
     check_count(len(known))
-    if "" in intervals:
-        intervals[known[0]] = intervals.pop("")
-    _check_known(list(intervals), known)
+    for by_model in (intervals, sds):
+        if "" in by_model:
+            by_model[known[0]] = by_model.pop("")
+        _check_known(list(by_model), known)
     models = []
     for name in known:
         model, levels = (
@@ -92,7 +110,11 @@ def from_settings(settings: Settings) -> list[ModelColumns]:
             model = model.with_quantile(level, column)
         for level, (low, high) in intervals.get(name, {}).items():
             model = replace(model, parts=model.parts | {(LOW, level): low, (HIGH, level): high})
-        models.append(model)
+        if name in sds:
+            model = replace(model, parts=model.parts | {(SD, None): sds[name]}, lognormal=bool(settings.log_target))
+        if (name in sds) + (name in draws or bool(settings.draw_column)) + (name in quantiles or name in intervals) > 1:
+            raise InputError(f"Give the spread of {name!r} in one way: an sd, draws, or quantiles and intervals.")
+        models.append(replace(model, draws_pattern=draws.get(name)))
     return models
 
 
@@ -126,9 +148,13 @@ def _check_known(named: list[str], known: list[str]) -> None:
             raise InputError(f"There is no model {name!r}.{suggestion(name, known)} The models: {names.show(known)}.")
 
 
-def _by_model(given: dict[str, dict[str, Any]], settings: Settings, form: str) -> dict[str, dict[float, Any]]:
+def _by_model(given: dict[str, Any], settings: Settings, form: str) -> dict[str, Any]:
     if "" in given and (len(settings.predicted) > 1 or len(given) > 1):
         raise InputError(f"With several models, say whose each {form}.")
+    return dict(given)
+
+
+def _by_level(given: dict[str, dict[str, Any]]) -> dict[str, dict[float, Any]]:
     return {model: {float(level): each for level, each in levels.items()} for model, levels in given.items()}
 
 

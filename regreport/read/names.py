@@ -1,5 +1,6 @@
 """Finding columns by name, however the header spells them."""
 
+import fnmatch
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -75,6 +76,7 @@ def header_score(cells: Sequence[str], settings: Settings) -> int:
     forecasts = [*settings.predicted, *(name for levels in settings.quantiles.values() for name in levels.values())]
     has_actual = conventional([settings.actual], cells) if settings.actual else usual_actuals(cells)
     has_forecast = conventional(forecasts, cells) if forecasts else usual_predictions(cells)
+    has_forecast += [cell for pattern in settings.draws.values() for cell in fnmatch.filter(cells, pattern)]
     return bool(has_actual) + bool(has_forecast)
 
 

@@ -1,6 +1,7 @@
 """Which column plays which part."""
 
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from regreport.errors import InputError, suggestion
@@ -20,6 +21,8 @@ _COMPATIBLE = [
     {"--segment", "--horizon"},
     {"--feature", "--horizon"},
     {"--id", "--feature"},
+    {"--coordinates", "--feature"},
+    {"--sd", "--feature"},
     {"--weight", "--feature"},
     {"--exposure", "--feature"},
 ]
@@ -35,7 +38,7 @@ def resolve(table: Table, settings: Settings) -> tuple[Settings, Table]:
     for flag, name in named_columns(settings):
         stored = names.find(name, table.names, table.source, flag)
         earlier = flags.setdefault(stored, [])
-        repeated = flag in earlier and flag not in ("--quantile", "--interval")
+        repeated = flag in earlier and flag not in ("--quantile", "--interval", "--sd")
         if repeated or typed.setdefault(stored, name) != name:
             raise InputError(f"{table.source}: the column {stored!r} is given twice ({earlier[0]}, {flag}).")
         if not _are_compatible({*earlier, flag}):
@@ -77,6 +80,17 @@ def formula_columns(table: Table, settings: Settings) -> dict[str, str]:
 
 def free_columns(table: Table, settings: Settings) -> list[str]:
     """The named columns that have no role."""
+    draws = {name for pattern in settings.draws.values() for name in draw_columns(table, pattern, settings)}
+    return [name for name in _not_named(table, settings) if name not in draws]
+
+
+def draw_columns(table: Table, pattern: str, settings: Settings) -> list[str]:
+    """A pattern takes no column that has another role."""
+    free = _not_named(table, settings)
+    return names.matches(pattern, free) or [name for name in free if fnmatchcase(name.casefold(), pattern.casefold())]
+
+
+def _not_named(table: Table, settings: Settings) -> list[str]:
     named = {name for _, name in named_columns(settings)}
     taken = named | {found for name in named.difference(table.names) for found in names.matches(name, table.names)}
     return [name for name in table.names if name not in taken and not names.is_unnamed(name)]

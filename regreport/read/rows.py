@@ -4,6 +4,7 @@ import numpy as np
 
 from regreport.errors import InputError
 from regreport.read import names
+from regreport.read.draws import LEAST_DRAWS
 from regreport.read.model_columns import ModelColumns
 from regreport.read.parsed import Columns
 from regreport.read.table import Table
@@ -49,7 +50,7 @@ def find_faults(table: Table, columns: Columns, models: list[ModelColumns], unma
     settings = columns.settings
     faults = _not_finite(columns, str(settings.actual), "actual")
     for model in models:
-        faults += _prediction_faults(columns, model)
+        faults += _prediction_faults(table, columns, model)
     if settings.weight:
         faults += _weight_faults(table, columns, settings.weight, "weight")
     if settings.exposure:
@@ -63,10 +64,16 @@ def find_faults(table: Table, columns: Columns, models: list[ModelColumns], unma
     return [("no match in the joined table", name, unmatched[stored]) for name, stored in joined] + faults
 
 
-def _prediction_faults(columns: Columns, model: ModelColumns) -> list[Fault]:
+def _prediction_faults(table: Table, columns: Columns, model: ModelColumns) -> list[Fault]:
+    if model.sd and (negative := columns.numbers[model.sd] < 0).any():
+        raise table.error(model.sd, int(negative.argmax()), "cannot be a standard deviation, which is 0 or more.")
     faults = []
+    if draws := model.draws:
+        infinite = np.isinf(draws.for_rows(draws.lowest)) | np.isinf(draws.for_rows(draws.highest))
+        too_few = ~(draws.for_rows(draws.count) >= LEAST_DRAWS)
+        faults += [("fewer than two draws", draws.name, too_few), ("infinite draw", draws.name, infinite)]
     for (kind, _), name in model.parts.items():
-        found = _not_finite(columns, name, "prediction")
+        found = _not_finite(columns, name, "prediction" if kind.like_the_actual else kind.name)
         faults += found[:1] if kind.may_be_infinite else found
     return faults
 

@@ -41,6 +41,25 @@ class Time:
 
 
 @dataclass(frozen=True)
+class Coordinates:
+    names: tuple[str, str]
+    east: Floats  # NaN where missing
+    north: Floats
+    degrees: bool  # longitude and latitude, rather than a plane
+
+
+@dataclass(frozen=True)
+class Draws:
+    """What is kept of each row's draws, of which there are two or more."""
+
+    count: Floats
+    below: Floats  # how many are below the actual
+    tied: Floats  # how many equal it
+    distance: Floats  # their mean distance from the actual
+    dispersion: Floats  # the mean distance between two different draws
+
+
+@dataclass(frozen=True)
 class Forecast:
     """One model's output. Without a point prediction, `centre` is the middle of its quantiles.
 
@@ -54,11 +73,15 @@ class Forecast:
     # Low and high ends by level, such as 0.9, narrowest first. They claim nothing about each side.
     intervals: dict[float, tuple[Floats, Floats]] = field(default_factory=dict)
     assumed_level: bool = False  # the intervals' level is their tool's default, and the user has not confirmed it
+    sd: Floats | None = None  # of a normal distribution about `centre`; finite, and 0 or more
+    lognormal: bool = False  # `sd` is that of the natural logarithm, about the logarithm of `centre`
+    draws: Draws | None = None
 
     def columns(self) -> list[Floats]:
         """Every array that it holds, so that the hash of the data can miss none."""
 
         def arrays(value: object) -> list[Floats]:
+            value = vars(value) if isinstance(value, Draws) else value
             if isinstance(value, dict | tuple):
                 return [a for item in (value.values() if isinstance(value, dict) else value) for a in arrays(item)]
             return [value] if isinstance(value, np.ndarray) else []
@@ -144,6 +167,7 @@ class Predictions:
     whole: Whole | None = None  # if these rows are only a sample
     discovered: frozenset[str] = frozenset()  # the features and segments that --all-features added
     unnamed: Unnamed | None = None
+    coordinates: Coordinates | None = None
     formula_columns: dict[str, Floats] = field(default_factory=dict)  # by the word that stands for each in a formula
 
     def __len__(self) -> int:

@@ -32,7 +32,7 @@ class Option:
     help: str
     in_library: str = ""  # what else the library and review.toml take
     # It names a column, several, or some by model and level. The library also takes the values in place of a name.
-    names: Literal["column", "columns", "by level"] | None = None
+    names: Literal["column", "columns", "by model", "by level"] | None = None
     array_name: str = ""  # for the columns of a matrix
     needs_memory: bool = False  # it needs rows that lie far apart to be seen together, or figures that are no sums
     from_texts: Callable[[values.Texts, str], Any] | None = None  # the command's texts as the library's value
@@ -124,6 +124,17 @@ class Settings:
     all_features: bool = setting(EXAMINE, "--all-features", "Examine every other column that can be a feature.", False)
     ignore: list[str] = columns(EXAMINE, "--ignore", "A column to neither examine nor screen.", "")
     time: str | None = column(EXAMINE, "--time", "Dates, years or periods, for drift and autocorrelation.")
+    coordinates: list[str] = setting(
+        EXAMINE,
+        "--coordinates X,Y",
+        "Where each row is: longitude and latitude if named so, else in a plane.",
+        list,
+        in_library='As in ["lon", "lat"].',
+        names="columns",
+        array_name="coordinate",
+        needs_memory=True,
+        to_stored=values.two_columns,
+    )
     scale: Literal["auto", "absolute", "counts", "relative"] = setting(
         EXAMINE, "--scale auto|absolute|counts|relative", "How errors grow with the prediction.", "auto"
     )
@@ -163,6 +174,26 @@ class Settings:
         from_texts=values.by_model_and_level,
         to_stored=values.intervals,
     )
+    sd: dict[str, str] = setting(
+        MODELS,
+        "--sd [MODEL:]COL...",
+        "The standard deviation of a normal distribution about the prediction.",
+        dict,
+        in_library="One, or a dictionary with one for each model.",
+        names="by model",
+        from_texts=values.by_model,
+        to_stored=values.one_for_each_model,
+    )
+    draws: dict[str, str] = setting(
+        MODELS,
+        "--draws [MODEL:]PATTERN...",
+        "Columns of draws, such as 'member_*'.",
+        dict,
+        in_library="Or an array of rows by draws, or a dictionary with either for each model.",
+        needs_memory=True,
+        from_texts=values.by_model,
+        to_stored=values.one_for_each_model,
+    )
     metrics: dict[str, str] = setting(
         MODELS,
         "--metric NAME[=FORMULA]...",
@@ -199,6 +230,7 @@ class Settings:
     where: list[str] = setting(SHAPE, "--where COL=VALUE...", "Keep these rows. Also with != < <= > >=.", list)
     model_column: str | None = column(SHAPE, "--model-column", "One row for each model and case.", needs_memory=True)
     level_column: str | None = column(SHAPE, "--level-column", "One row for each quantile level.", needs_memory=True)
+    draw_column: str | None = column(SHAPE, "--draw-column", "One row for each draw.", needs_memory=True)
     # `join` and `history` are given as tables, and recorded as the SHA-256 of each file.
     join: list[str] = setting(
         SHAPE, "--join FILE...", "Add this table's columns.", list, in_library="Or a data frame.", needs_memory=True

@@ -106,6 +106,7 @@ def _where_it_fails(line: str, error: Exception) -> str:
 def _check(node: ast.expr, depth: int) -> None:
     if depth > _MAX_DEPTH:
         raise InputError(f"it nests more than {_MAX_DEPTH} operations.")
+    operands: list[ast.expr]
     match node:
         case ast.Name():
             operands = []

@@ -5,6 +5,7 @@ from typing import Any
 
 from regreport.errors import InputError
 from regreport.settings.declared import OPTIONS
+from regreport.settings.values import by_model
 from regreport.wording import words
 
 
@@ -36,11 +37,13 @@ def as_arguments(options: Mapping[str, Any]) -> list[str]:
         if name not in OPTIONS or value is None or value is False:
             continue
         flag = OPTIONS[name].flag
-        arguments += [flag] if value is True else [part for text in _typed(value) for part in (flag, text)]
+        texts = _typed(value, ":" if OPTIONS[name].from_texts is by_model else "=")
+        texts = texts if OPTIONS[name].repeated else [",".join(texts)]
+        arguments += [flag] if value is True else [part for text in texts for part in (flag, text)]
     return arguments
 
 
-def _typed(value: Any) -> list[str]:
+def _typed(value: Any, separator: str = "=") -> list[str]:
     if not isinstance(value, Mapping):
         return [words.shorten(str(item), 300) for item in (value if isinstance(value, list | tuple) else [value])]
     texts = []
@@ -48,5 +51,5 @@ def _typed(value: Any) -> list[str]:
         if isinstance(item, Mapping):
             texts += [f"{key}:{text}" if key else text for text in _typed(item)]
         else:
-            texts.append(f"{key}={','.join(_typed(item))}")
+            texts.append(f"{key}{separator if key != '' else ''}{','.join(_typed(item))}")
     return texts

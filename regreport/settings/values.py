@@ -40,6 +40,34 @@ def by_model_and_level(texts: Texts, form: str) -> dict[str, dict[str, Any]]:
     return found
 
 
+def by_model(texts: Texts, form: str) -> dict[str, str]:
+    """
+    >>> by_model(("a:sd_a", "b:sd_b"), "--sd [MODEL:]COL")
+    {'a': 'sd_a', 'b': 'sd_b'}
+    """
+    found: dict[str, str] = {}
+    for text in texts:
+        model, _, column = (part.strip() for part in text.rpartition(":"))
+        if model in found:
+            raise InputError(f"{form.split()[0]} is given twice for one model. Write {form} once for each, in quotes.")
+        found[model] = column
+    return found
+
+
+def one_for_each_model(given: Any) -> Any:
+    """The model "" is the only one. A list is of texts as the command takes them."""
+    if isinstance(given, list):
+        return by_model(tuple(as_texts(given)), "MODEL:COL")
+    return {"": given} if isinstance(given, str) else given
+
+
+def two_columns(given: Any) -> list[str]:
+    found = [name.strip() for name in given.split(",")] if isinstance(given, str) else as_list(given)
+    if len(found) not in (0, 2):
+        raise InputError("--coordinates takes two columns, such as lon,lat.")
+    return found
+
+
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 

@@ -107,7 +107,7 @@ def _parsed(
         name: getattr(settings, name) for name in ("decimal", "date_order", "missing", "not_missing", "log_target")
     }
     columns = parse_columns(past, replace(Settings(**reading), actual=actual, time=when, exposure=exposure), [], {}, {})
-    convert(past, columns, [actual])
+    convert(past, columns, models=[])
     if columns.time is None or columns.time.dates != time.dates:
         kind = "dates" if time.dates else "numbers"
         raise InputError(f"{past.source}: {when!r} must hold {kind}, as it does in the forecasts.")

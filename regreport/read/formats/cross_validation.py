@@ -44,7 +44,7 @@ def cross_validate(inputs: Any, options: dict[str, Any], cv: Any, review: Review
     rows = np.concatenate([held_out for _, held_out in folds])
     fold = np.repeat(np.arange(1, len(folds) + 1), [len(held_out) for _, held_out in folds])
     order = np.argsort(rows, kind="stable")
-    added = dict(zip(settings.predicted, predictions, strict=True))
+    added: dict[str, Floats | Ints] = dict(zip(settings.predicted, predictions, strict=True))
     settings = replace(settings, fold=_new_name("fold", table), layout="none")
     added[str(settings.fold)] = fold
     times = np.bincount(rows, minlength=table.rows)

@@ -78,6 +78,9 @@ def read_frame(frame: object, options: Mapping[str, Any], keys: Sequence[str] = 
     for role, declared in ROLES.items():
         if declared.names == "by level" and isinstance(option := options.get(role), Mapping):
             named[role] = _bound_columns(role, option, "", columns)
+    for role in ("sd", "draws"):
+        if holds_values(option := options.get(role)):
+            named[role] = _columns_by_model(role, option if isinstance(option, Mapping) else {"": option}, columns)
     for role, declared in ARRAY_ROLES.items():
         option, is_single = options.get(role), declared.names == "column"
         if holds_values(option) or (frame is None and _is_list_of_labels(role, option)):
@@ -91,7 +94,8 @@ def read_frame(frame: object, options: Mapping[str, Any], keys: Sequence[str] = 
     if not columns:
         raise InputError("Nothing to evaluate. Give a file or a data frame, or arrays as actual= and predicted=.")
     check_shape(SOURCE, [name for name, _ in columns])
-    flat = {name: _one_dimensional(name, values) for name, values in columns if name}
+    of_draws = named_in({"draws": named.get("draws")})
+    flat = {name: (_as_lists if name in of_draws else _one_dimensional)(name, each) for name, each in columns if name}
     rows = _common_length(flat)
     return Table(SOURCE, list(flat), rows, lambda name: to_arrow(flat[name]), reading=["Given in memory."]), named
 
@@ -155,6 +159,29 @@ def _bound_columns(role: str, given: Mapping[Any, Any], prefix: str, columns: li
             low, high = _ends(value)
             named[key] = [name_of(low, f"low{key}"), name_of(high, f"high{key}")]
     return named
+
+
+def _columns_by_model(role: str, given: Mapping[Any, Any], columns: list[tuple[str, Any]]) -> dict[Any, str]:
+    return {
+        model: value if isinstance(value, str) else _add(columns, f"{role} of {model}" if model else role, value)
+        for model, value in given.items()
+    }
+
+
+def _as_lists(name: str, draws: Any) -> Any:
+    """A matrix as one column that has a list for each row. Floats in row order are not copied."""
+    if len(shape := _shape(name, draws)) == 1:
+        return draws
+    if len(shape) > 2 or not shape[1]:
+        raise InputError(f"{name} has the shape {shape}, but needs a row for each case and a column for each draw.")
+    try:
+        matrix = np.ma.filled(draws.astype(np.float64), np.nan) if np.ma.isMaskedArray(draws) else np.asarray(draws)
+        matrix = np.ascontiguousarray(matrix, dtype=matrix.dtype if matrix.dtype == np.float32 else np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold numbers: {error}") from error
+    lists = pa.FixedSizeListArray.from_arrays(pa.array(matrix.ravel()), shape[1])
+    # A frame keeps its index, which must agree with the others'.
+    return pd.Series(pd.arrays.ArrowExtensionArray(lists), draws.index) if isinstance(draws, pd.DataFrame) else lists
 
 
 def _ends(interval: Any) -> tuple[Any, Any]:

@@ -49,7 +49,7 @@ def as_columns(data: Any, options: Options, from_file: Options) -> tuple[object,
 
 def _holds_only_features(data: Any, options: Options) -> bool:
     """As in evaluate(X, actual=y, predicted=y_hat), where no option names a column of X."""
-    forecasts = options.get("predicted", options.get("quantiles"))
+    forecasts = options.get("predicted", options.get("quantiles", options.get("draws")))
     if not (frames.holds_values(options.get("actual")) and frames.holds_values(forecasts)):
         return False
     if options.keys() & {"features", "all_features", "layout"}:

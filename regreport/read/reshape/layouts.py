@@ -20,6 +20,7 @@ class Layout:
     # Patterns for the names of columns.
     interval_ends: str = ""  # with the groups `model`, `low` (if it is the low end) and `percent`
     quantiles: str = ""  # with the group `level` or `percent`, and optionally `model`
+    draws: str = ""  # with the group `model`, and `stem` for all that comes before the draw's number
     spare: str = ""  # written by the tool, and no feature
     kind: str = ""  # says what kind of forecast a row holds
     on: dict[str, str] = field(default_factory=dict)  # its keys, and their names in a table to join
@@ -41,7 +42,8 @@ ASSUMED_LEVEL = f"It does not give the level of its interval, which is taken to 
 REFERENCE_DATE = "reference_date"
 _FITTED = "These are fitted values: the model has seen these rows, so its errors on new ones may well be larger."
 _PARAMETERS = r"loc|scale|df|logits|total_count|log_mu|(sample|mu|std|lambda|weight|total_count|probs)-\d+|\w+_knot_\d+"
-KINDS = ("quantile", "mean", "point", "median")  # of a hub's rows; the first that it has is reviewed
+SCORINGUTILS_KEYS = "quantile_level|target_end_date"
+KINDS = ("quantile", "sample", "mean", "point", "median")  # of a hub's rows; the first that it has is reviewed
 
 LAYOUTS: dict[LayoutName, Layout] = {
     "nixtla": Layout(
@@ -51,6 +53,7 @@ LAYOUTS: dict[LayoutName, Layout] = {
         rest="predicted",
         interval_ends=r"(?P<model>.+)-(?:(?P<low>lo)|hi)-(?P<percent>\d\d?(?:\.\d+)?)",
         quantiles=r"(?P<model>.+)(?:[-_]ql(?P<level>0\.\d+)|-q-(?P<percent>\d\d?(?:\.\d+)?))",
+        draws=r"(?P<stem>(?P<model>.+)-sample-)\d+",
         spare=rf".+-(median|(lo|hi|q)-[\d.]+|{_PARAMETERS})|.+[-_]ql[\d.]+|index|fold|h",
         notes={"fold": _FITTED, "h": _FITTED},
         on={"unique_id": "unique_id", "ds": "ds"},
@@ -85,6 +88,7 @@ LAYOUTS: dict[LayoutName, Layout] = {
             "predicted": "value",
             "model_column": "model_id|model",
             "level_column": "output_type_id|quantile",
+            "draw_column": "output_type_id",
             "series": "location",
             "time": "target_end_date|target_date",
             "cutoff": f"{REFERENCE_DATE}|forecast_date|origin_date",
@@ -102,12 +106,13 @@ LAYOUTS: dict[LayoutName, Layout] = {
     ),
     "scoringutils": Layout(
         "scoringutils'",
-        signature=("observed|true_value", "predicted|prediction|q0.5", "quantile_level|target_end_date"),
+        signature=("observed|true_value", "predicted|prediction|q0.5", f"{SCORINGUTILS_KEYS}|sample_id"),
         roles={
             "actual": "observed|true_value",
             "predicted": "predicted|prediction",
             "model_column": "model",
             "level_column": "quantile_level|quantile",
+            "draw_column": "sample_id",
             "series": "location",
             "time": "target_end_date",
             "cutoff": f"{REFERENCE_DATE}|forecast_date",
@@ -138,7 +143,7 @@ def resembled(present: Sequence[str]) -> LayoutName | None:
 
 def is_described(settings: Settings) -> bool:
     """Whether the settings name the actual and a forecast, and ask for nothing that only a layout could supply."""
-    has_forecast = settings.predicted or settings.quantiles
+    has_forecast = settings.predicted or settings.quantiles or settings.draws
     needs_time = any([settings.history, settings.season, settings.cutoff, settings.series, settings.baseline])
     lacks_keys = settings.join and not settings.on
     return bool(settings.actual and has_forecast and not lacks_keys and (settings.time or not needs_time))

@@ -1,9 +1,10 @@
-"""From a row for each model or quantile level of a case to one row for the case."""
+"""From a row for each model, quantile level or draw of a case to one row for the case."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from regreport.errors import InputError
 from regreport.read import keys, missing, names, roles
@@ -11,6 +12,7 @@ from regreport.read.command import Command
 from regreport.read.model_columns import ModelColumns, check_count
 from regreport.read.parse import cells, labels, numbers
 from regreport.read.parsed import required_numbers
+from regreport.read.reshape import draws
 from regreport.read.reshape.selection import cells_at, searchable
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools, Ints, Labels
@@ -46,8 +48,12 @@ def widen(table: Table, models: list[ModelColumns], settings: Settings, command:
     for name in values:  # now, while an error can name its own line
         required_numbers(table, name, settings)
     slots, slot = _slots(table, settings)
-    described = [name for name in table.names if name not in (*values, settings.model_column, settings.level_column)]
-    by, case = _cases(searchable(table), described, slot, settings)
+    within_case = [name for name in (settings.model_column, settings.level_column, settings.draw_column) if name]
+    described = [name for name in table.names if name not in (*values, *within_case)]
+    draw = [keys.codes_of(table.column(settings.draw_column))] if settings.draw_column else []
+    by, case = _cases(searchable(table), described, keys.combined([slot, *draw], table.rows), settings)
+    if draw:
+        table, models = _with_mean_of_draws(table, models[0], keys.combined([case, slot], table.rows), settings)
     rows = np.full((len(slots), case.max() + 1), -1)
     rows[slot, case] = np.arange(table.rows)
     _check_complete(table, by, slots, rows >= 0, settings, command)
@@ -64,13 +70,23 @@ def widen(table: Table, models: list[ModelColumns], settings: Settings, command:
         stored, positions = spread[name]
         return cells_at(missing.blanked(table, stored, settings.missing), positions)
 
-    each = words.listing([name for name in (settings.model_column, settings.level_column) if name])
+    each = words.listing(within_case)
     reading = (
         f"{table.rows:,} rows, one for each {each}, are counted as {words.count(cases.rows, 'row')}, "
         f"one for each {words.listing(by)}."
     )
     wide = replace(cases, names=[*described, *spread], column=column, reading=[*table.reading, reading])
-    return Wide(wide, _wide_models(models, slots), first_rows, varying)
+    return Wide(wide, _wide_models(models, slots, rows), first_rows, varying)
+
+
+def _with_mean_of_draws(
+    table: Table, model: ModelColumns, line: Ints, settings: Settings
+) -> tuple[Table, list[ModelColumns]]:
+    """In place of each draw, the mean of those that share its line."""
+    matrix = draws.from_rows(table, str(model.point), line, settings)
+    mean = pa.array(matrix.for_rows(matrix.mean), from_pandas=True)
+    averaged = replace(table, column=lambda name: mean if name == model.point else table.column(name))
+    return averaged, [replace(model, draws=matrix)]
 
 
 def empty_rows(table: Table, model: ModelColumns, settings: Settings) -> Bools:
@@ -90,6 +106,10 @@ def _check_roles(models: list[ModelColumns], settings: Settings) -> None:
         raise InputError("With --model-column, one --predicted column holds the predictions of all models.")
     if settings.level_column and (settings.quantiles or settings.intervals):
         raise InputError("With --level-column, --predicted holds the quantiles. Leave out --quantile and --interval.")
+    if settings.level_column and (settings.sd or settings.draws or settings.draw_column):
+        raise InputError("With --level-column, --predicted holds the quantiles. Leave out the sd and the draws.")
+    if settings.draw_column and (len(models) > 1 or settings.draws):
+        raise InputError("With --draw-column, one --predicted column holds the draws. Name models in a --model-column.")
 
 
 def _slots(table: Table, settings: Settings) -> tuple[list[Slot], Ints]:
@@ -192,13 +212,14 @@ def _varying(table: Table, columns: list[str], by: list[str], first: Ints, setti
     return varying
 
 
-def _wide_models(models: list[ModelColumns], slots: list[Slot]) -> list[ModelColumns]:
+def _wide_models(models: list[ModelColumns], slots: list[Slot], rows: Ints) -> list[ModelColumns]:
+    """`rows` has, for each slot, the row of each case in the long table."""
     wide: dict[str, ModelColumns] = {}
     for model in models:
-        for slot in slots:
+        for slot, its_rows in zip(slots, rows, strict=True):
             name = slot.model or model.name
             if slot.level is None:
-                wide[name] = model.renamed(name, slot.name_for)
+                wide[name] = model.renamed(name, slot.name_for).with_draws_of(its_rows)
                 continue
             column = slot.name_for(str(model.point))
             wide[name] = wide.get(name, ModelColumns(name)).with_quantile(slot.level, column)

@@ -11,9 +11,10 @@ from regreport.read import keys, names, roles
 from regreport.read.command import Command
 from regreport.read.parse import labels, numbers
 from regreport.read.reshape import filters
+from regreport.read.reshape.draws import has_a_row_for_each_draw
 from regreport.read.reshape.layouts import KINDS, REFERENCE_DATE, Layout, first_of
 from regreport.read.reshape.selection import holds_numbers
-from regreport.read.reshape.wide_layouts import with_bounds, with_models
+from regreport.read.reshape.wide_layouts import with_bounds, with_draws, with_models
 from regreport.read.table import Table
 from regreport.settings.declared import Settings
 
@@ -52,12 +53,13 @@ def fill(layout: Layout, table: Table, settings: Settings, command: Command) -> 
         settings = roles.offer(settings, role, name)
     if layout.rest == "actual" and not settings.actual:
         settings = _with_actual(layout, table, settings)
-    all_models = layout.rest == "predicted" and not (settings.predicted or settings.quantiles)
+    all_models = layout.rest == "predicted" and not (settings.predicted or settings.quantiles or settings.draws)
     if all_models:
         settings = with_models(layout, table, settings, command)
     if layout.rest == "series" and settings.time and settings.series in ([], [offered.get("series")]):
         settings = _with_whole_series(layout, table, settings)
-    return with_bounds(layout, table, roles.with_baseline(table, settings), all_models=all_models)
+    settings = with_draws(layout, table, roles.with_baseline(table, settings), all_models=all_models)
+    return with_bounds(layout, table, settings, all_models=all_models)
 
 
 def _conditions_on(column: str, settings: Settings) -> list[filters.Condition]:
@@ -87,17 +89,27 @@ def _with_one_kind(layout: Layout, table: Table, settings: Settings) -> Settings
     return settings if kinds == [kind] else replace(settings, where=[*settings.where, f"{column}={kind}"])
 
 
-def _holds_quantiles(layout: Layout, table: Table, settings: Settings) -> bool:
-    if not (column := first_of(layout.kind, table.names)):
-        return True
-    chosen = _conditions_on(column, settings)
-    is_chosen = all((KINDS[0] in condition.values) == (condition.sign == "=") for condition in chosen)
-    return is_chosen and KINDS[0] in labels.parse(table.column(column)).names
+def _kind_reviewed(layout: Layout, table: Table, settings: Settings) -> str | None:
+    """The first kind of forecast that the filters leave, in a table that says each row's."""
+    column = str(first_of(layout.kind, table.names))
+    present, chosen = labels.parse(table.column(column)).names, _conditions_on(column, settings)
+    left = (kind for kind in KINDS if all((kind in each.values) == (each.sign == "=") for each in chosen))
+    return next((kind for kind in left if kind in present), None)
+
+
+def holds_draws(layout: Layout, table: Table) -> bool:
+    """Whether the layout's column for the number of a draw is there, and means that."""
+    draw, *others = (first_of(layout.roles[role], table.names) for role in ("draw_column", "actual", "model_column"))
+    return draw is not None and has_a_row_for_each_draw(table, draw, [name for name in others if name])
 
 
 def _pointless(layout: Layout, table: Table, offered: dict[str, str], settings: Settings) -> list[str]:
     """The roles whose column is there, but does not mean here what it usually does."""
-    pointless = [] if _holds_quantiles(layout, table, settings) else ["level_column"]
+    if first_of(layout.kind, table.names):
+        kind = _kind_reviewed(layout, table, settings)
+        pointless = [role for role, its in (("level_column", "quantile"), ("draw_column", "sample")) if kind != its]
+    else:
+        pointless = ["draw_column"] if "draw_column" in offered and not holds_draws(layout, table) else []
     if "model_column" in offered and not keys.codes_of(table.column(offered["model_column"])).any():
         pointless.append("model_column")
     if "fold" in offered:
@@ -129,7 +141,7 @@ def _with_whole_series(layout: Layout, table: Table, settings: Settings) -> Sett
     chosen = [each for each in filters.conditions(settings.where) if not filters.on_forecasts(each, settings)]
     table = table.take(np.flatnonzero(filters.passing(table, chosen, settings)[0]))
     known: list[Any] = [*settings.series, settings.time, settings.cutoff, settings.horizon]
-    known += [settings.model_column, settings.level_column, first_of(layout.kind, table.names)]
+    known += [settings.model_column, settings.level_column, settings.draw_column, first_of(layout.kind, table.names)]
     key = keys.of_columns(table, [names.find(name, table.names, table.source, "--layout") for name in known if name])
     for name in [*_others(layout, table, settings), *names.conventional(settings.segments, table.names)]:
         codes = keys.codes_of(table.column(name))

@@ -9,7 +9,7 @@ from regreport.errors import InputError
 from regreport.read import essentials, missing, names, roles, samples
 from regreport.read.model_columns import ModelColumns, check_names, from_settings, scored_columns
 from regreport.read.parse.numbers import Numbers
-from regreport.read.reshape import filters, hubs, joins, layouts, pivot, recognition, stacking
+from regreport.read.reshape import draws, filters, hubs, joins, layouts, pivot, recognition, stacking
 from regreport.read.reshape.selection import searchable
 from regreport.read.scored import parse_pair
 from regreport.read.source import Source
@@ -41,6 +41,9 @@ def shape(source: Source, *, seek_summaries: bool = True) -> Shaped:
     if shaped.settings.where:
         shaped = _filtered(shaped)
     shaped = _as_answered(shaped, doubtful)
+    if shaped.settings.draws:
+        table, models, settings = draws.from_columns(shaped.table, shaped.models, shaped.settings)
+        shaped = replace(shaped, table=table, models=models, settings=settings)
     if not source.recorded:
         shaped = replace(shaped, settings=samples.with_split(searchable(shaped.table), shaped.settings))
     settings = shaped.settings
@@ -48,7 +51,7 @@ def shape(source: Source, *, seek_summaries: bool = True) -> Shaped:
         raise InputError("--holdout names a sample in the --split column. Give --split too.")
     if not source.recorded:
         hubs.refuse_several_targets(shaped.table, shaped.links, settings, source.settings, source.command)
-    if settings.model_column or settings.level_column:
+    if settings.model_column or settings.level_column or settings.draw_column:
         shaped = _widened(shaped, source)
     check_names(shaped.models, settings)
     if not source.recorded:
@@ -104,6 +107,8 @@ def _with_roles(source: Source) -> Shaped:
 def _resembled(table: Table, others: list[Table], settings: Settings) -> LayoutName | None:
     """A table that names its actual and its prediction in the ordinary way borrowed only a name or two of Nixtla's."""
     name = layouts.resembled(table.names)
+    if name == "scoringutils" and not layouts.first_of(layouts.SCORINGUTILS_KEYS, table.names):
+        return name if recognition.holds_draws(layouts.LAYOUTS[name], searchable(table)) else None
     if name in ("nixtla", "prophet") and not others and not settings.actual and not names.matches("y", table.names):
         return None
     return name
@@ -114,12 +119,17 @@ def _without(shaped: Shaped, reason: str, rows: Bools) -> Shaped:
         return shaped
     kept, count = np.flatnonzero(~rows), shaped.removed.get(reason, 0) + int(rows.sum())
     removed = shaped.removed | {reason: count}
-    return replace(shaped, table=shaped.table.take(kept), rows=shaped.rows[kept], removed=removed, parsed={})
+    table, models = shaped.table.take(kept), [model.with_draws_of(kept) for model in shaped.models]
+    return replace(shaped, table=table, models=models, rows=shaped.rows[kept], removed=removed, parsed={})
 
 
 def _without_summaries(shaped: Shaped, *, seek: bool) -> tuple[Shaped, dict[int, str]]:
     """Less the rows that are certainly no predictions. Those in doubt are given by their position in the source."""
     scored = scored_columns(shaped.settings, shaped.models)
+    if len(scored) == 1:  # there are only draws, of which the first stands for the prediction
+        scored.append(draws.columns_of(shaped.table, str(shaped.models[0].draws_pattern), shaped.settings)[0])
+        if draws.is_list(shaped.table.column(scored[1])):
+            return shaped, {}
     pair = parse_pair(shaped.table, scored[:2], shaped.settings)
     shaped = _without(replace(shaped, parsed=pair.parsed), find.HEADER, pair.headers)
     shaped = _without(shaped, find.NOTE, pair.notes[shaped.rows])

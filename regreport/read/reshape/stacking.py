@@ -94,7 +94,7 @@ def twins(smaller: Ints, larger: Ints) -> int:
 def stacking_error(table: Table, name: str) -> AmbiguousInputError:
     found, typed = labels.parse(table.column(name)).names, shlex.quote(name)
     if names.conventional(_DRAW_NAMES, [name]):
-        advice = "Reduce the draws to their mean or their quantiles first."
+        advice = f"If these are draws, give --draw-column {typed}."
     elif _are_levels(sample_of(table.column(name))):
         advice = f"If these are quantile levels, give --level-column {typed}."
     else:

@@ -1,6 +1,8 @@
 """In a known layout with a column for each model: which columns are models, and which are their bounds."""
 
+import glob
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import TypeVar
 
@@ -9,6 +11,7 @@ import numpy as np
 from regreport.errors import AmbiguousInputError
 from regreport.read import names, roles
 from regreport.read.command import Command
+from regreport.read.draws import LEAST_DRAWS
 from regreport.read.parse import numbers
 from regreport.read.reshape import joins
 from regreport.read.reshape.layouts import USUAL_PERCENT, Layout, first_of
@@ -43,6 +46,18 @@ def with_models(layout: Layout, table: Table, settings: Settings, command: Comma
     return replace(settings, predicted=models)
 
 
+def with_draws(layout: Layout, table: Table, settings: Settings, *, all_models: bool) -> Settings:
+    """The draws of the chosen models, unless the user has said how they state their spread."""
+    if settings.draws or settings.sd or settings.quantiles or settings.intervals:
+        return settings
+    found = filter(None, (re.fullmatch(layout.draws, name) for name in roles.free_columns(table, settings)))
+    draws = {}
+    for (owner, stem), count in Counter((each["model"], each["stem"]) for each in found).items():
+        if count >= LEAST_DRAWS and ((model := _chosen(owner, settings)) or all_models):
+            draws[model or owner] = f"{glob.escape(stem)}*"
+    return replace(settings, draws=draws)
+
+
 def with_bounds(layout: Layout, table: Table, settings: Settings, *, all_models: bool) -> Settings:
     """The intervals and the quantiles of the chosen models. With `all_models`, some may have nothing but quantiles."""
     ends: dict[tuple[str, float], dict[bool, str]] = {}
@@ -67,6 +82,9 @@ def with_bounds(layout: Layout, table: Table, settings: Settings, *, all_models:
                 quantiles[model] |= {(1 - level) / 2: pair[True], (1 + level) / 2: pair[False]}
             elif its_model == model and len(pair) == 2:
                 intervals.setdefault(model, {})[level] = [pair[True], pair[False]]
+    for model in (*settings.draws, *settings.sd):  # a whole distribution says more
+        for bounds in (intervals, quantiles):
+            bounds.pop(model or next(iter(settings.predicted), ""), None)
     return replace(
         settings,
         intervals=settings.intervals or {model: _by_level(intervals[model]) for model in sorted(intervals)},
