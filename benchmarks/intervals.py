@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 
 import regreport
 from regreport.metrics import catalogue
-from regreport.metrics.sample import Sample
+from regreport.metrics.model_rows import Sample
 from regreport.schema.predictions import Forecast
 from regreport.stats.groups import Groups
 

@@ -13,10 +13,10 @@ from simulated import noisy, prices, rows_in
 
 import regreport
 from regreport.checks.catalogue import CATALOGUE
+from regreport.checks.describe import TELLERS
 from regreport.schema.checks import Kind
 from regreport.schema.findings import Reason
-from regreport.wording import quiet
-from regreport.wording.checks import TELLERS
+from regreport.wording import nothing_found as quiet
 
 ROWS = 600
 KINDS = get_args(Kind)

@@ -10,9 +10,16 @@ from scipy.linalg import toeplitz
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.stattools import acf
 
+from regreport.domains.backtest.design import (
+    by_cutoff,
+    cutoffs_of,
+    growth,
+    separate_windows,
+    units_of_scores,
+    windows_in,
+)
 from regreport.schema.predictions import Backtest, Predictions
 from regreport.stats.groups import Groups
-from regreport.stats.overlap import by_cutoff, cutoffs_of, growth, separate_windows, units_of_scores, windows_in
 from regreport.stats.persistence import allow_for_time, block_inflation, memory, tamed
 from regreport.stats.units import Periods
 

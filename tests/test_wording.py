@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from regreport.checks.describe import put_in_words
 from regreport.schema import findings as d
 from regreport.schema.checks import CheckRef, Metric, Place, Side
 from regreport.schema.results import ClassicalTest
 from regreport.settings.declared import Settings
-from regreport.wording.checks import put_in_words
 from regreport.wording.conditions import values_of
 from regreport.wording.context import Context
-from regreport.wording.exhibits import error_scale
+from regreport.wording.notes import error_scale
 
 LOW, HIGH = Side("age", low=None, high=20.0), Side("age", low=60.0, high=None)
 NORTH, SOUTH = Side("town", levels=["North"]), Side("town", levels=["South"])

@@ -9,7 +9,8 @@ from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.findings import Doubts, Misleading
 from regreport.schema.results import ClassicalTest
 from regreport.settings.declared import Settings
-from regreport.wording import cautions, classical, exhibits, requirements, verdict, words
+from regreport.wording import cautions, classical, requirements, verdict, words
+from regreport.wording import notes as exhibits
 
 NO_DOUBTS = Doubts([], 0)
 SLOPE = Check("slope", "age", "problem", "", title="Residuals rise with age")

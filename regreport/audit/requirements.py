@@ -7,9 +7,9 @@ import numpy as np
 
 from regreport.audit import privacy
 from regreport.audit.rules import Contest, Limit, models_of
+from regreport.metrics.baseline import unscaled_share
 from regreport.metrics.catalogue import METRICS
 from regreport.metrics.comparison import ComparedRows, difference
-from regreport.metrics.yardstick import unscaled_share
 from regreport.read.loaded import Loaded
 from regreport.read.names import matches
 from regreport.schema.checks import ROUNDED, SAMPLED, Metric

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Column
-from regreport.checks.trial import Trial
+from regreport.checks.examined import Column
+from regreport.checks.result import Trial
 from regreport.schema.checks import CheckRef
 from regreport.stats import parallel
 

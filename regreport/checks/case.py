@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regreport.checks.columns import Column, Grouped, Numeric
+from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.schema.checks import Metric
 from regreport.schema.findings import Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Predictions, Split

@@ -8,14 +8,18 @@ from dataclasses import asdict, replace
 from string import Formatter
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Column
-from regreport.checks.field import levels, ratio_study
-from regreport.checks.mean import bias, clusters, headroom, pocket, segments, shape
-from regreport.checks.model import baseline, impossible, leakage, overfit, unexamined, units
+from regreport.checks.examined import Column
+from regreport.checks.mean import bias, headroom, pocket, segments
+from regreport.checks.mean import cluster_offsets as clusters
+from regreport.checks.mean import curves as shape
+from regreport.checks.model import baseline, impossible, leakage, overfit, unexamined
+from regreport.checks.model import conversion as units
+from regreport.checks.result import Entry
 from regreport.checks.spread import coverage, crossing, funnel, outliers
 from regreport.checks.time import autocorrelation, drift
-from regreport.checks.trial import Entry
-from regreport.metrics import fields
+from regreport.domains import level_ratios as levels
+from regreport.domains import metric_set as fields
+from regreport.domains.valuation import checks as ratio_study
 from regreport.schema.checks import Kind, Method
 from regreport.schema.predictions import HORIZON
 from regreport.settings.declared import Settings

@@ -5,15 +5,15 @@ from typing import get_args
 
 import numpy as np
 
-from regreport.checks import ranking
+from regreport.checks import priority as ranking
 from regreport.checks.attribution import fold
 from regreport.checks.case import Case
 from regreport.checks.catalogue import CATALOGUE
-from regreport.checks.columns import Column
+from regreport.checks.examined import Column
 from regreport.checks.mean import causes, stakes
 from regreport.checks.places import measure_places
+from regreport.checks.result import Entry, Stage, Trial, run
 from regreport.checks.spread import coverage, funnel
-from regreport.checks.trial import Entry, Stage, Trial, run
 from regreport.schema.findings import Finding, Skip
 from regreport.stats import parallel
 from regreport.stats.multiplicity import Budget, penalties

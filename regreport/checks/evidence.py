@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from regreport.checks.columns import Region
+from regreport.checks.examined import Region
 from regreport.schema.findings import Detail, Skip
 from regreport.stats.score import Score
 

@@ -1,6 +1,6 @@
 """What a model's checks add up to."""
 
-from regreport.metrics import fields
+from regreport.domains import metric_set as fields
 from regreport.schema.checks import Check, needed_for_clear
 from regreport.schema.findings import Doubts
 from regreport.schema.predictions import Forecast

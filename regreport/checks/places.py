@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Column, Region
+from regreport.checks.examined import Column, Region
 from regreport.schema.checks import Place
 from regreport.schema.predictions import Floats, Ints
 from regreport.settings.limits import MIN_GROUP_ROWS

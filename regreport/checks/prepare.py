@@ -4,16 +4,17 @@ import numpy as np
 
 from regreport.audit import privacy
 from regreport.checks.case import Case, Signal
-from regreport.checks.columns import Examined, Grouped, Numeric
+from regreport.checks.examined import Examined, Grouped, Numeric
 from regreport.checks.spread.gross import find_gross, informative_rows
 from regreport.checks.time.drift import without_drift
-from regreport.metrics import fields
-from regreport.metrics.sample import groups_over
+from regreport.domains import metric_set as fields
+from regreport.domains.backtest import design as overlap
+from regreport.metrics.model_rows import groups_over
 from regreport.schema.findings import Role, Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions, Split
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
-from regreport.stats import hashing, overlap, parallel, persistence
+from regreport.stats import hashing, parallel, persistence
 from regreport.stats.bins import Bins, bin_column
 from regreport.stats.contrasts import LEAST_UNITS
 from regreport.stats.groups import Groups

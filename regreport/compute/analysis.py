@@ -8,27 +8,29 @@ import numpy as np
 from regreport.audit import privacy
 from regreport.checks import outcome
 from regreport.checks.case import Case, pattern_limit
+from regreport.checks.describe import put_in_words
 from regreport.checks.diagnose import diagnose, findings_of
-from regreport.checks.field import levels as field_levels
 from regreport.checks.mean import segments
-from regreport.checks.trial import Trial
+from regreport.checks.result import Trial
 from regreport.compute import scope, scoring
-from regreport.compute.exhibits.classical import classical_tests
-from regreport.compute.exhibits.control_chart import control_chart
-from regreport.compute.exhibits.distribution import describe_distribution
-from regreport.compute.exhibits.field import with_field_exhibits
-from regreport.compute.exhibits.misses import largest_misses
-from regreport.compute.exhibits.profiles import make_profiles
-from regreport.compute.exhibits.ranges import error_ranges
-from regreport.metrics import catalogue, fields, quantile
+from regreport.compute.descriptive.classical import classical_tests
+from regreport.compute.descriptive.control_chart import control_chart
+from regreport.compute.descriptive.distribution import describe_distribution
+from regreport.compute.descriptive.field import with_field_exhibits
+from regreport.compute.descriptive.misses import largest_misses
+from regreport.compute.descriptive.profiles import make_profiles
+from regreport.compute.descriptive.ranges import error_ranges
+from regreport.domains import level_ratios as field_levels
+from regreport.domains import metric_set as fields
+from regreport.metrics import catalogue, quantile
 from regreport.metrics.cautions import find_misleading
-from regreport.metrics.sample import Sample
+from regreport.metrics.model_rows import Sample
 from regreport.schema.checks import PATTERNS, Check, Metric
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Caution, ClassicalTest, ControlChart, Level, Model
 from regreport.stats import parallel
-from regreport.wording import cautions, classical, exhibits, verdict
-from regreport.wording.checks import put_in_words
+from regreport.wording import cautions, classical, verdict
+from regreport.wording import notes as exhibits
 from regreport.wording.context import Context
 
 WITHOUT_GROSS = ("mae", "rmse", "r2", "bias")

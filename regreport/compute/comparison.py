@@ -1,10 +1,12 @@
 """The comparison of several models, as the result has it."""
 
 from regreport.audit import privacy
+from regreport.compute import choice as standing
 from regreport.compute import scoring
-from regreport.metrics import bands, fields, standing
+from regreport.domains import bands
+from regreport.domains import metric_set as fields
 from regreport.metrics.comparison import ComparedRows, compare
-from regreport.metrics.sample import groups_over
+from regreport.metrics.model_rows import groups_over
 from regreport.metrics.wins import find_wins
 from regreport.schema.results import Comparison, Model, Ranking
 from regreport.wording import comparison as wording

@@ -6,7 +6,7 @@ from dataclasses import replace
 from regreport.audit import changes, privacy, provenance, requirements
 from regreport.audit.rules import metrics_by_level, read_rules
 from regreport.checks import catalogue, outcome
-from regreport.checks.columns import Examined
+from regreport.checks.examined import Examined
 from regreport.checks.prepare import prepare
 from regreport.compute import scope, scoring
 from regreport.compute.analysis import analyse

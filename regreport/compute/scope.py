@@ -1,13 +1,15 @@
 """Notes on how dependence and gaps were handled, and on where a search was capped."""
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Examined
+from regreport.checks.examined import Examined
 from regreport.checks.mean import pocket
+from regreport.domains.backtest import wording as backtest
+from regreport.domains.backtest.design import units_of_scores
+from regreport.domains.valuation import wording as field
 from regreport.schema.predictions import Predictions
 from regreport.settings.declared import Settings
-from regreport.stats.overlap import units_of_scores
 from regreport.stats.persistence import MIN_BLOCKS
-from regreport.wording import backtest, exhibits, field
+from regreport.wording import notes as exhibits
 
 MOST_GAP_NOTES = 10
 

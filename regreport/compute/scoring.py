@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.audit import privacy
-from regreport.metrics import bands, catalogue, fields, point, quantile
+from regreport.domains import bands
+from regreport.domains import metric_set as fields
+from regreport.metrics import catalogue, point, quantile
+from regreport.metrics.baseline import yardstick_of
 from regreport.metrics.comparison import ComparedRows
+from regreport.metrics.model_rows import Sample, anchored_means, groups_over
 from regreport.metrics.questions import Tally, WeightSums
-from regreport.metrics.sample import Sample, anchored_means, groups_over
-from regreport.metrics.yardstick import yardstick_of
 from regreport.schema.checks import SAMPLED, Metric
 from regreport.schema.predictions import COMPARISONS, Floats, Forecast, Labels, Predictions, Split
 from regreport.schema.results import Level

@@ -6,10 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from regreport.metrics import insurance, logs, point, quantile, series, valuation
+from regreport.domains import log_target as logs
+from regreport.domains.backtest import metrics as series
+from regreport.domains.insurance import metrics as insurance
+from regreport.domains.valuation import metrics as valuation
+from regreport.metrics import point, quantile
+from regreport.metrics.baseline import Yardstick, measures
 from regreport.metrics.losses import is_paired
-from regreport.metrics.sample import Sample
-from regreport.metrics.yardstick import Yardstick, measures
+from regreport.metrics.model_rows import Sample
 from regreport.schema.checks import Metric
 from regreport.schema.metrics import MetricDescription
 from regreport.schema.predictions import Forecast

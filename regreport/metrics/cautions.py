@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regreport.metrics.sample import Sample
+from regreport.metrics.model_rows import Sample
 from regreport.schema.checks import Metric
 from regreport.schema.findings import Misleading
 from regreport.schema.predictions import Bools, Floats, Ints

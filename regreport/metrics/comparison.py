@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from regreport.metrics import fields
-from regreport.metrics.insurance import in_domain
+from regreport.domains import metric_set as fields
+from regreport.domains.backtest.metrics import MEASURES, terms_of
+from regreport.domains.insurance.metrics import in_domain
+from regreport.metrics.baseline import BySeries, Yardstick, measures
 from regreport.metrics.losses import is_of_spread, losses, point_loss
+from regreport.metrics.model_rows import groups_over
 from regreport.metrics.quantile import all_intervals, name_at, scored_level
 from regreport.metrics.questions import Answers, Average, Mean
-from regreport.metrics.sample import groups_over
-from regreport.metrics.series import MEASURES, terms_of
-from regreport.metrics.yardstick import BySeries, Yardstick, measures
 from regreport.schema.predictions import Floats, Forecast, Predictions
 from regreport.schema.results import Comparison
 from regreport.settings.declared import Settings

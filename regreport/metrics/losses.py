@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from regreport.domains.insurance.metrics import LEAST_POSITIVE, deviances
+from regreport.domains.valuation.metrics import log_ratio_errors
 from regreport.metrics.cautions import mostly_zero
-from regreport.metrics.insurance import LEAST_POSITIVE, deviances
 from regreport.metrics.quantile import interval_losses, scored_level, wis_losses
-from regreport.metrics.valuation import log_ratio_errors
 from regreport.schema.predictions import Floats, Forecast
 from regreport.settings.declared import Settings
 from regreport.stats.arrays import divide

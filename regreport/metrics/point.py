@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from regreport.metrics.model_rows import Sample
 from regreport.metrics.questions import Average, Largest, Mean, Ratio, Tally
-from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.stats.arrays import divide
 from regreport.stats.estimates import Scores

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from regreport.metrics.model_rows import Sample
 from regreport.metrics.questions import At, Average, Mean, Proportion, Tally, Term
-from regreport.metrics.sample import Sample
 from regreport.schema.predictions import Bools, Floats, Forecast
 from regreport.schema.results import IntervalScore, QuantileScore
 from regreport.stats.estimates import Scores

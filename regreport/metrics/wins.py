@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.audit import privacy
-from regreport.metrics import fields
-from regreport.metrics.bands import publishable, totals
+from regreport.domains import metric_set as fields
+from regreport.domains.bands import publishable, totals
 from regreport.metrics.comparison import ComparedRows
-from regreport.metrics.sample import Sample
+from regreport.metrics.model_rows import Sample
 from regreport.metrics.shared_scale import consensus_of
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Win

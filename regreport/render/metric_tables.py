@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from regreport.render import focus, headline
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
-from regreport.wording import rivals, words
+from regreport.wording import words
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from regreport.domains.backtest import wording as of_backtests
 from regreport.errors import InputError
 from regreport.render import backtest, outcome
 from regreport.render.check_tables import CheckTables
@@ -18,7 +19,6 @@ from regreport.render.outline import Outline
 from regreport.render.resources import TEMPLATES
 from regreport.render.view import MANY_MODELS, View
 from regreport.schema.results import Result
-from regreport.wording import backtest as of_backtests
 from regreport.wording import changes, words
 
 _BUILT_IN = jinja2.FileSystemLoader(TEMPLATES)

@@ -1,11 +1,11 @@
 """The verdict: two sentences at most."""
 
+from regreport.checks.mean.wording import cut
 from regreport.schema.checks import Check
 from regreport.schema.findings import Doubts
 from regreport.schema.results import Model, Outcome
 from regreport.wording import words
 from regreport.wording.context import sentences
-from regreport.wording.mean import cut
 
 _OPEN = {
     "regressivity": "a tilt between cheap and dear properties",

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Region
 from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.examined import Region
 from regreport.checks.spread.coverage import measure_median
 from regreport.schema.checks import Metric
 from regreport.schema.findings import Bias, Skip

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from msgspec import UNSET
 
-from regreport.checks.columns import Column, Grouped, Numeric
+from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.schema.checks import Side
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.stats import parallel

@@ -6,9 +6,9 @@ import numpy as np
 
 from regreport.checks.attribution import Folded, fold
 from regreport.checks.case import Case
-from regreport.checks.columns import Column
+from regreport.checks.examined import Column
 from regreport.checks.mean import corrections
-from regreport.checks.trial import Trial
+from regreport.checks.result import Trial
 from regreport.schema.findings import Bias
 from regreport.schema.predictions import Floats
 from regreport.stats.quantiles import median

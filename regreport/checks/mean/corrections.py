@@ -3,8 +3,8 @@
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Column, Grouped, Numeric, Region
-from regreport.checks.mean.shape import spline_for
+from regreport.checks.examined import Column, Grouped, Numeric, Region
+from regreport.checks.mean.curves import spline_for
 from regreport.schema.findings import Correction
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats import variance

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Column, Numeric
 from regreport.checks.evidence import Evidence
+from regreport.checks.examined import Column, Numeric
 from regreport.checks.mean.pocket import searchable
 from regreport.schema.findings import Headroom, Skip
 from regreport.schema.predictions import Floats, Ints

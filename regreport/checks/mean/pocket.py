@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from regreport.checks.case import Case, pattern_limit, unusable
-from regreport.checks.columns import Column, Region
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
+from regreport.checks.examined import Column, Region
 from regreport.checks.mean.boxes import CORNER_ROWS, Box, axis_of, cells_of, main_effects, scan_pairs
 from regreport.checks.places import mean_outside
 from regreport.schema.findings import Interaction, Skip

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Grouped
 from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.examined import Grouped
 from regreport.checks.places import mean_outside
 from regreport.schema.findings import LevelsOff, Skip
 from regreport.schema.predictions import Bools, Floats

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Grouped
+from regreport.checks.examined import Grouped
 from regreport.checks.mean import bias, causes, corrections
-from regreport.checks.trial import Trial
+from regreport.checks.result import Trial
 from regreport.schema.checks import PATTERNS
 from regreport.schema.findings import Bias, LevelRatios
 from regreport.schema.predictions import Floats

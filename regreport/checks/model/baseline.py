@@ -6,9 +6,9 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence, is_real
-from regreport.checks.field import ranking
 from regreport.checks.model import rivals
-from regreport.metrics.fields import deciding_loss
+from regreport.domains.insurance import checks as ranking
+from regreport.domains.metric_set import deciding_loss
 from regreport.metrics.losses import OF_MEDIANS, losses
 from regreport.schema.findings import Rival, Skip
 from regreport.schema.predictions import Floats, Forecast

@@ -7,11 +7,11 @@ from scipy import special
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.checks.field import ranking
-from regreport.checks.trial import Trial
-from regreport.metrics import fields
+from regreport.checks.result import Trial
+from regreport.domains import metric_set as fields
+from regreport.domains.insurance import checks as ranking
 from regreport.metrics.losses import losses
-from regreport.metrics.sample import Sample, groups_over
+from regreport.metrics.model_rows import Sample, groups_over
 from regreport.schema.findings import Rival, Samples, Skip, Slope
 from regreport.schema.predictions import Forecast, Split
 from regreport.settings.declared import Settings

@@ -6,11 +6,11 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.metrics.fields import deciding_loss
+from regreport.domains.backtest.metrics import relative_skill
+from regreport.domains.metric_set import deciding_loss
+from regreport.metrics.baseline import Yardstick, measures, naive_forecast, of_one_series, unscaled_share, yardstick_of
 from regreport.metrics.losses import is_defined, losses, point_loss
 from regreport.metrics.quantile import all_intervals, name_at, usual_levels
-from regreport.metrics.series import relative_skill
-from regreport.metrics.yardstick import Yardstick, measures, naive_forecast, of_one_series, unscaled_share, yardstick_of
 from regreport.schema.findings import Contender, ContenderKind, Skip
 from regreport.schema.predictions import Floats, Forecast
 from regreport.settings.limits import MIN_CHECK_ROWS

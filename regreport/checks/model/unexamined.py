@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Column, Grouped, Numeric
 from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.checks.mean import headroom
 from regreport.checks.mean.pocket import searchable
-from regreport.checks.spread.samples import MOST_SAMPLES, Grouping, uneven_levels
+from regreport.checks.spread.uneven_levels import MOST_SAMPLES, Grouping, uneven_levels
 from regreport.schema.findings import Skip, Unexamined
 from regreport.schema.predictions import Bools, Floats, Ints, Unnamed
 from regreport.stats import hashing

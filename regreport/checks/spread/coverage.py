@@ -6,9 +6,9 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case
-from regreport.checks.columns import Column, Grouped, Numeric, Region
 from regreport.checks.evidence import Evidence
-from regreport.checks.trial import Trial
+from regreport.checks.examined import Column, Grouped, Numeric, Region
+from regreport.checks.result import Trial
 from regreport.metrics.quantile import all_intervals
 from regreport.schema.findings import Breach, Skip
 from regreport.schema.predictions import HORIZON, Bools, Floats

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.checks.case import Case, Signal, unusable
-from regreport.checks.columns import Column, Grouped, Numeric
 from regreport.checks.evidence import Evidence, is_real
-from regreport.checks.trial import Trial
+from regreport.checks.examined import Column, Grouped, Numeric
+from regreport.checks.result import Trial
 from regreport.schema.findings import Skip, Widths
 from regreport.schema.predictions import Floats, Ints
 from regreport.settings.limits import MIN_LEVEL_ROWS

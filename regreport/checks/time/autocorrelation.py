@@ -9,14 +9,14 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case, unusable
-from regreport.checks.columns import Numeric
 from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.examined import Numeric
 from regreport.checks.time.cycles import find_cycle
 from regreport.checks.time.period_sums import period_sums
+from regreport.domains.backtest.design import separate_windows
 from regreport.schema.findings import Lag, Skip
 from regreport.stats.confidence import ONE_SIDED_Z
 from regreport.stats.lags import MIN_PAIRS, Correlation, across_periods, within_series
-from regreport.stats.overlap import separate_windows
 from regreport.stats.persistence import tamed
 
 _LEAST_REACH = 1e-12

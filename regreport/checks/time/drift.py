@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.checks.case import Case, pattern_limit, unusable
-from regreport.checks.columns import Numeric
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
-from regreport.checks.mean.shape import spline_for
+from regreport.checks.examined import Numeric
+from regreport.checks.mean.curves import spline_for
 from regreport.checks.places import swings
+from regreport.domains.backtest.design import windows_in
 from regreport.schema.findings import Skip
 from regreport.schema.predictions import Floats
 from regreport.stats.groups import Groups
-from regreport.stats.overlap import windows_in
 from regreport.stats.persistence import MIN_BLOCKS
 from regreport.stats.score import Score, either, fitted, score_test
 from regreport.stats.splines import polynomial, with_missing

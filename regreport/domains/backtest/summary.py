@@ -6,15 +6,15 @@ import numpy as np
 
 from regreport.audit import privacy
 from regreport.compute import scoring
-from regreport.compute.exhibits.series import standings
+from regreport.domains.backtest.by_series import standings
+from regreport.domains.backtest.design import cutoffs_of
 from regreport.metrics import catalogue
+from regreport.metrics.baseline import measures, naive_forecast
 from regreport.metrics.comparison import ComparedRows
-from regreport.metrics.yardstick import measures, naive_forecast
 from regreport.schema.backtest import BacktestSummary
 from regreport.schema.checks import Metric
 from regreport.schema.predictions import HORIZON
 from regreport.stats.groups import Groups
-from regreport.stats.overlap import cutoffs_of
 
 
 def summarise(field: ComparedRows) -> BacktestSummary | None:

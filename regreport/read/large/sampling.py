@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.util import hash_array
 
-from regreport.compute.exhibits.misses import MOST_MISSES
-from regreport.metrics.sample import anchored_means
+from regreport.compute.descriptive.misses import MOST_MISSES
+from regreport.metrics.model_rows import anchored_means
 from regreport.read import unnamed
 from regreport.read.columns import finite, screen_codes
 from regreport.read.large import clusters, periods

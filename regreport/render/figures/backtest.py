@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
+from regreport.checks.model.baseline_wording import naive_name
 from regreport.compute.dots import Dots
 from regreport.render import backtest
 from regreport.render.figures import canvas, marks, scales
@@ -15,7 +16,6 @@ from regreport.render.figures.planned import Planned, Priority, Subject
 from regreport.schema.backtest import Path
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
-from regreport.wording import backtest as wording
 from regreport.wording import words
 from regreport.wording.metric_values import show
 from regreport.wording.rivals import naive_name

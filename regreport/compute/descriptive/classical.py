@@ -1,0 +1,163 @@
+"""The textbook tests that reviewers ask for by name. They are unweighted and decide no status."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+from scipy import special
+from statsmodels.stats.diagnostic import het_breuschpagan
+from statsmodels.stats.stattools import durbin_watson, jarque_bera
+
+from regreport.checks.case import Case
+from regreport.compute.scope import row_noun
+from regreport.domains.backtest.design import several_steps
+from regreport.schema.predictions import Floats
+from regreport.schema.results import ClassicalTest
+from regreport.stats.lags import MIN_PAIRS
+from regreport.wording import classical as notes
+
+CHUNK_CELLS = 1 << 20
+COLLINEAR = 1e-11  # a direction this much weaker than the strongest adds no degree of freedom
+NOTHING = 1e-12  # of standardised values
+MOST_LAGS, PERIODS_PER_LAG = 10, 5  # for Ljung–Box, as Hyndman and Athanasopoulos advise
+RESET_POWER = 3
+
+
+def classical_tests(case: Case) -> dict[str, ClassicalTest]:
+    names = ["breusch_pagan", "breusch_pagan_features", "white", "reset", "jarque_bera", "durbin_watson", "ljung_box"]
+    if not case.features:
+        names.remove("breusch_pagan_features")
+    # Errors that overlap would fail the tests of autocorrelation by design.
+    periods = case.periods if several_steps(case.data.backtest) is None else None
+    if periods is None:
+        names = names[:-2]
+    if case.exact.all() or np.ptp(case.residual) <= 2 * case.round_off:
+        return dict.fromkeys(names, notes.undefined("perfect" if case.exact.all() else "one size"))
+    largest, rows = np.abs(case.residual).max(), case.data.evenly_drawn  # these tests take no weights
+    residual, round_off, predicted = case.residual[rows] / largest, case.round_off / largest, case.forecast.centre[rows]
+    if not np.ptp(residual):
+        return dict.fromkeys(names, notes.undefined("one size"))
+    tests = dict.fromkeys(names, notes.undefined("constant"))
+    if np.ptp(predicted) > case.round_off:
+        z = (predicted - predicted.mean()) / predicted.std()
+        # Beside one wild prediction the others are as good as equal, and its powers are collinear.
+        distinct = min(case.prediction.bins.count, 1 + _project(residual, _powers(z, RESET_POWER))[1])
+        tests["breusch_pagan"] = _breusch_pagan(residual, [z], round_off)
+        tests["white"] = _white(residual, z, distinct, round_off)
+        tests["reset"] = _reset(residual, z, distinct, round_off)
+    if case.features:
+        tests["breusch_pagan_features"] = _on_features(case, residual, round_off)
+    statistic, p, *_ = jarque_bera(residual)
+    tests["jarque_bera"] = ClassicalTest(float(statistic), 2, float(p))
+    if periods is not None:
+        if whole := case.data.whole:
+            of_all = whole.over_time[case.forecast.name]
+            tests |= _over_time(of_all.plain / largest, of_all.rows)
+        else:
+            tests |= _over_time(periods.sums(residual), periods.sums(np.ones(len(residual))))
+    return tests
+
+
+def _powers(values: Floats, highest: int) -> list[Floats]:
+    return list(accumulate([values] * highest, np.multiply))
+
+
+def _with_constant(values: Floats) -> Floats:
+    design = np.ones((len(values), 2), order="F")  # twice as fast in statsmodels
+    design[:, 1] = values
+    return design
+
+
+def _on_features(case: Case, residual: Floats, round_off: float) -> ClassicalTest:
+    features = [
+        case.data.features[column.name][case.data.evenly_drawn] for column in case.features if column.bins.count > 1
+    ]
+    complete = np.ones(len(residual), dtype=bool)
+    for values in features:
+        complete &= ~np.isnan(values)
+    if complete.all():
+        return _breusch_pagan(residual, features, round_off)
+    test = _breusch_pagan(residual[complete], [values[complete] for values in features], round_off)
+    return notes.on_complete_rows(test, int(complete.sum()), row_noun(case.data))
+
+
+def _breusch_pagan(residual: Floats, regressors: Sequence[Floats], round_off: float) -> ClassicalTest:
+    """Koenker's n·R². statsmodels gets the one combination of the regressors that has their R², and df is their rank.
+
+    Handed the columns themselves, it would count collinear ones, lose large ones to round-off and copy them all.
+    """
+    if len(residual) <= 2:
+        return notes.undefined("few rows")
+    if np.ptp(np.abs(residual)) <= 2 * round_off:
+        return notes.undefined("one size")
+    fitted, rank = _project(residual * residual, regressors)
+    if not rank or len(residual) <= rank + 1:
+        return notes.undefined("few rows" if rank else "no feature")
+    statistic = 0.0
+    if fitted.std() > NOTHING * np.mean(residual * residual):
+        with np.errstate(divide="ignore"):  # in the F form, which is not used, when the fit is exact
+            statistic = max(0.0, float(het_breuschpagan(residual, _with_constant(fitted / fitted.std()))[0]))
+    return ClassicalTest(statistic, rank, float(special.chdtrc(rank, statistic)))
+
+
+def _white(residual: Floats, z: Floats, distinct: int, round_off: float) -> ClassicalTest:
+    """White's test is Breusch and Pagan's, on the prediction and its square."""
+    if distinct <= 2 or len(z) <= 2 * 2:
+        return notes.undefined("few distinct")
+    return _breusch_pagan(residual, _powers(z, 2), round_off)
+
+
+def _reset(residual: Floats, z: Floats, distinct: int, round_off: float) -> ClassicalTest:
+    """The F test of what the prediction's higher powers add to a straight line."""
+    power = min(RESET_POWER, distinct - 1)
+    if power < 2 or len(z) <= power + 1:
+        return notes.undefined("few distinct")
+    off_the_line = residual - residual.mean() - z * (z @ residual / len(z))
+    curve = _project(off_the_line, _powers(z, power))[0]
+    left = off_the_line - curve
+    if np.abs(left).max() <= max(2 * round_off, NOTHING):
+        return notes.undefined("exact cubic")
+    df, df_residual = power - 1, len(z) - power - 1
+    statistic = float((curve @ curve / df) / (left @ left / df_residual))
+    return ClassicalTest(statistic, df, float(special.fdtrc(df, df_residual, statistic)), df_residual=df_residual)
+
+
+def _over_time(sums: Floats, rows: Floats) -> dict[str, ClassicalTest]:
+    from statsmodels.tsa.stattools import acf, q_stat  # slow to import
+
+    means = sums / rows
+    if len(means) < MIN_PAIRS or np.ptp(means) <= NOTHING:
+        return dict.fromkeys(["durbin_watson", "ljung_box"], notes.undefined("few periods"))
+    lags = min(MOST_LAGS, len(means) // PERIODS_PER_LAG)
+    statistics, p = q_stat(acf(means, nlags=lags, fft=True)[1:], len(means))
+    tests = {
+        "durbin_watson": ClassicalTest(float(durbin_watson(means)), None, None),
+        "ljung_box": ClassicalTest(float(statistics[-1]), lags, float(p[-1])),
+    }
+    if rows.max() == 1:
+        return tests
+    return {name: replace(test, note=notes.ON_PERIOD_MEANS) for name, test in tests.items()}
+
+
+def _project(target: Floats, regressors: Sequence[Floats]) -> tuple[Floats, int]:
+    """The centred least-squares fit of the target and the regressors' rank, without building their whole matrix."""
+    standard = [(values, values.mean(), spread) for values in regressors if np.ptp(values) and (spread := values.std())]
+    if not standard:
+        return np.zeros(len(target)), 0
+
+    def chunks() -> Iterator[tuple[slice, Floats]]:
+        step = CHUNK_CELLS // len(standard)
+        for start in range(0, len(target), step):
+            rows = slice(start, start + step)
+            yield rows, np.array([(values[rows] - mean) / spread for values, mean, spread in standard])
+
+    centred = target - target.mean()
+    gram, moments = np.zeros((len(standard), len(standard))), np.zeros(len(standard))
+    for rows, block in chunks():
+        gram += block @ block.T
+        moments += block @ centred[rows]
+    values, vectors = np.linalg.eigh(gram)
+    kept = values > COLLINEAR * values[-1]
+    coefficients = vectors[:, kept] @ (vectors[:, kept].T @ moments / values[kept])
+    return np.concatenate([coefficients @ block for _, block in chunks()]), int(kept.sum())

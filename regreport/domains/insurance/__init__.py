@@ -1,0 +1,1 @@
+"""Insurance pricing, judged by deviance and by actual to expected."""

@@ -1,0 +1,1 @@
+"""Property valuation, judged by a ratio study."""
