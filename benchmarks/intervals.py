@@ -10,19 +10,24 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import regreport
-from regreport.metrics import catalogue
-from regreport.metrics.model_rows import Sample
-from regreport.schema.predictions import Forecast
+from regreport.compute.plan import plan_for
+from regreport.metrics.model_rows import ModelRows
+from regreport.schema.predictions import Forecast, Predictions
+from regreport.settings.declared import Settings
 from regreport.stats.groups import Groups
 
 NAMES = ["mae", "mse", "rmse", "r2", "adjusted_r2", "mape", "smape", "wape", "median_ae", "bias"]
+SETTINGS = Settings(n_features=3)
+METRICS = plan_for(SETTINGS).criteria.metrics
 NOISE = {"normal": lambda rng, n: rng.standard_normal(n), "t(5)": lambda rng, n: rng.standard_t(5, n)}
 
 
 def metrics(rng, noise, rows, names):
     predicted = rng.uniform(40, 50, rows)
-    sample = Sample(predicted + noise(rng, rows), Forecast("model", "mean", predicted), Groups.of(np.ones(rows)), 3)
-    return catalogue.compute(sample, names)[0]
+    forecast, weight = Forecast("model", "mean", predicted), np.ones(rows)
+    data = Predictions(predicted + noise(rng, rows), [forecast], weight, np.arange(rows))
+    scored = ModelRows(data, forecast, Groups.of(weight), SETTINGS)
+    return {name: METRICS[name].score(scored).metrics()[0] for name in names}
 
 
 def coverage(noise, rows, runs, names=NAMES):
@@ -50,7 +55,7 @@ def main():
     parser.add_argument("--runs", type=int, default=4000)
     runs = parser.parse_args().runs
     cases = {"normal": 200, "t(5)": 500}
-    names = NAMES + [name for name, d in catalogue.METRICS.items() if d.family in ("valuation", "insurance")]
+    names = NAMES + [name for name, d in METRICS.items() if d.family in ("valuation", "insurance")]
     table = pd.DataFrame(
         {f"{noise}, {rows} rows": coverage(NOISE[noise], rows, runs, names) for noise, rows in cases.items()}
     )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cache
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -12,14 +11,10 @@ from scipy import stats
 from simulated import noisy, prices, rows_in
 
 import regreport
-from regreport.checks.catalogue import CATALOGUE
-from regreport.checks.describe import TELLERS
-from regreport.schema.checks import Kind
-from regreport.schema.findings import Reason
-from regreport.wording import nothing_found as quiet
+from regreport.compute.plan import known_kinds
 
 ROWS = 600
-KINDS = get_args(Kind)
+KINDS = known_kinds()
 VALUATION = {"metric_sets": "valuation"}
 BAND = {"intervals": {0.9: ["low", "high"]}}
 
@@ -77,13 +72,8 @@ def faulty(kind):
     return table, result, found
 
 
-def test_each_kind_has_one_entry_a_teller_and_a_fault():
-    assert Counter(entry.kind for entry in CATALOGUE) == Counter(KINDS)
-    assert TELLERS.keys() == FAULTS.keys() == set(KINDS)
-
-
-def test_each_reason_to_skip_a_check_has_a_sentence():
-    assert quiet._SKIPS.keys() == set(get_args(Reason))
+def test_each_kind_has_a_fault():
+    assert FAULTS.keys() == set(KINDS)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -8,18 +8,21 @@ from pytest import approx
 from scipy import stats
 
 import regreport
-from regreport.metrics.losses import losses
-from regreport.schema.predictions import Forecast
+from regreport.compute.plan import plan_for
+from regreport.schema.predictions import Forecast, Predictions
 from regreport.settings.declared import Settings
+from regreport.stats.groups import Groups
 
 PARTS = {"memory_rows": 10_000}
 
 
-@pytest.mark.parametrize("name", ["median_ae", "mase", "coverage_90", "width_90", "cost"])
+@pytest.mark.parametrize("name", ["median_ae", "r2", "coverage_90", "width_90", "cost"])
 def test_a_metric_without_a_loss_for_each_row_is_an_error(name):
-    ones = np.ones(3)
-    with pytest.raises(ValueError, match=name):
-        losses(name, ones, Forecast("a", "mean", ones, intervals={0.9: (ones, ones)}), Settings())
+    ones, criteria = np.ones(3), plan_for(Settings()).criteria
+    forecast = Forecast("a", "mean", ones, intervals={0.9: (ones, ones)})
+    rows = criteria.rows(Predictions(ones, [forecast], ones, np.arange(3)), forecast, Groups.of(ones))
+    with pytest.raises((KeyError, ValueError), match=name):
+        criteria.metrics[name].values(rows)
 
 
 def spare_parts(rng, parts=200, past=40, ahead=4):

@@ -1,9 +1,15 @@
 """Imports point one way, as docs/architecture.md draws it."""
 
 import ast
+import re
 
 import pytest
 from helpers import ROOT
+
+from regreport.checks.catalogue import CATALOGUE
+from regreport.compute.plan import known_kinds, plan_for
+from regreport.metrics.criteria import usual_metrics
+from regreport.settings.declared import Settings
 
 PACKAGE = ROOT / "regreport"
 FILES = sorted(PACKAGE.rglob("*.py"))
@@ -22,9 +28,11 @@ ORDER = [
     "metrics compute.dots",
     "wording render.frames",
     "checks compute.scoring",
-    "compute.scope compute.comparison",
-    "compute.exhibits",
-    "compute.analysis domains",
+    "compute.scope compute.choice",
+    "compute.descriptive compute.comparison",
+    "domains",
+    "compute.plan",
+    "compute.analysis",
     "read",
     "audit",
     "compute read.large render",
@@ -37,17 +45,8 @@ ORDER = [
 ]
 HEIGHT = {part: height for height, line in enumerate(ORDER) for part in line.split()}
 # What the order allows, and still must not happen.
-BARRED = {
-    "checks": {"wording"},  # a finding is data
-    "read": {"metrics", "checks", "compute.scoring", "compute.exhibits", "compute.analysis"},
-    "render": {
-        "read",
-        "checks",
-        "compute.scoring",
-        "compute.exhibits",
-        "compute.analysis",
-    },  # a page depends on its result
-}
+COMPUTING = {"checks", "compute.scoring", "compute.descriptive", "compute.analysis"}
+BARRED = {"read": {"metrics", *COMPUTING}, "render": {"read", *COMPUTING}}  # a page depends on its result
 ONLY_IN = {"jinja2": {"render", "audit.verify"}, "matplotlib": {"render"}, "distributed": {"read.large"}}
 
 
@@ -83,3 +82,14 @@ def test_imports_point_one_way():
 def test_heavy_libraries_stay_in_their_parts(library):
     users = {part_at(file) for file in FILES if any(names[0] == library for names in imports_of(file))}
     assert users == ONLY_IN[library]
+
+
+def test_the_core_names_no_domain():
+    """Neither a domain, nor a metric or a check that only a domain has."""
+    settings = Settings()
+    own = plan_for(settings).criteria.metrics.keys() - {metric.name for metric in usual_metrics(settings, [])}
+    own |= set(known_kinds()) - {check.kind for check in CATALOGUE}
+    assert {"mase", "cod", "gini", "regressivity"} <= own
+    named = re.compile(rf"back-?test|\bvaluation|insurance|metric_set|\b({'|'.join(own)})\b", re.IGNORECASE)
+    core = [f for f in FILES if f.relative_to(PACKAGE).parts[0] in ("metrics", "checks", "compute", "stats", "wording")]
+    assert [(file.name, found[0]) for file in core if (found := named.search(file.read_text(encoding="utf-8")))] == []

@@ -10,17 +10,11 @@ from scipy.linalg import toeplitz
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.stattools import acf
 
-from regreport.domains.backtest.design import (
-    by_cutoff,
-    cutoffs_of,
-    growth,
-    separate_windows,
-    units_of_scores,
-    windows_in,
-)
+from regreport.domains.backtest.design import BacktestDesign
+from regreport.metrics.design import Design
 from regreport.schema.predictions import Backtest, Predictions
 from regreport.stats.groups import Groups
-from regreport.stats.persistence import allow_for_time, block_inflation, memory, tamed
+from regreport.stats.persistence import allow_for_time, block_inflation, memory, winsorised
 from regreport.stats.units import Periods
 
 
@@ -73,8 +67,8 @@ class TestMemory:
     def test_the_far_ends_are_pulled_in(self):
         values, weight = np.concatenate([[-1e9], np.arange(2.0, 200), [1e9]]), np.arange(1.0, 201)
         clipped = np.clip(values, 2, 198)
-        assert_allclose(tamed(values, weight), clipped - np.average(clipped, weights=weight))
-        assert not tamed(np.append(np.full(199, 0.1), 5), weight).any()
+        assert_allclose(winsorised(values, weight), clipped - np.average(clipped, weights=weight))
+        assert not winsorised(np.append(np.full(199, 0.1), 5), weight).any()
 
 
 class TestBlocks:
@@ -123,11 +117,17 @@ class TestBlocks:
         assert [units.count for units in allow_for_time(None, np.arange(3), np.ones(3), []).partitions] == [3]
 
 
+def design(backtest, weight=None, clusters=None):
+    return (BacktestDesign if backtest else Design)(
+        Predictions(None, [], weight, None, clusters=clusters, backtest=backtest)
+    )
+
+
 class TestOverlap:
     @pytest.mark.parametrize("backtest", [None, backtest_of(range(9), [1])])
     def test_one_step_forecasts_do_not_overlap(self, backtest):
-        assert separate_windows(backtest) is by_cutoff(backtest) is None
-        assert growth(backtest, np.arange(9.0), np.ones(9)).tolist() == [1] * 9
+        assert design(backtest).separate_rows() is design(backtest).within_series() is None
+        assert design(backtest, np.ones(9)).growth(np.arange(9.0)).tolist() == [1] * 9
 
     @pytest.mark.parametrize(
         ("cutoffs", "kept"),
@@ -135,14 +135,14 @@ class TestOverlap:
     )
     def test_the_nearest_forecasts_are_thinned_until_their_windows_are_apart(self, cutoffs, kept):
         backtest = backtest_of(cutoffs, [3, 4])
-        rows = separate_windows(backtest)
+        rows = design(backtest).separate_rows()
         assert backtest.cutoff[rows].tolist() == kept
         assert set(backtest.horizon[rows]) == {3}
 
     @pytest.mark.parametrize(("apart", "run"), [(1, 6), (2, 3), (6, 1)])
     def test_runs_of_cutoffs_restore_the_variance_of_a_random_walks_errors(self, apart, run):
         backtest = backtest_of(5 + apart * np.arange(12), [1, 6])
-        found, shared_shocks = by_cutoff(backtest), np.maximum(6 - apart * np.arange(12), 0)
+        found, shared_shocks = design(backtest).within_series(), np.maximum(6 - apart * np.arange(12), 0)
         assert_array_equal(found.blocks.codes, np.arange(24) // (2 * run))
         long_run, shown = 2 * shared_shocks.sum() - 6, toeplitz(shared_shocks[:run]).sum() / run
         assert found.inflation == pytest.approx(long_run / shown)
@@ -153,31 +153,31 @@ class TestOverlap:
         errors = rng.choice([-3.0, 3.0], 300) * backtest.horizon ** float(power)
         errors[np.abs(errors).argmax()] = 1e9
         expected = backtest.horizon**allowed
-        assert_allclose(growth(backtest, errors, weight), expected / np.average(expected, weights=weight))
+        assert_allclose(design(backtest, weight).growth(errors), expected / np.average(expected, weights=weight))
 
     def test_the_growth_is_a_weighted_fit_to_the_horizons_with_errors(self):
         backtest = backtest_of(range(50), [1, 2, 4, 8])
         sizes, weights = np.array([0, 0.25, 0.75, 0.8]), np.array([1, 1, 9, 4])
-        found = growth(backtest, np.tile(sizes, 50), np.tile(weights * 1.0, 50))
+        found = design(backtest, np.tile(weights * 1.0, 50)).growth(np.tile(sizes, 50))
         steps, logs = (np.repeat(np.log(column[1:]), weights[1:]) for column in (backtest.horizon[:4], sizes))
         assert np.log2(found[1] / found[0]) == pytest.approx(np.polyfit(steps, logs, 1)[0])
 
     def test_growth_needs_two_horizons(self):
-        assert growth(backtest_of(range(5), [3]), np.ones(5), np.ones(5)).tolist() == [1] * 5
-        found = growth(backtest_of(range(5), [1, 2]), np.tile([1.0, 2], 5), np.ones(10))
+        assert design(backtest_of(range(5), [3]), np.ones(5)).growth(np.ones(5)).tolist() == [1] * 5
+        found = design(backtest_of(range(5), [1, 2]), np.ones(10)).growth(np.tile([1.0, 2], 5))
         assert_allclose(found[:2], [2 / 3, 4 / 3])
 
     def test_windows_are_counted_from_the_first_cutoff_to_the_last_date(self):
         backtest = backtest_of(range(10, 19), [1, 4])
-        assert windows_in(backtest) == (22 - 10) / 4
-        assert windows_in(replace(backtest, step=np.nan * backtest.step)) == np.inf
-        assert windows_in(None) == windows_in(backtest_of(range(9), [1])) == np.inf
+        assert design(backtest).windows() == (22 - 10) / 4
+        assert design(replace(backtest, step=np.nan * backtest.step)).windows() == np.inf
+        assert design(None).windows() == design(backtest_of(range(9), [1])).windows() == np.inf
 
     def test_cutoffs_follow_from_the_horizons_if_they_are_not_given(self):
         backtest = backtest_of([3, 7], [1, 2])
-        assert cutoffs_of(replace(backtest, cutoff=None)).times.tolist() == [3, 7]
-        assert cutoffs_of(replace(backtest, cutoff=10 * backtest.cutoff)).times.tolist() == [30, 70]
-        assert cutoffs_of(replace(backtest, horizon=None)) is None
+        assert design(replace(backtest, cutoff=None)).cutoffs().times.tolist() == [3, 7]
+        assert design(replace(backtest, cutoff=10 * backtest.cutoff)).cutoffs().times.tolist() == [30, 70]
+        assert design(replace(backtest, horizon=None)).cutoffs() is None
 
     @pytest.mark.parametrize(
         ("series", "cutoffs", "horizons", "dates", "expected"),
@@ -191,9 +191,7 @@ class TestOverlap:
         ],
     )
     def test_scores_rest_on_cutoffs_and_on_series_if_there_are_enough(self, series, cutoffs, horizons, dates, expected):
-        data = Predictions(None, [], None, None, clusters=np.arange(series))
-        periods, clusters = units_of_scores(
-            replace(data, backtest=backtest_of(range(cutoffs), horizons)), periods_of(dates)
-        )
+        codes = np.arange(series)
+        periods, clusters = design(backtest_of(range(cutoffs), horizons), clusters=codes).units(periods_of(dates))
         assert (periods.count, clusters is not None) == expected
-        assert units_of_scores(data, None)[1] is data.clusters
+        assert design(None, clusters=codes).units(None)[1] is codes

@@ -4,13 +4,12 @@ import re
 import runpy
 import shlex
 import shutil
-from typing import get_args
 
 import pytest
 from helpers import ROOT
 
-from regreport.metrics.catalogue import METRICS
-from regreport.schema.checks import Kind
+from regreport.compute.plan import known_kinds, plan_for
+from regreport.settings.declared import Settings
 
 MANUALS = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -39,7 +38,7 @@ def test_the_library_example_runs(checkout, tmp_path, capsys):
 
 
 def test_every_metric_and_check_is_in_the_manual():
-    for page, names in (("metrics.md", METRICS), ("checks.md", get_args(Kind))):
+    for page, names in (("metrics.md", plan_for(Settings()).criteria.metrics), ("checks.md", known_kinds())):
         manual = (ROOT / "docs" / page).read_text(encoding="utf-8")
         assert [name for name in names if f"`{name}`" not in manual] == []
 

@@ -4,15 +4,33 @@ from dataclasses import replace
 
 import pytest
 
+from regreport.checks.counting import CountedRows
 from regreport.checks.describe import put_in_words
-from regreport.schema import findings as d
+from regreport.checks.mean.bias import Bias
+from regreport.checks.mean.curves import Bend, Slope
+from regreport.checks.mean.headroom import Headroom
+from regreport.checks.mean.pocket import Interaction
+from regreport.checks.mean.segments import LevelsOff
+from regreport.checks.model.baseline import RivalConstant
+from regreport.checks.model.conversion import Conversion
+from regreport.checks.model.impossible import Bound, OutOfRange
+from regreport.checks.model.overfit import Samples
+from regreport.checks.skips import CONSTANT, FEW_RARE_ACTUALS, FEW_VALUES
+from regreport.checks.spread.coverage import Breach
+from regreport.checks.spread.funnel import Widths
+from regreport.checks.spread.outliers import FarMisses
+from regreport.checks.time.autocorrelation import Lag
+from regreport.checks.time.cycles import Cycle
+from regreport.compute.plan import plan_for
 from regreport.schema.checks import CheckRef, Metric, Place, Side
+from regreport.schema.findings import Finding, Skip
 from regreport.schema.results import ClassicalTest
 from regreport.settings.declared import Settings
 from regreport.wording.conditions import values_of
 from regreport.wording.context import Context
 from regreport.wording.notes import error_scale
 
+PLAN = plan_for(Settings())
 LOW, HIGH = Side("age", low=None, high=20.0), Side("age", low=60.0, high=None)
 NORTH, SOUTH = Side("town", levels=["North"]), Side("town", levels=["South"])
 both_ways = pytest.mark.parametrize(("sign", "verb"), [(1, "under-predicts"), (-1, "over-predicts")])
@@ -20,7 +38,9 @@ both_ways = pytest.mark.parametrize(("sign", "verb"), [(1, "under-predicts"), (-
 
 def context(scale="absolute", settings=None, **changes):
     settings = Settings(**settings or {})
-    return replace(Context("model", settings, 1000, 0, error_scale(scale, None, settings), False), **changes)
+    return replace(
+        Context("model", settings, 1000, 0, error_scale(scale, None, settings), False, PLAN.criteria.metrics), **changes
+    )
 
 
 def place(mean, *where, reach=1.0, **changes):
@@ -29,8 +49,8 @@ def place(mean, *where, reach=1.0, **changes):
 
 
 def told(kind, detail, *places, on=None, role=None, status="problem", given=None, **fields):
-    finding = d.Finding(kind, on, role, status, places=list(places), detail=detail, **fields)
-    return put_in_words(finding, given or context())
+    finding = Finding(kind, on, role, status, places=list(places), detail=detail, **fields)
+    return put_in_words(finding, PLAN.checks[kind], given or context())
 
 
 def says(text, *parts):
@@ -45,33 +65,33 @@ class TestTheMean:
     @both_ways
     def test_a_bias(self, sign, verb):
         given = context(positive=True, settings={"unit": "$"})
-        check = told("bias", d.Bias(9, None), place(5.0 * sign, share=0.2 * sign), given=given)
+        check = told("bias", Bias(9, None), place(5.0 * sign, share=0.2 * sign), given=given)
         assert check.title == f"The model {verb} overall"
         assert says(check.summary, f"{verb} by $5.00", "(20% of the mean actual; 95% interval $4.00 to $6.00)")
         assert ("log target" in check.advice) == (sign > 0)
-        assert "log target" not in told("bias", d.Bias(9, None), place(5.0 * sign)).advice
+        assert "log target" not in told("bias", Bias(9, None), place(5.0 * sign)).advice
 
     @both_ways
     def test_a_bias_of_the_small_rows_that_the_large_ones_reverse(self, sign, verb):
         scaled = Metric(8.0 * sign, 8.0 * sign - 1, 8.0 * sign + 1)
         where = place(-5.0 * sign, scaled=scaled, scaled_share=0.08 * sign)
-        check = told("bias", d.Bias(9, None, in_total=False), where)
+        check = told("bias", Bias(9, None, in_total=False), where)
         assert check.title == f"The model {verb} when small and large rows count alike"
         assert says(check.summary, f"{verb} by 8.0%", f"large ones make the mean residual {-5 * sign}.00")
 
     @both_ways
     def test_the_plain_mean_gives_the_direction_if_only_it_is_clear(self, sign, verb):
-        check = told("bias", d.Bias(9, None), place(5.0 * sign, scaled=Metric(-0.1 * sign, -1, 1)))
+        check = told("bias", Bias(9, None), place(5.0 * sign, scaled=Metric(-0.1 * sign, -1, 1)))
         assert verb in check.title and f"{verb} by 5.00" in check.summary
 
     @pytest.mark.parametrize(("scaled_share", "second"), [(0.2, "20%"), (0.06, "6.0%"), (0.14, None), (0.07, None)])
     def test_a_second_share_is_given_only_if_it_is_unlike_the_first(self, scaled_share, second):
-        summary = told("bias", d.Bias(9, None), place(5.0, share=0.1, scaled_share=scaled_share)).summary
+        summary = told("bias", Bias(9, None), place(5.0, share=0.1, scaled_share=scaled_share)).summary
         assert (f", or {second} when small" in summary) if second else ("small and large" not in summary)
 
     def test_figures_that_say_nothing_are_left_out(self):
         def summary(where):
-            return told("bias", d.Bias(9, None), where).summary
+            return told("bias", Bias(9, None), where).summary
 
         assert summary(place(5.0, reach=1e-4, share=0.0009)).endswith("by 5.00 on average.")
         assert "0.1% of" in summary(place(5.0, share=0.0011))
@@ -87,7 +107,7 @@ class TestTheMean:
     )
     def test_a_slope_along_a_feature(self, sign, moves, low, high):
         ends = place(-3.0 * sign, LOW), place(7.0 * sign, HIGH, share=0.1)
-        check = told("slope", d.Slope(sign > 0, None), *ends, on="age", role="feature")
+        check = told("slope", Slope(sign > 0, None), *ends, on="age", role="feature")
         assert check.title == f"Residuals {moves} with age" and "Add age" in check.advice
         assert says(
             check.summary,
@@ -106,7 +126,7 @@ class TestTheMean:
         ],
     )
     def test_a_slope_along_the_prediction(self, calibration, vary, regularise, move):
-        check = told("slope", d.Slope(calibration > 1, calibration), on="model", role="prediction")
+        check = told("slope", Slope(calibration > 1, calibration), on="model", role="prediction")
         assert check.title == f"Predictions vary too {vary}" and f"regularise {regularise}" in check.advice
         assert says(check.summary, f"each rise of 1 in the prediction, the actual {move}", "a handful of rows")
 
@@ -115,16 +135,16 @@ class TestTheMean:
     )
     def test_a_curve(self, shape, words):
         along = {"on": "model", "role": "prediction"}
-        check = told("curvature", d.Bend(shape), **along, given=context(positive=True))
+        check = told("curvature", Bend(shape), **along, given=context(positive=True))
         assert words in check.summary and check.title == "Errors curve along the prediction"
         assert ("log target" in check.advice) == (shape == "u")
-        assert "log target" not in told("curvature", d.Bend(shape), **along).advice
-        assert "bend in age" in told("curvature", d.Bend(shape), on="age", role="feature").advice
+        assert "log target" not in told("curvature", Bend(shape), **along).advice
+        assert "bend in age" in told("curvature", Bend(shape), on="age", role="feature").advice
 
     @both_ways
     @pytest.mark.parametrize(("levels", "flagged"), [(2, 0), (5, 1)])
     def test_one_level(self, sign, verb, levels, flagged):
-        check = told("segment", d.LevelsOff(levels, flagged, -0.25), place(5.0 * sign, NORTH), on="town")
+        check = told("segment", LevelsOff(levels, flagged, -0.25), place(5.0 * sign, NORTH), on="town")
         assert check.title == "Errors differ where town is “North”" and "Give the model town" in check.advice
         assert says(check.summary, "(120 rows)", f"{verb} by 5.00", "other rows the mean residual is -0.250")
 
@@ -133,26 +153,26 @@ class TestTheMean:
             return told("segment", detail, *places, on="town", **fields)
 
         two = place(5.0, NORTH), place(-4.0, SOUTH)
-        assert levels(d.LevelsOff(9, 2), *two).summary.endswith(": “South” (-4.00).")
-        assert levels(d.LevelsOff(9, 5), *two).summary.endswith(": “South” (-4.00) and 3 more.")
-        assert levels(d.LevelsOff(9, 5), *two).title == "Errors differ by town"
-        assert says(levels(d.LevelsOff(9, 0), two[0]).summary, "more than chance", "none stands out alone", "“North”")
-        assert says(levels(d.LevelsOff(99, 0, too_small=True), effect=0.5).summary, "too small", "about 25% of")
+        assert levels(LevelsOff(9, 2), *two).summary.endswith(": “South” (-4.00).")
+        assert levels(LevelsOff(9, 5), *two).summary.endswith(": “South” (-4.00) and 3 more.")
+        assert levels(LevelsOff(9, 5), *two).title == "Errors differ by town"
+        assert says(levels(LevelsOff(9, 0), two[0]).summary, "more than chance", "none stands out alone", "“North”")
+        assert says(levels(LevelsOff(99, 0, too_small=True), effect=0.5).summary, "too small", "about 25% of")
 
     @pytest.mark.parametrize(
         ("side", "words"),
         [(Side("age", levels=["(missing)"]), "is missing"), (Side("age", low=None, high=None), "has a value")],
     )
     def test_a_gap_in_a_feature(self, side, words):
-        check = told("segment", d.LevelsOff(2, 1), place(5.0, side), on="age", role="gaps")
+        check = told("segment", LevelsOff(2, 1), place(5.0, side), on="age", role="gaps")
         assert check.title == f"Errors differ where age {words}" and "when age is missing" in check.advice
 
     @both_ways
     def test_a_pocket(self, sign, verb):
-        check = told("pocket", d.Interaction(("age", "town"), 0.25), place(5.0 * sign, HIGH, NORTH))
+        check = told("pocket", Interaction(("age", "town"), 0.25), place(5.0 * sign, HIGH, NORTH))
         assert says(check.summary, "age is 60 or more and town is “North” (120 rows)", verb, "residual is 0.250")
         assert check.title == "Errors depend on age and town together" and "interaction of age and" in check.advice
-        assert "effect of town vary" in told("pocket", d.Interaction(("model", "town"), 0)).advice
+        assert "effect of town vary" in told("pocket", Interaction(("model", "town"), 0)).advice
 
     @both_ways
     def test_a_drift(self, sign, verb):
@@ -162,22 +182,22 @@ class TestTheMean:
 
     @pytest.mark.parametrize(("rho", "title", "follows"), [(0.6, "persist", "same"), (-0.6, "swing back", "opposite")])
     def test_a_lag(self, rho, title, follows):
-        check = told("autocorrelation", d.Lag(False, False), on="day", effect=rho)
+        check = told("autocorrelation", Lag(False, False), on="day", effect=rho)
         assert title in check.title and "--cutoff" not in check.advice
         assert says(check.summary, "one period's error and", f"about {rho:.2f}:", f"the {follows} direction")
-        assert "period's mean error" in told("autocorrelation", d.Lag(False, True), effect=rho).summary
-        assert "the same series" in told("autocorrelation", d.Lag(True, False), effect=rho).summary
+        assert "period's mean error" in told("autocorrelation", Lag(False, True), effect=rho).summary
+        assert "the same series" in told("autocorrelation", Lag(True, False), effect=rho).summary
 
     @pytest.mark.parametrize(
         ("phase", "words"),
         [("hour", "hour of the day"), ("weekday", "day of the week"), ("month", "month of"), ("steps", "7 periods")],
     )
     def test_a_cycle(self, phase, words):
-        assert says(told("autocorrelation", d.Cycle(phase, 7), effect=0.3).summary, words, "30% of their variance")
+        assert says(told("autocorrelation", Cycle(phase, 7), effect=0.3).summary, words, "30% of their variance")
 
     def test_headroom(self):
         def headroom(rows=1000, **fields):
-            return told("headroom", d.Headroom(["model", "age"], rows), gain=0.22, **fields)
+            return told("headroom", Headroom(["model", "age"], rows), gain=0.22, **fields)
 
         assert says(headroom().summary, "cut RMSE by about 22%", "most on the prediction and age.")
         assert "from age" in headroom().advice and headroom().summary.count("22%") == 1
@@ -221,7 +241,7 @@ class TestStanding:
 class TestTheSpread:
     @pytest.mark.parametrize(("widths", "word"), [((6, 2), "wider"), ((2, 6), "narrower")])
     def test_a_funnel_between_levels(self, widths, word):
-        check = told("funnel", d.Widths(*widths), place(0.0, NORTH), on="town", status="caution", effect=3)
+        check = told("funnel", Widths(*widths), place(0.0, NORTH), on="town", status="caution", effect=3)
         assert check.title == f"Errors are {word} where town is “North”"
         assert says(check.summary, f"{widths[0]}.00 where town", f"{widths[1]}.00 in the other rows")
         assert says(check.summary, "the wider is 3.0 times the narrower", "heteroscedasticity is no fault")
@@ -230,7 +250,7 @@ class TestTheSpread:
     def funnel(ratio, percent=None, role="prediction", p=None, **fields):
         given = context(breusch_pagan=ClassicalTest(9.0, 1, p))
         ends = place(0.0, HIGH), place(0.0, LOW)
-        return told("funnel", d.Widths(6, 2, percent), *ends, on="age", role=role, effect=ratio, given=given, **fields)
+        return told("funnel", Widths(6, 2, percent), *ends, on="age", role=role, effect=ratio, given=given, **fields)
 
     def test_a_funnel_along_a_column(self):
         assert says(self.funnel(1.55).summary, "6.00 where age is 60 or more", "2.00 where it is below 20", "1.55 t")
@@ -248,20 +268,20 @@ class TestTheSpread:
         assert (f"steady, at 10% to {most:.0%}" in check.summary) == ("in percent" in check.advice) == steady
 
     def test_gross_misses(self):
-        one = told("outliers", d.FarMisses(True, 1, [7], (90, 2), 9999.0), effect=0.4)
+        one = told("outliers", FarMisses(True, 1, [7], (90, 2), 9999.0), effect=0.4)
         assert one.title == "One miss is gross"
         assert says(one.summary, "1 of 1,000 rows misses by far more", "carries 40%", "it, RMSE would be 2.00 instead")
         assert says(one.summary, "of 90.0", "9999 looks like a code", "See row 7.", "metrics include it")
-        many = told("outliers", d.FarMisses(True, 8, [7, 9], (2, 2)), effect=0.4, given=context("relative"))
+        many = told("outliers", FarMisses(True, 8, [7, 9], (2, 2)), effect=0.4, given=context("relative"))
         assert many.title == "8 misses are gross" and says(many.summary, "explains, and carry", "example, rows 7 and 9")
         assert "instead" not in many.summary and "code" not in many.summary
-        assert told("outliers", d.FarMisses(True, 2)).summary.endswith("explains. The metrics include them.")
+        assert told("outliers", FarMisses(True, 2)).summary.endswith("explains. The metrics include them.")
 
     @pytest.mark.parametrize(
         ("scale", "words"), [("absolute", "."), ("counts", " for such a prediction."), ("series", " for their series.")]
     )
     def test_a_long_tail(self, scale, words):
-        check = told("outliers", d.FarMisses(False, 2, [7, 9]), status="caution", given=context(scale))
+        check = told("outliers", FarMisses(False, 2, [7, 9]), status="caution", given=context(scale))
         assert says(
             check.summary, f"more than six times the typical error{words}", "No gap parts them", "See rows 7 and 9."
         )
@@ -279,14 +299,14 @@ class TestTheSpread:
         ],
     )
     def test_coverage(self, level, is_interval, observed, title):
-        breach = d.Breach(level, is_interval, Metric(observed, observed - 0.05, observed + 0.05))
+        breach = Breach(level, is_interval, Metric(observed, observed - 0.05, observed + 0.05))
         check = told("coverage", breach)
         assert check.title == title == told("bias", breach).title
         share = f"holds {observed:.0%} of" if is_interval else f"{observed:.0%} of the actuals are at or below"
         assert says(check.summary, share, f"{observed - 0.05:.0%} to {observed + 0.05:.0%}", f"{level:.0%} is claimed")
 
     def test_coverage_in_a_place_counts_the_gross_errors(self):
-        breach = d.Breach(0.9, True, Metric(0.6), 0.92)
+        breach = Breach(0.9, True, Metric(0.6), 0.92)
         check = told("coverage", breach, place(0.0, NORTH), on="town", given=context(gross_rows=3))
         assert (
             says(check.summary, "“North” (120 rows)", "holds 60%", "92% in the other") and "gross" not in check.summary
@@ -300,13 +320,13 @@ class TestTheModel:
     )
     def test_against_a_constant(self, skill, change):
         for status in ("problem", "pass", "inconclusive"):
-            summary = told("baseline", d.Rival("mean", "mse"), effect=skill, status=status).summary
+            summary = told("baseline", RivalConstant("mean", "mse"), effect=skill, status=status).summary
             assert f"squared error is {change} that of always predicting the mean" in summary
             assert ("does not show it to be better" in summary) == (status == "inconclusive")
 
     @pytest.mark.parametrize(("recalibratable", "advice"), [(True, "mend their level"), (False, "same order")])
     def test_advice_for_a_model_no_better_than_a_constant(self, recalibratable, advice):
-        check = told("baseline", d.Rival("median", "mae", recalibratable), effect=-0.1)
+        check = told("baseline", RivalConstant("median", "mae", recalibratable), effect=-0.1)
         assert advice in check.advice and "no better" in check.title and says(check.summary, "absolute", "median")
 
     @pytest.mark.parametrize(
@@ -324,20 +344,20 @@ class TestTheModel:
         ],
     )
     def test_units(self, how, factor, title, step):
-        check = told("units", d.Conversion(how, factor, (90, 2)), gain=0.9)
+        check = told("units", Conversion(how, factor, (90, 2)), gain=0.9)
         assert title in check.title and says(check.summary, step, "from 90.0 to 2.00") and "90%" not in check.summary
 
     def test_counted_rows(self):
-        rows = d.CountedRows(250, [3, 4])
+        rows = CountedRows(250, [3, 4])
         assert says(
             told("leakage", rows).summary, "at least 250 of 1,000 rows (25%)", "more often than ties", "3 and 4"
         )
-        negative = d.OutOfRange(250, [3, 4], [d.Bound(0.0, False, "sign", 250)])
+        negative = OutOfRange(250, [3, 4], [Bound(0.0, False, "sign", 250)])
         assert says(told("range", negative).summary, "below 0 in 250 of 1,000", "no actual is", "3 and 4")
         assert says(told("crossing", rows).summary, "250 of 1,000", "a higher quantile", "lies below a lower one")
 
     def test_overfit(self):
-        samples = d.Samples("mae", ("train", "test"), (2.0, 5.0))
+        samples = Samples("mae", ("train", "test"), (2.0, 5.0))
         check = told("overfit", samples, effect=2.5)
         assert (
             says(check.summary, "MAE is 2.0", "“train”", "5.0", "“test”, 2.50 times as large")
@@ -350,8 +370,8 @@ class TestNothingFound:
     @pytest.mark.parametrize(
         ("kind", "detail", "high", "ruled_out"),
         [
-            ("bias", d.Bias(3, 0.04), 0.1, "A bias beyond ±4.0%"),
-            ("bias", d.Bias(3, None), 0.1, "A bias beyond ±3.00"),
+            ("bias", Bias(3, 0.04), 0.1, "A bias beyond ±4.0%"),
+            ("bias", Bias(3, None), 0.1, "A bias beyond ±3.00"),
             ("bias", None, 0.12, "A gap in coverage beyond 12 points"),
             ("coverage", None, 0.085, "A gap in coverage beyond 8.5 points"),
             ("slope", None, 0.07, "One that explains over 7.0% of the errors' variance"),
@@ -368,11 +388,11 @@ class TestNothingFound:
         assert told(kind, detail, on="age", status="pass", effect_high=high).summary.endswith("large enough to matter.")
 
     def test_a_bias_on_another_scale_is_not_given_in_the_targets_unit(self):
-        check = told("bias", d.Bias(3, None), status="inconclusive", effect_high=0.1, given=context("series"))
+        check = told("bias", Bias(3, None), status="inconclusive", effect_high=0.1, given=context("series"))
         assert "over 10% of the squared error is ruled out" in check.summary
 
     def test_a_bound_on_another_scale_is_no_bound_on_the_total(self):
-        check = told("bias", d.Bias(3, 0.09), status="inconclusive", effect_high=0.1, given=context("relative"))
+        check = told("bias", Bias(3, 0.09), status="inconclusive", effect_high=0.1, given=context("relative"))
         assert "With small and large rows counted alike, a bias beyond ±9.0% is ruled out" in check.summary
 
     @pytest.mark.parametrize(("kind", "high"), [("slope", None), ("slope", 1.0), ("funnel", 1000)])
@@ -399,12 +419,12 @@ class TestNothingFound:
     @pytest.mark.parametrize(
         ("skip", "on", "words"),
         [
-            (d.Skip("constant"), None, "The prediction is constant"),
-            (d.Skip("constant"), "model", "The prediction is constant"),
-            (d.Skip("few rare actuals", 15), None, "15 rows whose actual is not one of a few common"),
-            (d.Skip("constant"), "age", "age is constant"),
-            (d.Skip("few values", 10), "model", "at least 10 rows with differing values of the prediction"),
-            (d.Skip("few values", 10), "age", "at least 10 rows with differing values of age"),
+            (Skip(CONSTANT), None, "The prediction is constant"),
+            (Skip(CONSTANT), "model", "The prediction is constant"),
+            (Skip(FEW_RARE_ACTUALS, 15), None, "15 rows whose actual is not one of a few common"),
+            (Skip(CONSTANT), "age", "age is constant"),
+            (Skip(FEW_VALUES, 10), "model", "at least 10 rows with differing values of the prediction"),
+            (Skip(FEW_VALUES, 10), "age", "at least 10 rows with differing values of age"),
         ],
     )
     def test_a_check_that_could_not_run_says_why(self, skip, on, words):

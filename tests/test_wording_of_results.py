@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from regreport.schema.checks import Check, CheckRef, Metric
-from regreport.schema.findings import Doubts, Misleading
+from regreport.schema.conclusions import Doubts, Misleading
 from regreport.schema.results import ClassicalTest
 from regreport.settings.declared import Settings
 from regreport.wording import cautions, classical, requirements, verdict, words
@@ -49,8 +49,11 @@ def test_a_clear_verdict_owns_up_to_its_inconclusive_checks():
     ("doubts", "reason"),
     [
         (Doubts(["baseline"], 0), "it is not shown to beat its baseline"),
-        (Doubts(["curvature", "bias"], 0), "these rows cannot rule out a bias or a curve that matters"),
-        (Doubts([], 0.4), "40% of the rows lack a usable prediction"),
+        (
+            Doubts(["bias", "curvature"], 0, ["a bias", "a curve"]),
+            "these rows cannot rule out a bias or a curve that matters",
+        ),
+        (Doubts([], 0.4), "40% of the data could not be scored"),
     ],
 )
 def test_an_unproven_verdict_says_why(doubts, reason):

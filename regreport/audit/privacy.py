@@ -1,28 +1,29 @@
-"""What --aggregate-only leaves out. It is decided here alone; other parts only ask what a figure may rest on."""
+"""What --aggregate-only leaves out. The rules are here; a metric or a check's detail says which of them it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
-from regreport.schema.backtest import BacktestSummary
 from regreport.schema.changes import Changes
 from regreport.schema.checks import ROUNDED, WITHHELD, Metric, Place
-from regreport.schema.findings import CountedRows, FarMisses, Finding, Flip, LevelRatios, Misleading, RatioStudy, Tilt
+from regreport.schema.conclusions import Flip, Misleading
+from regreport.schema.findings import Finding
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
 from regreport.schema.results import Comparison, Level, Model, Ranking, RatioBand, Totals
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MIN_GROUP_ROWS
 from regreport.stats import hashing
 from regreport.stats.arrays import divide
-from regreport.stats.bins import Span
+from regreport.stats.bins import Bins, Span
+from regreport.stats.groups import Groups
 from regreport.stats.sums import Weights
 
 DIGITS = 3  # of a quantile, which may be one row's own value
 POOLED_LABEL = "(small levels, pooled)"
 NAMELESS = "(name withheld)"
-MEDIANS = ("median_ae", "median_ratio")
 LEAST_EFFECTIVE_ROWS = 3  # the metrics of two rows can be solved for both
 FEW_HOLD_THE_WEIGHT = f"A few rows hold most of the weight. {ROUNDED}"
 
@@ -40,7 +41,7 @@ def dominated(total: Floats, squares: Floats, least: int) -> Bools:
     return np.asarray((least > 1) & (total > 0) & (divide(total**2, squares) < LEAST_EFFECTIVE_ROWS))
 
 
-def merge_dominated(bands: list[Span], by_bin: Weights, least: int) -> list[Span]:
+def _merge_dominated(bands: list[Span], by_bin: Weights, least: int) -> list[Span]:
     """Join each dominated band to its heavier neighbour until none is left. If all rows are dominated, no band is."""
     edges = [*(start for start, _ in bands), *(end for _, end in bands[-1:])]
     while len(edges) > 1:
@@ -109,20 +110,13 @@ def _cover(aside: Bools, codes: Ints, groupings: list[Ints], hashed: Floats) -> 
     return rows[place_in_level < MIN_GROUP_ROWS]
 
 
-def redact_metrics(groups: list[dict[str, Metric]], nonzero: Ints, settings: Settings) -> list[dict[str, Metric]]:
-    """`nonzero` counts each group's rows with an actual other than 0."""
-    if not settings.aggregate_only:
-        return groups
-    withheld = {"max_error"}
-    if ((nonzero > 0) & (nonzero < MIN_GROUP_ROWS)).any():
-        withheld.add("mape_nonzero")
-
-    def redact(name: str, metric: Metric) -> Metric:
-        if name in withheld:
-            return Metric(None, note=WITHHELD)
-        return _rounded_metric(metric) if name in MEDIANS else metric
-
-    return [{name: redact(name, metric) for name, metric in metrics.items()} for metrics in groups]
+def redact_metric(
+    values: list[Metric], how: Literal["shown", "rounded", "withheld"], rows: Ints | None
+) -> list[Metric]:
+    """One metric in each group. `rows` counts those that it rests on, if they are not all of the group's."""
+    if how == "withheld" or (rows is not None and ((rows > 0) & (rows < MIN_GROUP_ROWS)).any()):
+        return [Metric(None, note=WITHHELD)] * len(values)
+    return list(map(rounded_metric, values)) if how == "rounded" else values
 
 
 def redact_dominated(metrics: dict[str, Metric], *, of_all_rows: bool) -> dict[str, Metric]:
@@ -143,16 +137,16 @@ def _is_dominated(model: Model) -> bool:
 def redact_finding(finding: Finding, settings: Settings) -> Finding:
     if not settings.aggregate_only:
         return finding
-    finding, detail = replace(finding, places=list(map(_without_few_rows, finding.places))), finding.detail
+    finding = replace(finding, places=list(map(_without_few_rows, finding.places)))
     if settings.weighted_by:  # a finding cannot do without its places, though a heavy row may dominate one
         finding = _with_rounded_sizes(finding)
-    if isinstance(detail, RatioStudy | LevelRatios):
-        return _with_rounded_medians(finding, detail)
-    if not isinstance(detail, FarMisses | CountedRows):
-        return finding
-    if isinstance(detail, FarMisses) and detail.rows < MIN_GROUP_ROWS:
-        return replace(finding, effect=None, detail=FarMisses(detail.gross, detail.rows))
-    return replace(finding, detail=replace(detail, examples=[]))
+    return finding.detail.redact(finding) if finding.detail else finding
+
+
+def with_rounded_effect(finding: Finding) -> Finding:
+    """For an effect that is made of medians."""
+    effect, highest = (size and round(rounded(size), DIGITS) for size in (finding.effect, finding.effect_high))
+    return replace(finding, effect=effect, effect_high=highest)
 
 
 def _without_few_rows(place: Place) -> Place:
@@ -167,8 +161,8 @@ def _with_rounded_sizes(finding: Finding) -> Finding:
     places = [
         replace(
             place,
-            residual=_rounded_metric(place.residual),
-            scaled=_rounded_metric(place.scaled),
+            residual=rounded_metric(place.residual),
+            scaled=rounded_metric(place.scaled),
             share=place.share and rounded(place.share),
             scaled_share=place.scaled_share and rounded(place.scaled_share),
         )
@@ -176,20 +170,6 @@ def _with_rounded_sizes(finding: Finding) -> Finding:
     ]
     effect, highest = (size and rounded(size) for size in (finding.effect, finding.effect_high))
     return replace(finding, places=places, effect=effect, effect_high=highest)
-
-
-def _with_rounded_medians(finding: Finding, detail: RatioStudy | LevelRatios) -> Finding:
-    if isinstance(detail, RatioStudy):
-        metrics = {name: _rounded_metric(m) if name in MEDIANS else m for name, m in detail.metrics.items()}
-        tilt = detail.tilt
-        if tilt:
-            tilt = Tilt(_rounded_band(tilt.cheapest), _rounded_band(tilt.dearest), _rounded_metric(tilt.slope))
-        detail = replace(detail, metrics=metrics, tilt=tilt)
-    else:
-        worst = [replace(level, ratio=_rounded_metric(level.ratio)) for level in detail.worst]
-        detail = replace(detail, typical=rounded(detail.typical), worst=worst)
-    effect, highest = (size and round(rounded(size), DIGITS) for size in (finding.effect, finding.effect_high))
-    return replace(finding, effect=effect, effect_high=highest, detail=detail)
 
 
 def may_show_untrimmed(trimmed: int, settings: Settings) -> bool:
@@ -203,17 +183,6 @@ def redact_misleading(found: list[Misleading], settings: Settings) -> list[Misle
 
 def redact_flip(flip: Flip, settings: Settings) -> Flip:
     return replace(flip, examples=[]) if settings.aggregate_only else flip
-
-
-def redact_backtest(summary: BacktestSummary, settings: Settings) -> BacktestSummary:
-    """No series is named or drawn, and the median one's score, which may rest on a row or two, is rounded."""
-    if not settings.aggregate_only:
-        return summary
-    models = {
-        name: replace(standing, worst=[], median=standing.median and rounded(standing.median))
-        for name, standing in summary.models.items()
-    }
-    return replace(summary, models=models)
 
 
 def redact_model(model: Model, settings: Settings) -> Model:
@@ -236,10 +205,10 @@ def redact_model(model: Model, settings: Settings) -> Model:
         profiles=profiles,
         distribution=shape and replace(shape, centre=rounded(shape.centre), spread=rounded(shape.spread)),
         ranges=[replace(item, low=rounded(item.low), high=rounded(item.high)) for item in model.ranges],
-        value_bands=list(map(_rounded_band, model.value_bands)),
-        lift=list(map(_rounded_band, model.lift)),
+        value_bands=list(map(rounded_band, model.value_bands)),
+        lift=list(map(rounded_band, model.lift)),
         segments={name: list(map(_rounded_level, levels)) for name, levels in model.segments.items()},
-        feature_bands={name: list(map(_rounded_band, bands)) for name, bands in model.feature_bands.items()},
+        feature_bands={name: list(map(rounded_band, bands)) for name, bands in model.feature_bands.items()},
     )
 
 
@@ -273,16 +242,19 @@ def redact_ranking(ranking: Ranking, settings: Settings) -> Ranking:
     if not settings.aggregate_only:
         return ranking
     wins = [replace(win, totals=_rounded_totals(win.totals)) for win in ranking.wins]
-    return replace(ranking, wins=wins, double_lift=list(map(_rounded_band, ranking.double_lift)))
+    return replace(ranking, wins=wins, double_lift=list(map(rounded_band, ranking.double_lift)))
 
 
-def redact_changes(changes: Changes, earlier: Settings, settings: Settings) -> Changes:
-    """An earlier report that showed rows may have one's value for a median, or a small level's name in a title."""
+def redact_changes(changes: Changes, earlier: Settings, settings: Settings, private: Collection[str]) -> Changes:
+    """An earlier report that showed rows may have one's value for a median, or a small level's name in a title.
+
+    `private` names the metrics that this report rounds or may withhold.
+    """
     if earlier.aggregate_only or not settings.aggregate_only:
         return changes
     return replace(
         changes,
-        metrics=[item for item in changes.metrics if item.metric not in ("max_error", "mape_nonzero", *MEDIANS)],
+        metrics=[item for item in changes.metrics if item.metric not in private],
         findings=[
             item if item.now in ("problem", "caution") else replace(item, title=None) for item in changes.findings
         ],
@@ -293,7 +265,7 @@ def rounded(value: float) -> float:
     return float(f"{value:.{DIGITS}g}")
 
 
-def _rounded_metric(metric: Metric) -> Metric:
+def rounded_metric(metric: Metric) -> Metric:
     value, low, high = (None if end is None else rounded(end) for end in (metric.value, metric.low, metric.high))
     return Metric(value, low, high, metric.note or ROUNDED)
 
@@ -302,13 +274,13 @@ def _rounded_for_weight(metric: Metric) -> Metric:
     if metric.value is None or FEW_HOLD_THE_WEIGHT in (metric.note or ""):
         return metric
     own = [] if metric.note in (None, ROUNDED) else [str(metric.note)]
-    return replace(_rounded_metric(metric), note=" ".join([*own, FEW_HOLD_THE_WEIGHT]))
+    return replace(rounded_metric(metric), note=" ".join([*own, FEW_HOLD_THE_WEIGHT]))
 
 
-def _rounded_band(band: RatioBand) -> RatioBand:
+def rounded_band(band: RatioBand) -> RatioBand:
     if band.totals:  # its ratio is one of totals, and no median
         return replace(band, totals=_rounded_totals(band.totals))
-    return replace(band, ratio=_rounded_metric(band.ratio))
+    return replace(band, ratio=rounded_metric(band.ratio))
 
 
 def _rounded_level(level: Level) -> Level:
@@ -320,3 +292,10 @@ def _rounded_totals(totals: Totals | None) -> Totals | None:
     if totals is None:
         return None
     return Totals(rounded(totals.exposure), rounded(totals.actual), totals.expected and rounded(totals.expected))
+
+
+def publishable(bands: list[Span], bins: Bins, rows: Groups, least: int) -> list[Span]:
+    """These bands, merged where privacy needs it."""
+    if least == 1 or rows.weights.plain:
+        return bands
+    return _merge_dominated(bands, Groups.of(rows.weight, codes=bins.codes, count=bins.count + 1).weights, least)

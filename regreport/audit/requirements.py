@@ -3,13 +3,10 @@
 import operator
 from dataclasses import dataclass
 
-import numpy as np
-
 from regreport.audit import privacy
-from regreport.audit.rules import Contest, Limit, models_of
-from regreport.metrics.baseline import unscaled_share
-from regreport.metrics.catalogue import METRICS
+from regreport.audit.rules import Limit, PairedRule, models_of
 from regreport.metrics.comparison import ComparedRows, difference
+from regreport.metrics.definition import MetricDefinition
 from regreport.read.loaded import Loaded
 from regreport.read.names import matches
 from regreport.schema.checks import ROUNDED, SAMPLED, Metric
@@ -28,17 +25,18 @@ class Judgement:
 
 
 def assess(
-    rules: list[Limit | Contest], models: dict[str, Model], loaded: Loaded, field: ComparedRows
+    rules: list[Limit | PairedRule], models: dict[str, Model], loaded: Loaded, compared: ComparedRows
 ) -> list[Requirement]:
+    metrics = compared.criteria.metrics
     judged: list[tuple[str, str, str | None, Judgement]] = []  # the rule, the model and the metric
     for rule in rules:
         for name in models_of(rule, list(models)):
-            if isinstance(rule, Contest):
-                found = _contest(rule, name, models, field)
+            if isinstance(rule, PairedRule):
+                found = _paired(rule, name, models, compared)
             elif rule.segment:
-                found = _for_each(rule, rule.segment, models[name], loaded)
+                found = _for_each(rule, metrics[rule.metric], rule.segment, models[name], loaded)
             else:
-                found = _limit(rule, models[name].metrics, loaded.settings.unit)
+                found = _limit(rule, metrics[rule.metric], models[name].metrics, loaded.settings.unit)
             judged.append((rule.text, name, rule.metric, found))
     for kind in loaded.settings.fail_on:
         for name, model in models.items():
@@ -46,49 +44,47 @@ def assess(
                 judged.append((f"fail on {kind}", name, "skill" if kind == "baseline" else None, _checks(kind, model)))
     requirements = []
     for text, name, metric, found in judged:
-        if found.status == "met" and (reason := _remnant(metric, loaded, field)):
+        if found.status == "met" and (reason := _too_little_left(metrics[metric] if metric else None, loaded)):
             found = Judgement("not assessable", reason)
         requirements.append(Requirement(text, name, found.status, found.detail, found.ruled_out))
     return requirements
 
 
-def _remnant(metric: str | None, loaded: Loaded, field: ComparedRows) -> str | None:
+def _too_little_left(metric: MetricDefinition | None, loaded: Loaded) -> str | None:
     """Why too little is left for a rule on this metric to be met, if so."""
     limit = loaded.settings.thresholds.unpredicted_share
     if loaded.unscored.share > limit:
         return wording.unscored(loaded.unscored.share, loaded.unscored.of)
-    is_scaled = metric and METRICS[metric].family == "series"
-    if is_scaled and (share := unscaled_share(field.yardstick, against_baseline=metric == "skill")) > limit:
-        return wording.unscaled(share)
+    if metric and metric.series_left_out > limit:
+        return wording.unscaled(metric.series_left_out)
     return None
 
 
-def _limit(rule: Limit, metrics: dict[str, Metric], unit: str | None) -> Judgement:
-    # With no actual at 0, MAPE over the non-zero actuals is MAPE.
-    metric = metrics.get(rule.metric, metrics.get("mape") if rule.metric == "mape_nonzero" else None)
+def _limit(rule: Limit, definition: MetricDefinition, metrics: dict[str, Metric], unit: str | None) -> Judgement:
+    metric = metrics.get(rule.metric, metrics.get(definition.otherwise or rule.metric))
     value: float | None = getattr(metric, rule.bound, None)
     if metric is None or value is None:
-        return Judgement("not assessable", wording.unavailable(rule.metric, metric))
+        return Judgement("not assessable", wording.unavailable(definition, metric))
     note = metric.note or ""
     if ROUNDED in note and privacy.rounded(rule.limit) == value:
-        return Judgement("not assessable", wording.too_near(rule.metric))
-    detail = wording.value_is(rule.metric, rule.bound, value, rule.limit, unit)
+        return Judgement("not assessable", wording.too_near(definition))
+    detail = wording.value_is(definition, rule.bound, value, rule.limit, unit)
     if SAMPLED in note:
         if metric.low is None or metric.high is None or metric.low <= rule.limit <= metric.high:
-            return Judgement("not assessable", wording.too_near_for_a_sample(rule.metric))
+            return Judgement("not assessable", wording.too_near_for_a_sample(definition))
         detail = f"{detail} {SAMPLED}"
     if _OPERATORS[rule.operator](value, rule.limit):
         return Judgement("met", detail)
     return Judgement("failed", detail, excess=abs(value - rule.limit))
 
 
-def _for_each(rule: Limit, typed: str, model: Model, loaded: Loaded) -> Judgement:
+def _for_each(rule: Limit, definition: MetricDefinition, typed: str, model: Model, loaded: Loaded) -> Judgement:
     (segment,) = matches(typed, list(model.segments))
     labels = loaded.data.segments.get(segment, loaded.data.folds)
     assert labels is not None
     levels, pooled = model.segments[segment], labels.pooled
     judged = [
-        (level, _limit(rule, level.metrics, loaded.settings.unit))
+        (level, _limit(rule, definition, level.metrics, loaded.settings.unit))
         for code, level in enumerate(levels)
         if level.rows >= rule.least_rows and code != pooled
     ]
@@ -109,22 +105,22 @@ def _for_each(rule: Limit, typed: str, model: Model, loaded: Loaded) -> Judgemen
     return Judgement("met", wording.in_every_level(segment, len(judged), len(levels), rule.least_rows))
 
 
-def _contest(rule: Contest, name: str, models: dict[str, Model], field: ComparedRows) -> Judgement:
+def _paired(rule: PairedRule, name: str, models: dict[str, Model], compared: ComparedRows) -> Judgement:
     (other,) = matches(rule.other, list(models))
+    definition = compared.criteria.metrics[rule.metric]
     metrics = [models[model].metrics.get(rule.metric) for model in (name, other)]
     for metric in metrics:
         if metric is None or metric.value is None:
-            return Judgement("not assessable", wording.unavailable(rule.metric, metric))
-    forecasts = {forecast.name: forecast for forecast in field.data.forecasts}
-    if rule.metric.endswith("wis") and forecasts[name].quantiles.keys() != forecasts[other].quantiles.keys():
+            return Judgement("not assessable", wording.unavailable(definition, metric))
+    forecasts = {forecast.name: forecast for forecast in compared.data.forecasts}
+    if definition.needs == "quantiles" and forecasts[name].quantiles.keys() != forecasts[other].quantiles.keys():
         return Judgement("not assessable", wording.OTHER_LEVELS)
-    with np.errstate(over="ignore", invalid="ignore"):
-        found = difference(field, forecasts[name], forecasts[other], rule.metric, allowance=1 + rule.margin)
+    found = difference(compared, forecasts[name], forecasts[other], definition, margin=rule.margin)
     if found.low is None or found.high is None:
-        return Judgement("not assessable", wording.unavailable(rule.metric, metrics[0]))
+        return Judgement("not assessable", wording.unavailable(definition, metrics[0]))
     own, others = (metric.value or 0 for metric in metrics if metric)
-    met = found.high < 0 and found.better == name
-    detail = wording.against(found, own, others, rule.margin, field.settings.unit, met=met)
+    met = found.better == name and not found.low <= 0 <= found.high
+    detail = wording.against(definition, found, own, others, rule.margin, compared.settings.unit, met=met)
     return Judgement("met" if met else "failed", detail)
 
 

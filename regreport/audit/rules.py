@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from regreport.compute.plan import known_kinds, plan_for
 from regreport.errors import InputError, suggestion
-from regreport.metrics.catalogue import METRICS, OF_AN_INTERVAL, is_metric
-from regreport.metrics.losses import PAIRED, is_paired
-from regreport.metrics.quantile import name_at, read_name
+from regreport.metrics.criteria import Metrics
+from regreport.metrics.intervals import name_at, read_name
+from regreport.metrics.quantile import of_an_interval
 from regreport.read.names import matches
 from regreport.settings.declared import Settings
+from regreport.settings.values import refuse_unknown
 from regreport.wording import words
 
 LONGEST_RULE = 1000
@@ -41,11 +43,12 @@ class Limit:
     limit: float
     segment: str | None
     least_rows: int
+    in_percent: bool
 
 
 @dataclass(frozen=True)
-class Contest:
-    """A metric must be shown to be below that of another model, raised by the share `margin`."""
+class PairedRule:
+    """A metric must be shown to be better than that of another model, worsened by the share `margin`."""
 
     text: str
     model: str | None
@@ -54,7 +57,7 @@ class Contest:
     margin: float
 
 
-def parse_rule(text: str) -> Limit | Contest:
+def parse_rule(text: str) -> Limit | PairedRule:
     plain = " ".join(text.translate(_SIGNS).split())
     found = None
     if len(plain) <= LONGEST_RULE:
@@ -62,37 +65,37 @@ def parse_rule(text: str) -> Limit | Contest:
     if not found:
         raise InputError(f"Cannot read the requirement {text!r}. {_GRAMMAR}")
     metric = found["metric"].lower()
-    if not is_metric(metric):
-        known = [*METRICS, *(name_at(stem, 0.9) for stem in OF_AN_INTERVAL)]
-        hint = suggestion(metric, known) or f" The metrics are {', '.join(known)}."
-        raise InputError(f"The requirement {text!r} names no known metric.{hint}")
-    if of_an_interval := read_name(metric):
-        metric = name_at(*of_an_interval)  # so that coverage_90.0 is coverage_90
+    if at_a_level := read_name(metric):
+        metric = name_at(*at_a_level)  # so that coverage_90.0 is coverage_90
     if found.re is _LIMIT:
         return _limit(text, metric, found)
-    if not is_paired(metric):
-        paired = words.listing([*PAIRED, "an interval score"], len(PAIRED) + 1, "or")
-        raise InputError(f"In the requirement {text!r}: models can be compared on {paired}.")
-    return Contest(text, found["model"], metric, found["other"], float(found.groupdict().get("margin", 0)) / 100)
+    return PairedRule(text, found["model"], metric, found["other"], float(found.groupdict().get("margin", 0)) / 100)
 
 
 def _limit(text: str, metric: str, found: re.Match[str]) -> Limit:
     bound = (found["bound"] or "value").lower()
     if bound not in ("value", "low", "high"):
         raise InputError(f"In the requirement {text!r}, the ends of the interval are {metric}.low and {metric}.high.")
-    if found["percent"] and METRICS[metric].scale != "percent":
-        raise InputError(f"In the requirement {text!r}, {metric} is not in percent. Leave out the % sign.")
     limit, least = float(found["limit"]), int(found["least"] or 0)
     if metric.startswith("coverage_") and 0 < limit <= 1 and not found["percent"]:
         raise InputError(f"In the requirement {text!r}, {metric} is in percent: write {words.level(limit)}.")
-    return Limit(text, found["model"], metric, bound, found["operator"], limit, found["segment"], least)
+    return Limit(
+        text, found["model"], metric, bound, found["operator"], limit, found["segment"], least, bool(found["percent"])
+    )
 
 
-def read_rules(settings: Settings, models: list[str]) -> list[Limit | Contest]:
-    """A rule about a model or a segment that is not there is a mistake, not a verdict."""
+def read_rules(settings: Settings, models: list[str], metrics: Metrics | None = None) -> list[Limit | PairedRule]:
+    """A rule about a metric, a check, a model or a segment that is not there is a mistake, not a verdict.
+
+    Before the data is read, the settings alone say which metrics there are.
+    """
+    metrics, kinds = metrics or plan_for(settings).criteria.metrics, known_kinds()
+    refuse_unknown(settings.fail_on, ["any", *kinds], "kind of check for --fail-on:")
+    refuse_unknown([r.kind for r in settings.responses if r.kind is not None], kinds, "kind of check in a response:")
     rules = [parse_rule(text) for text in settings.require]
     segments = list(dict.fromkeys([*settings.segments, *filter(None, [settings.fold])]))
     for rule in rules:
+        _check_metric(rule, metrics)
         _check_name(rule, rule.model, models, "model")
         if isinstance(rule, Limit):
             _check_name(rule, rule.segment, segments, "--segment")
@@ -103,17 +106,32 @@ def read_rules(settings: Settings, models: list[str]) -> list[Limit | Contest]:
     return rules
 
 
-def metrics_by_level(rules: list[Limit | Contest]) -> set[str]:
+def metrics_by_level(rules: list[Limit | PairedRule]) -> set[str]:
     return {rule.metric for rule in rules if isinstance(rule, Limit) and rule.segment}
 
 
-def models_of(rule: Limit | Contest, models: list[str]) -> list[str]:
+def models_of(rule: Limit | PairedRule, models: list[str]) -> list[str]:
     named = matches(rule.model, models) if rule.model else models
-    if isinstance(rule, Contest):
+    if isinstance(rule, PairedRule):
         return [name for name in named if name not in matches(rule.other, models)]
     return named
 
 
-def _check_name(rule: Limit | Contest, name: str | None, known: list[str], what: str) -> None:
+def _check_metric(rule: Limit | PairedRule, metrics: Metrics) -> None:
+    named = [metric for metric in metrics.values() if metric.needs != "interval"]
+    try:
+        metric = metrics[rule.metric]
+    except KeyError:
+        known = [metric.name for metric in (*named, *of_an_interval(0.9))]
+        hint = suggestion(rule.metric, known) or f" The metrics are {', '.join(known)}."
+        raise InputError(f"The requirement {rule.text!r} names no known metric.{hint}") from None
+    if isinstance(rule, PairedRule) and not metric.can_pair:
+        paired = words.listing([*(m.name for m in named if m.can_pair), "an interval score"], len(named) + 1, "or")
+        raise InputError(f"In the requirement {rule.text!r}: models can be compared on {paired}.")
+    if isinstance(rule, Limit) and rule.in_percent and metric.scale != "percent":
+        raise InputError(f"In the requirement {rule.text!r}, {rule.metric} is not in percent. Leave out the % sign.")
+
+
+def _check_name(rule: Limit | PairedRule, name: str | None, known: list[str], what: str) -> None:
     if name is not None and len(matches(name, known)) != 1:
         raise InputError(f"The requirement {rule.text!r} names {name!r}, which is no {what}.{suggestion(name, known)}")

@@ -1,1 +1,1 @@
-"""The checks. `catalogue` lists them, and `diagnose` runs the list on one model."""
+"""The checks. `catalogue` lists them, `diagnose` runs a list on one model, and `describe` words the findings."""

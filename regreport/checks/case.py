@@ -6,6 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.examined import Column, Grouped, Numeric
+from regreport.checks.skips import CONSTANT, FEW_VALUES
+from regreport.metrics.criteria import Criteria
+from regreport.metrics.design import Design
+from regreport.metrics.model_rows import ModelRows
 from regreport.schema.checks import Metric
 from regreport.schema.findings import Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Predictions, Split
@@ -16,6 +20,8 @@ from regreport.stats.groups import Groups
 from regreport.stats.scale import Scale
 from regreport.stats.sums import Sums
 from regreport.stats.units import Periods
+
+_ALL_MISSING = "{On} is missing in every {row}."
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,8 @@ class Signal:
 class Case:
     data: Predictions
     split: Split | None
-    settings: Settings
+    criteria: Criteria
+    design: Design
     forecast: Forecast
     residual: Floats
     round_off: float  # differences this small come from arithmetic
@@ -64,7 +71,7 @@ class Case:
     periods: Periods | None
     segments: list[Grouped]
     gaps: list[Grouped]
-    series: list[Grouped]  # a back-test's series as levels, if they can be judged and are no segment already
+    series: list[Grouped]  # the design's series as levels, if they can be judged and are no segment already
     clusters: Grouped | None  # as levels, if some have several rows
     signal: Signal  # the scaled residuals, less what has been corrected; for the funnels, their sizes
     obstacle: Skip | None  # why no check of the residuals can run
@@ -72,6 +79,14 @@ class Case:
     untrimmed: Predictions | None = None  # under --trim, the rows before it
     mean_error: Metric | None = None  # the metric `bias`, as the report prints it
     distances: Floats | None = None  # from the trend, once the funnels are reached
+
+    @property
+    def settings(self) -> Settings:
+        return self.criteria.settings
+
+    def rows(self, forecast: Forecast | None = None) -> ModelRows:
+        """All rows, as the metrics have them: with this model's predictions, or with a rival's."""
+        return self.criteria.rows(self.data, forecast or self.forecast, self.everyone)
 
     @property
     def columns(self) -> list[Column]:
@@ -98,12 +113,12 @@ def pattern_limit(case: Case) -> float:
 def unusable(case: Case, column: Numeric) -> Skip | None:
     """Why a pattern along this column cannot be sought."""
     bins = column.bins
-    if case.obstacle and case.obstacle.reason == "perfect":
+    if case.obstacle and case.exact.all():
         return case.obstacle
     if not bins.count:
-        return Skip("all missing")
+        return Skip(_ALL_MISSING)
     if bins.count == 1 or (column.role == "prediction" and np.ptp(bins.fence) <= case.round_off):
-        return Skip("constant")
+        return Skip(CONSTANT)
     if not case.flat and column.groups.rows[:-1].sum() < MIN_CHECK_ROWS:
-        return Skip("few values", MIN_CHECK_ROWS)
+        return Skip(FEW_VALUES, MIN_CHECK_ROWS)
     return case.flat

@@ -1,29 +1,30 @@
-"""Every kind of check, most important first.
+"""The usual kinds of check, most important first. A domain may add to them and amend them.
 
-The correction for multiplicity, the ranking of findings and the report's table of methods all follow from this list.
+The correction for multiplicity, the order of the findings and the report's table of methods follow from this list.
 """
 
-from collections.abc import Callable
-from dataclasses import asdict, replace
-from string import Formatter
-
 from regreport.checks.case import Case
+from regreport.checks.definition import CheckDefinition, Required, every_problem, with_a_point
 from regreport.checks.examined import Column
-from regreport.checks.mean import bias, headroom, pocket, segments
-from regreport.checks.mean import cluster_offsets as clusters
-from regreport.checks.mean import curves as shape
-from regreport.checks.model import baseline, impossible, leakage, overfit, unexamined
-from regreport.checks.model import conversion as units
-from regreport.checks.result import Entry
+from regreport.checks.mean import bias, cluster_offsets, curves, headroom, pocket, segments
+from regreport.checks.mean import wording as mean_wording
+from regreport.checks.model import (
+    baseline,
+    baseline_wording,
+    conversion,
+    impossible,
+    leakage,
+    overfit,
+    unexamined,
+    unexamined_wording,
+)
+from regreport.checks.model import wording as model_wording
 from regreport.checks.spread import coverage, crossing, funnel, outliers
+from regreport.checks.spread import wording as spread_wording
 from regreport.checks.time import autocorrelation, drift
-from regreport.domains import level_ratios as levels
-from regreport.domains import metric_set as fields
-from regreport.domains.valuation import checks as ratio_study
-from regreport.schema.checks import Kind, Method
+from regreport.checks.time import wording as time_wording
 from regreport.schema.predictions import HORIZON
-from regreport.settings.declared import Settings
-from regreport.wording import words
+from regreport.wording.nothing_found import NotFound, Says, pattern_ruled_out
 
 
 def _if(applies: object) -> list[None]:
@@ -32,10 +33,6 @@ def _if(applies: object) -> list[None]:
 
 def _always(case: Case) -> list[None]:
     return [None]
-
-
-def _with_a_point(case: Case) -> list[None]:
-    return _if(case.forecast.point != "none")
 
 
 def _with_a_split(case: Case) -> list[None]:
@@ -47,113 +44,84 @@ def _with_quantiles(case: Case) -> list[None]:
 
 
 def _with_columns(case: Case) -> list[None]:
-    return _if(_with_a_point(case) and (case.features or case.segments))
+    return _if(with_a_point(case) and (case.features or case.segments))
 
 
 def _prediction_and_features(case: Case) -> list[Column]:
-    return [case.prediction, *case.features] if _with_a_point(case) else []
+    return [case.prediction, *case.features] if with_a_point(case) else []
 
 
 def _levels(case: Case) -> list[Column]:
-    return [*case.segments, *case.gaps, *case.series] if _with_a_point(case) else []
+    return [*case.segments, *case.gaps, *case.series] if with_a_point(case) else []
 
 
 def _time(case: Case) -> list[Column]:
-    return [case.time] if case.time and _with_a_point(case) else []
+    return [case.time] if case.time and with_a_point(case) else []
 
 
 def _clusters(case: Case) -> list[Column]:
-    return [case.clusters] if case.clusters and _with_a_point(case) else []
+    return [case.clusters] if case.clusters and with_a_point(case) else []
 
 
 def _every_column(case: Case) -> list[Column]:
     """But for the horizon, with which the spread is meant to grow."""
-    by_design = HORIZON if case.data.backtest else None
-    return [column for column in case.columns if column.name != by_design] if _with_a_point(case) else []
+    by_design = HORIZON if case.design.series else None
+    return [column for column in case.columns if column.name != by_design] if with_a_point(case) else []
 
 
-def _in_its_field(kind: Kind) -> Callable[[Case], list[None]]:
-    return lambda case: _if(_with_a_point(case) and kind in fields.own_checks(case.settings))
-
-
-_RATIO_STUDY = "IAAO, Standard on Ratio Studies"
 _VARIANCE = "share of the errors' variance"
 _PATTERN = "{pattern_share:%}, or a pattern of {bias_share:%} of the mean actual; with {stake_share:%} at stake"
 
 CATALOGUE = (
-    Entry(
+    CheckDefinition(
         "units",
-        _with_a_point,
-        units.measure,
+        with_a_point,
+        conversion.measure,
+        model_wording.units,
+        Says("There is no sign that the predictions are in another unit than the actuals."),
         "accuracy",
         test="Whether a factor, a logarithm or a change of temperature scale brings the predictions to the actuals.",
         source="regreport's own rule",
         size="fall in RMSE once converted",
         large_from="a factor of 5, or a known conversion",
         budget=None,
+        disqualifies=every_problem,
     ),
-    Entry(
+    CheckDefinition(
         "leakage",
-        _with_a_point,
+        with_a_point,
         leakage.measure,
+        model_wording.leakage,
+        NotFound("excess of exact predictions", model_wording.excess_ruled_out),
         "accuracy",
         test="Predictions equal to a rare actual, against three times the count of the commonest other residual.",
         source="Poisson test",
         size="share of the rows, beyond ties",
         large_from="{leakage_share:%}",
         budget="model",
+        disqualifies=every_problem,
     ),
-    Entry(
+    CheckDefinition(
         "baseline",
         _always,
         baseline.measure,
+        baseline_wording.describe,
+        baseline_wording.nothing_found,
         "accuracy",
         test="The model's loss against that of the named baseline, else of the naive forecast, else of a constant.",
         source="Diebold and Mariano (1995)",
         size="share of the rival's loss removed",
         large_from="no gain",
         budget="model",
+        required=Required(None),
+        disqualifies=baseline.disqualifies,
     ),
-    Entry(
-        "regressivity",
-        _in_its_field("regressivity"),
-        ratio_study.measure_regressivity,
-        "field",
-        test="Whether the 95% interval of PRB, or of the slope between the outer bands' medians, is out of range.",
-        source=_RATIO_STUDY,
-        size="PRB",
-        large_from="outside {prb_low:g} to {prb_high:g}; for PRD, {prd_low:g} to {prd_high:g}",
-        form="number",
-        budget=None,
-    ),
-    Entry(
-        "ratio_level",
-        _in_its_field("ratio_level"),
-        ratio_study.measure_level,
-        "field",
-        test="Whether the 95% interval of the median ratio lies outside its range.",
-        source=_RATIO_STUDY,
-        size="median ratio",
-        large_from="outside {median_ratio_low:g} to {median_ratio_high:g}",
-        form="number",
-        budget=None,
-    ),
-    Entry(
-        "uniformity",
-        _in_its_field("uniformity"),
-        ratio_study.measure_uniformity,
-        "field",
-        test="Whether the 95% interval of COD lies outside its range.",
-        source=_RATIO_STUDY,
-        size="COD",
-        large_from="outside {cod_low:g} to {cod_high:g}",
-        form="number",
-        budget=None,
-    ),
-    Entry(
+    CheckDefinition(
         "bias",
-        _with_a_point,
+        with_a_point,
         bias.measure,
+        mean_wording.bias,
+        mean_wording.no_bias,
         "accuracy",
         test="t test of the mean error, allowing for skew. For a median, a binomial test.",
         source="Hall (1992)",
@@ -161,11 +129,16 @@ CATALOGUE = (
         large_from=_PATTERN,
         budget="model",
         family="mean",
+        is_pattern=True,
+        required=Required("a bias"),
+        disqualifies=bias.is_gross,
     ),
-    Entry(
+    CheckDefinition(
         "slope",
         _prediction_and_features,
-        shape.measure_slope,
+        curves.measure_slope,
+        mean_wording.slope,
+        NotFound("trend in the errors along {on}", pattern_ruled_out),
         "shape",
         test="Score test of a line, under both a sandwich and a pooled variance.",
         source="Wooldridge (1991)",
@@ -173,11 +146,15 @@ CATALOGUE = (
         large_from=_PATTERN,
         family="mean",
         of_the_mean=True,
+        is_pattern=True,
+        required=Required("a slope", ("mean",), along_prediction=True),
     ),
-    Entry(
+    CheckDefinition(
         "curvature",
         _prediction_and_features,
-        shape.measure_curvature,
+        curves.measure_curvature,
+        mean_wording.curvature,
+        NotFound("curve in the errors along {on}", pattern_ruled_out),
         "shape",
         test="Score tests of a parabola and of a spline, on what a line leaves.",
         source="Wooldridge (1991)",
@@ -185,11 +162,15 @@ CATALOGUE = (
         large_from=_PATTERN,
         family="mean",
         of_the_mean=True,
+        is_pattern=True,
+        required=Required("a curve", ("mean",), along_prediction=True),
     ),
-    Entry(
+    CheckDefinition(
         "segment",
         _levels,
-        levels.measure,
+        segments.measure,
+        mean_wording.segment,
+        mean_wording.no_gap,
         "segments",
         test="Each level of at least 20 rows against the rest, and smaller levels together.",
         source="Welch (1947); Breusch and Pagan (1980)",
@@ -198,11 +179,14 @@ CATALOGUE = (
         form="number",
         family="mean",
         of_the_mean=True,
+        is_pattern=True,
     ),
-    Entry(
+    CheckDefinition(
         "pocket",
         _with_columns,
         pocket.measure,
+        mean_wording.pocket,
+        NotFound("pocket of errors in a pair of columns", pattern_ruled_out),
         "features",
         test="The best box in any pair of columns, beyond their separate effects, corrected for the search.",
         source="Wooldridge (1991)",
@@ -211,11 +195,14 @@ CATALOGUE = (
         stage="remainder",
         family="mean",
         of_the_mean=True,
+        is_pattern=True,
     ),
-    Entry(
+    CheckDefinition(
         "drift",
         _time,
         drift.measure,
+        time_wording.drift,
+        NotFound("drift in the errors over {on}", pattern_ruled_out),
         "time",
         test="A line, a step or a curve in the periods' means, against every kind of persistent noise that fits them.",
         source="Patterson and Thompson (1971)",
@@ -223,11 +210,14 @@ CATALOGUE = (
         large_from=_PATTERN,
         family="mean",
         of_the_mean=True,
+        is_pattern=True,
     ),
-    Entry(
+    CheckDefinition(
         "headroom",
         _with_columns,
         headroom.measure,
+        mean_wording.headroom,
+        Says("Trees fitted to these columns found no clear gain. That does not show that none is to be had."),
         "features",
         test="Whether randomised trees on all columns foretell the errors of rows that they were not fitted to.",
         source="Geurts, Ernst and Wehenkel (2006)",
@@ -236,10 +226,12 @@ CATALOGUE = (
         budget="search",
         of_the_mean=True,
     ),
-    Entry(
+    CheckDefinition(
         "unexamined",
         unexamined.columns,
         unexamined.measure,
+        unexamined_wording.describe,
+        unexamined_wording.nothing_found,
         "accuracy",
         test="The trees of headroom, on the columns that nobody named; and the spread by those of two or three levels.",
         source="Geurts, Ernst and Wehenkel (2006); Brown and Forsythe (1974)",
@@ -248,21 +240,26 @@ CATALOGUE = (
         budget=None,
         stage="unexplained",
     ),
-    Entry(
+    CheckDefinition(
         "coverage",
         coverage.columns,
         coverage.measure,
+        spread_wording.coverage,
+        spread_wording.no_gap_in_coverage,
         "quantiles",
         test="Binomial tests of each quantile and interval, overall and within groups.",
         source="Korn and Graubard (1998)",
         size="gap in coverage",
         large_from="{coverage_gap:%}, or half of the tail",
         family="coverage",
+        required=Required("a gap in coverage", ("median", "none")),
     ),
-    Entry(
+    CheckDefinition(
         "crossing",
         _with_quantiles,
         crossing.measure,
+        spread_wording.crossing,
+        Says("The quantiles are in order in every {row}."),
         "quantiles",
         test="Rows whose quantiles, or the ends of whose intervals, are out of order.",
         source="regreport's own rule",
@@ -270,10 +267,12 @@ CATALOGUE = (
         large_from="{crossing_share:%}",
         budget=None,
     ),
-    Entry(
+    CheckDefinition(
         "overfit",
         _with_a_split,
         overfit.measure,
+        model_wording.overfit,
+        NotFound("rise in the error from training to held-out rows", spread_wording.ratio_ruled_out),
         "accuracy",
         test="The held-out loss against the training loss. A caution, unless the held-out predictions suffer.",
         source="Welch (1947)",
@@ -282,10 +281,12 @@ CATALOGUE = (
         form="ratio",
         budget="model",
     ),
-    Entry(
+    CheckDefinition(
         "autocorrelation",
         _time,
         autocorrelation.measure,
+        time_wording.autocorrelation,
+        time_wording.no_autocorrelation,
         "time",
         test="Correlation of successive errors, across periods and within series; an F test of the calendar's cycles.",
         source="Bartlett (1946)",
@@ -294,10 +295,12 @@ CATALOGUE = (
         form="number",
         family="mean",
     ),
-    Entry(
+    CheckDefinition(
         "cluster",
         _clusters,
-        clusters.measure,
+        cluster_offsets.measure,
+        mean_wording.cluster,
+        NotFound("lasting offset in the errors of each {on}", mean_wording.correlation_ruled_out),
         "segments",
         test="Score test of a random effect, from the products of errors within clusters.",
         source="Breusch and Pagan (1980)",
@@ -308,10 +311,12 @@ CATALOGUE = (
         family="mean",
         of_the_mean=True,
     ),
-    Entry(
+    CheckDefinition(
         "funnel",
         _every_column,
         funnel.measure,
+        spread_wording.funnel,
+        NotFound("change in the spread with {on}", spread_wording.ratio_ruled_out),
         "spread",
         test="Score tests of the distance from the trend, once the problems in the mean are taken out.",
         source="Glejser (1969); Levene (1960)",
@@ -321,10 +326,12 @@ CATALOGUE = (
         stage="sizes",
         family="spread",
     ),
-    Entry(
+    CheckDefinition(
         "outliers",
-        _with_a_point,
+        with_a_point,
         outliers.measure,
+        spread_wording.outliers,
+        spread_wording.no_outliers,
         "misses",
         test="Misses of at least 6 typical errors. They are gross if a gap parts them from a Pareto tail fitted below.",
         source="Hill (1975)",
@@ -332,10 +339,12 @@ CATALOGUE = (
         large_from="{outlier_share:%}",
         budget=None,
     ),
-    Entry(
+    CheckDefinition(
         "range",
-        _with_a_point,
+        with_a_point,
         impossible.measure,
+        model_wording.impossible,
+        model_wording.within_range,
         "accuracy",
         test="Predictions beyond --bounds; else beyond an end where the actuals pile up, or below 0 if none is.",
         source="regreport's own rule",
@@ -344,39 +353,3 @@ CATALOGUE = (
         budget=None,
     ),
 )
-
-
-class _Threshold(float):
-    """The format `%` prints it as a percentage in full, such as 2.5%, and `level%` prints it for a level."""
-
-    def __format__(self, spec: str) -> str:
-        factors = {"%": 1, "level%": segments.LEVEL_OVER_WHOLE}
-        return words.level(factors[spec] * float(self)) if spec in factors else format(float(self), spec)
-
-
-def thresholds_of(kind: Kind, settings: Settings) -> list[str]:
-    """The names of the thresholds that say when this kind of fault is large."""
-    (entry,) = (_as_run(entry, settings) for entry in CATALOGUE if entry.kind == kind)
-    return [name for _, name, _, _ in Formatter().parse(entry.large_from) if name]
-
-
-def methods(kinds: set[Kind], settings: Settings) -> list[Method]:
-    """The table of methods, for the kinds that a report has."""
-    values = {name: _Threshold(value) for name, value in asdict(settings.thresholds).items()}
-    entries = [_as_run(entry, settings) for entry in CATALOGUE if entry.kind in kinds]
-    return [Method(e.kind, e.section, e.test, e.source, e.size, e.form, e.large_from.format(**values)) for e in entries]
-
-
-def _as_run(entry: Entry, settings: Settings) -> Entry:
-    """A field judges levels by its own ratio, and may look at how the rows are ranked."""
-    metric_set = fields.leading(settings)
-    if metric_set and entry.kind == "segment":
-        test = f"{entry.test} Where the field's ratio is defined, levels are judged by it."
-        large_from = f"{{{metric_set.ratio_gap}:%}} in one level, or {{bias_share:%}} across them"
-        return replace(entry, test=test, size="gap from the typical ratio", large_from=large_from, form="share")
-    if metric_set and metric_set.ranks_by and entry.kind == "overfit":
-        large_from = f"{entry.large_from}, or a fall in Gini of {{overfit_gini:g}}"
-        return replace(entry, test=f"{entry.test} Gini likewise.", large_from=large_from)
-    if metric_set and metric_set.ranks_by and entry.kind == "baseline":
-        return replace(entry, test=f"{entry.test} A lower loss also passes if Gini is clearly above 0.")
-    return entry

@@ -1,13 +1,26 @@
 """Evidence for a rule that each row either keeps or breaks."""
 
+from dataclasses import dataclass, field, replace
+
 import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.schema.findings import CountedRows
+from regreport.schema.findings import Detail, Finding
 from regreport.schema.predictions import Bools
 
 MOST_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class CountedRows(Detail):
+    """Rows that break a rule, with a few of their numbers."""
+
+    rows: int
+    examples: list[int] = field(default_factory=list)
+
+    def redact(self, finding: Finding) -> Finding:
+        return replace(finding, detail=replace(self, examples=[]))
 
 
 def counted(case: Case, broken: Bools, threshold: float, *, harmless: bool = False) -> Evidence:

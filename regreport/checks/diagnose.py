@@ -1,18 +1,18 @@
-"""Running the catalogue on one model: the correction for multiplicity, the stages, and the order of importance."""
+"""Running a review's checks on one model: the correction for multiplicity, the stages, and the order of importance."""
 
 from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
 
-from regreport.checks import priority as ranking
 from regreport.checks.attribution import fold
 from regreport.checks.case import Case
-from regreport.checks.catalogue import CATALOGUE
+from regreport.checks.definition import CheckDefinition, Checks, Stage
 from regreport.checks.examined import Column
 from regreport.checks.mean import causes, stakes
 from regreport.checks.places import measure_places
-from regreport.checks.result import Entry, Stage, Trial, run
+from regreport.checks.priority import ranked
+from regreport.checks.result import CheckResult, run
 from regreport.checks.spread import coverage, funnel
 from regreport.schema.findings import Finding, Skip
 from regreport.stats import parallel
@@ -23,21 +23,25 @@ ASKED_PENALTY = 8  # for each feature or segment, however many are named; no mor
 
 @dataclass(frozen=True)
 class Planned:
-    entry: Entry
+    definition: CheckDefinition
     column: Column | None
     penalty: int
 
 
-def plan(case: Case) -> dict[Stage, list[Planned]]:
+def plan(case: Case, definitions: Checks) -> dict[Stage, list[Planned]]:
     """Every check that applies, with what its p-value is multiplied by."""
-    checks = [(entry, column, _budget(entry, column)) for entry in CATALOGUE for column in entry.columns(case)]
+    checks = [
+        (definition, column, _budget(definition, column))
+        for definition in definitions.values()
+        for column in definition.columns(case)
+    ]
     prices = penalties(budget for _, _, budget in checks if budget)
     planned: dict[Stage, list[Planned]] = {stage: [] for stage in get_args(Stage)}
-    for entry, column, budget in checks:
+    for definition, column, budget in checks:
         penalty = prices[budget] if budget else 1
-        if budget and entry.kind in case.settings.fail_on:
+        if budget and definition.kind in case.settings.fail_on:
             penalty = _penalty_when_asked(case, column)
-        planned[entry.stage].append(Planned(entry, column, penalty))
+        planned[definition.stage].append(Planned(definition, column, penalty))
     return planned
 
 
@@ -51,64 +55,66 @@ def _penalty_when_asked(case: Case, column: Column | None) -> int:
     return max(ASKED_PENALTY, len(case.data.discovered) if column.name in case.data.discovered else 0)
 
 
-def diagnose(case: Case) -> list[Trial]:
+def diagnose(case: Case, definitions: Checks) -> list[CheckResult]:
     """All of a model's checks, most important first."""
-    planned = plan(case)
+    planned = plan(case, definitions)
     first = _run(planned["errors"], case)
-    trials = [trial for trial in first if trial.entry.family is None]
-    trials += coverage.fold_coverage(case, [trial for trial in first if trial.entry.family == "coverage"])
-    if mean := [trial for trial in first if trial.entry.family == "mean"]:
+    results = [result for result in first if result.definition.family is None]
+    results += coverage.fold_coverage(case, [result for result in first if result.definition.family == "coverage"])
+    if mean := [result for result in first if result.definition.family == "mean"]:
         patterns, unexplained = _settle_the_mean(case, mean, planned["remainder"])
-        trials += _run(planned["unexplained"], unexplained)
+        results += _run(planned["unexplained"], unexplained)
         sizes = funnel.with_sizes(unexplained)
         funnels = _run(planned["sizes"], sizes)
-        funnels = fold(sizes, funnels, funnel.even_out, [], {trial.ref for trial in funnels}).trials
-        trials += patterns + sorted(funnels, key=lambda trial: -round(trial.share, 9))
-    return ranking.ranked(case, trials)
+        funnels = fold(sizes, funnels, funnel.even_out, [], {result.ref for result in funnels}).results
+        results += patterns + sorted(funnels, key=lambda result: -round(result.share, 9))
+    return ranked(case, results, definitions)
 
 
-def _settle_the_mean(case: Case, mean: list[Trial], pockets: list[Planned]) -> tuple[list[Trial], Case]:
+def _settle_the_mean(case: Case, mean: list[CheckResult], pockets: list[Planned]) -> tuple[list[CheckResult], Case]:
     """The patterns in the mean, and the case with the errors that they leave."""
     folded = causes.fold_columns(case, mean)
     for pocket in _run(pockets, folded.remainder):
         folded = causes.add_pocket(case, mean, folded, pocket)
-    return stakes.demote_negligible(case, causes.settle(case, folded.trials)), folded.remainder
+    return stakes.demote_negligible(case, causes.settle(case, folded.results)), folded.remainder
 
 
-def findings_of(case: Case, trials: list[Trial]) -> list[Finding]:
-    return parallel.each(lambda trial: _finding(case, trial), trials, len(case.data))
+def findings_of(case: Case, results: list[CheckResult]) -> list[Finding]:
+    return parallel.each(lambda result: _finding(case, result), results, len(case.data))
 
 
-def _budget(entry: Entry, column: Column | None) -> Budget | None:
-    if entry.budget != "columns":
-        return entry.budget
-    of_the_model = column.role in ("prediction", "time") if column else entry.stage == "errors"
+def _budget(definition: CheckDefinition, column: Column | None) -> Budget | None:
+    if definition.budget != "columns":
+        return definition.budget
+    of_the_model = column.role in ("prediction", "time") if column else definition.stage == "errors"
     return "model" if of_the_model else "columns"
 
 
-def _run(planned: list[Planned], case: Case) -> list[Trial]:
-    return parallel.each(lambda check: run(check.entry, check.column, check.penalty, case), planned, len(case.data))
+def _run(planned: list[Planned], case: Case) -> list[CheckResult]:
+    return parallel.each(
+        lambda check: run(check.definition, check.column, check.penalty, case), planned, len(case.data)
+    )
 
 
-def _finding(case: Case, trial: Trial) -> Finding:
-    evidence, role = trial.evidence, trial.column.role if trial.column else None
-    finding = Finding(trial.kind, trial.ref.on, role, trial.status)
+def _finding(case: Case, result: CheckResult) -> Finding:
+    evidence, role = result.evidence, result.column.role if result.column else None
+    finding = Finding(result.kind, result.ref.on, role, result.status)
     if isinstance(evidence, Skip):
         return replace(finding, skip=evidence)
     return replace(
         finding,
         p_value=evidence.p,
-        p_adjusted=None if evidence.p is None else min(1.0, evidence.p * trial.penalty),
+        p_adjusted=None if evidence.p is None else min(1.0, evidence.p * result.penalty),
         effect=evidence.effect,
         effect_high=evidence.effect_high if np.isfinite(evidence.effect_high) else None,
-        places=measure_places(case, trial.column, evidence.regions) if trial.is_real else [],
+        places=measure_places(case, result.column, evidence.regions) if result.is_real else [],
         detail=evidence.detail,
-        gain=trial.gain if trial.is_real else None,
-        echo_of=trial.echo_of,
-        remaining=trial.remaining,
+        gain=result.gain if result.is_real else None,
+        echo_of=result.echo_of,
+        remaining=result.remaining,
         expected=evidence.expected,
-        ruled_out=trial.status == "pass" or (trial.status == "minor" and evidence.bound < 1),
-        excused=evidence.excused,
-        negligible=trial.negligible,
+        ruled_out=result.status == "pass" or (result.status == "minor" and evidence.bound < 1),
+        excuse=result.excuse,
+        negligible=result.negligible,
         suspected=evidence.suspected,
     )

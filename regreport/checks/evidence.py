@@ -5,8 +5,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from regreport.checks.examined import Region
+from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS
 from regreport.schema.findings import Detail, Skip
+from regreport.schema.predictions import Bools
 from regreport.stats.score import Score
+
+
+@dataclass(frozen=True)
+class LevelMarks:
+    """How a check marks each level of its column. Sentences, tables and figures all follow this."""
+
+    judged: Bools
+    flagged: Bools  # further off than chance explains, and far enough to matter
 
 
 @dataclass(frozen=True)
@@ -26,19 +36,20 @@ class Evidence:
     real: bool = False
     harmless: bool = False  # a fact of life: at most a caution
     expected: bool = False  # the model itself declares it: at most minor
-    excused: bool = False  # large, but the field does not count it as a fault
+    at_stake: bool = False  # its size already says that it matters, whatever a correction would gain
     suspected: bool = False  # large and significant by an interval that the report prints, but not by the test
     regions: list[Region] = field(default_factory=list)
-    detail: Detail = None
+    detail: Detail | None = None
+    marks: LevelMarks | None = None
     gain: float | None = None
 
 
 def pattern_evidence(score: Score, reference: float, limit: float) -> Evidence | Skip:
     """For a pattern whose effect is its share of the signal's sum of squares."""
     if not score.df:
-        return Skip("few distinct")
+        return Skip(FEW_DISTINCT)
     if not score.testable:
-        return Skip("few units", score.df + 1)
+        return Skip(FEW_UNITS, score.df + 1)
     share, upper = score.explained / reference, score.upper / reference
     return Evidence(score.p, min(share, 1), share / limit, min(upper, 1), upper / limit, share)
 

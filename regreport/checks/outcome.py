@@ -1,23 +1,32 @@
 """What a model's checks add up to."""
 
-from regreport.domains import metric_set as fields
-from regreport.schema.checks import Check, needed_for_clear
-from regreport.schema.findings import Doubts
-from regreport.schema.predictions import Forecast
+from regreport.checks.definition import Checks, Required
+from regreport.schema.checks import Check, Kind
+from regreport.schema.conclusions import Doubts
 from regreport.schema.results import Outcome
 from regreport.settings.declared import Settings
 
 _WORST_FIRST: tuple[Outcome, ...] = ("problems", "unproven", "clear")
 
 
-def doubts(checks: list[Check], forecast: Forecast, unpredicted: float, settings: Settings) -> Doubts:
+def needed_for_clear(definitions: Checks, model: str, point: str) -> dict[tuple[Kind, str | None], Required]:
+    """The checks that a clear model passes, by kind and column."""
+    return {
+        (kind, model if required.along_prediction else None): required
+        for kind, definition in definitions.items()
+        if (required := definition.required) and point in required.points
+    }
+
+
+def doubts(
+    checks: list[Check], needed: dict[tuple[Kind, str | None], Required], unpredicted: float, settings: Settings
+) -> Doubts:
     """A clear model passes the checks that decide, has predicted nearly every row, and has no column in doubt."""
-    needed = needed_for_clear(forecast.name, forecast.point, fields.own_checks(settings))
-    kinds = [
-        check.kind for check in checks if (check.kind, check.on) in needed and check.status not in ("pass", "minor")
-    ]
+    unmet = {(check.kind, check.on) for check in checks if check.status not in ("pass", "minor")}
+    kinds = [kind for kind, on in needed if (kind, on) in unmet]
     kinds += [check.kind for check in checks if check.kind == "unexamined" and check.status == "caution"]
-    return Doubts(kinds, unpredicted if unpredicted > settings.thresholds.unpredicted_share else 0.0)
+    faults = [required.doubt for key, required in needed.items() if key in unmet and required.doubt]
+    return Doubts(kinds, unpredicted if unpredicted > settings.thresholds.unpredicted_share else 0.0, faults)
 
 
 def outcome_of(checks: list[Check], found: Doubts) -> Outcome:

@@ -5,11 +5,11 @@ import numpy as np
 from regreport.audit import privacy
 from regreport.checks.case import Case, Signal
 from regreport.checks.examined import Examined, Grouped, Numeric
+from regreport.checks.skips import FEW_ROWS, SAME_ERROR
 from regreport.checks.spread.gross import find_gross, informative_rows
 from regreport.checks.time.drift import without_drift
-from regreport.domains import metric_set as fields
-from regreport.domains.backtest import design as overlap
-from regreport.metrics.model_rows import groups_over
+from regreport.metrics.criteria import Criteria
+from regreport.metrics.design import FEW_SERIES, Design
 from regreport.schema.findings import Role, Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions, Split
 from regreport.settings.declared import Settings
@@ -26,20 +26,23 @@ SINGLE_PRECISION = 2.4e-7  # two such units
 MOST_NEGATIVE = 0.01  # of the actuals, in a target whose mean a bias can be a share of
 MOST_ROUND_OFF = 1e-5  # of the predictions' range; whole numbers look like single precision, and are exact
 
+_PERFECT = "A perfect fit leaves no errors to examine. Make sure that the actual did not leak into the model."
 
-def prepare(data: Predictions, split: Split | None, examined: Examined, forecast: Forecast, settings: Settings) -> Case:
+
+def prepare(data: Predictions, split: Split | None, examined: Examined, forecast: Forecast, criteria: Criteria) -> Case:
+    settings, design = criteria.settings, criteria.design(data)
     residual = data.actual - forecast.centre
     bins = bin_column(forecast.name, forecast.centre, data.weight, least=examined.least, cut_on=data.evenly_drawn)
     round_off, exact = _round_off(bins, residual)
     scale = _scale(data, bins, residual, settings)
     scaled = residual if scale.kind == "absolute" else residual / scale.divisor
-    growth = overlap.growth(data.backtest, scaled, data.weight)
+    growth = design.growth(scaled)
     numeric = [*examined.features, *filter(None, [examined.time])]
     labelled = [*data.segments.values(), *examined.gaps.values()]
     codes = [column.codes for column in numeric] + [labels.codes for labels in labelled]
     keys = hashing.row_keys([forecast.centre, data.actual, data.weight, *codes])
 
-    misses = _misses(scaled / growth if data.backtest else scaled, data, settings)
+    misses = _misses(scaled / growth if design.overlaps else scaled, data, criteria)
     obstacle = _obstacle(exact)
     gross = np.zeros(len(data), dtype=bool)
     if not obstacle and forecast.point != "none":
@@ -47,20 +50,21 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
     aside = privacy.with_cover(gross, data.segments.values(), keys, settings)
     flat = obstacle
     if not flat and (np.ptp(residual[~aside]) <= 2 * round_off or not np.ptp(scaled[~aside])):
-        flat = Skip("same error")
+        flat = Skip(SAME_ERROR)
 
-    everyone = groups_over(data, _lasting(scaled), examined.periods)
-    kept = _for_patterns(data, examined, scaled, everyone, aside)
+    everyone = design.groups(_lasting(scaled), examined.periods)
+    kept = _for_patterns(design, examined, scaled, everyone, aside)
     prediction = _numeric(bins, "prediction", kept)
     features = parallel.each(lambda feature: _numeric(feature, "feature", kept), examined.features, len(data))
     time = _numeric(examined.time, "time", kept) if examined.time else None
-    segments = [_grouped(name, "segment", labels, kept, data) for name, labels in data.segments.items()]
-    gaps = [_grouped(name, "gaps", labels, kept, data) for name, labels in examined.gaps.items()]
-    series = _series(data, settings, kept)
+    segments = [_grouped(name, "segment", labels, kept, design) for name, labels in data.segments.items()]
+    gaps = [_grouped(name, "gaps", labels, kept, design) for name, labels in examined.gaps.items()]
+    series = _series(design, settings, kept)
     return Case(
         data=data,
         split=split,
-        settings=settings,
+        criteria=criteria,
+        design=design,
         forecast=forecast,
         residual=residual,
         round_off=round_off,
@@ -81,7 +85,7 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
         segments=segments,
         gaps=gaps,
         series=series,
-        clusters=_clusters(data, settings, kept),
+        clusters=_clusters(design, settings, kept),
         signal=Signal.of(scaled, kept, [prediction, *features, *filter(None, [time]), *segments, *gaps, *series]),
         obstacle=obstacle,
         flat=flat,
@@ -109,22 +113,21 @@ def _scale(data: Predictions, prediction: Bins, residual: Floats, settings: Sett
     return series_scale(data.clusters, residual, data.weight, scale)
 
 
-def _misses(scaled: Floats, data: Predictions, settings: Settings) -> Floats:
-    """One ordinary claim on a day's cover is a huge rate, and no gross error.
+def _misses(scaled: Floats, data: Predictions, criteria: Criteria) -> Floats:
+    """One ordinary event in a short exposure is a huge rate, and no gross error.
 
     So a row with less than the mean exposure counts by its total, and one with more by its Pearson residual.
     """
-    metric_set = fields.leading(settings)
-    if not settings.exposure and not (metric_set and metric_set.with_totals):
+    if not criteria.settings.exposure and not criteria.with_totals:
         return scaled
     return scaled * np.minimum(data.weight, np.sqrt(data.weight))
 
 
 def _obstacle(exact: Bools) -> Skip | None:
     if exact.all():
-        return Skip("perfect")
+        return Skip(_PERFECT)
     if len(exact) < MIN_CHECK_ROWS:
-        return Skip("few rows", MIN_CHECK_ROWS)
+        return Skip(FEW_ROWS, MIN_CHECK_ROWS)
     return None
 
 
@@ -133,15 +136,16 @@ def _lasting(errors: Floats) -> tuple[Floats, Floats]:
     return errors, np.abs(errors)
 
 
-def _for_patterns(data: Predictions, examined: Examined, scaled: Floats, everyone: Groups, aside: Bools) -> Groups:
+def _for_patterns(design: Design, examined: Examined, scaled: Floats, everyone: Groups, aside: Bools) -> Groups:
     """Blocks of time are sized on what a drift leaves, or a drift would lengthen them until it hid every fault."""
+    data = design.data
     weight = data.weight * ~aside if aside.any() else data.weight
     periods, clusters = examined.periods, data.clusters
     if periods is None or periods.count < persistence.MIN_BLOCKS:
         return Groups.of(weight, everyone.dependence) if aside.any() else everyone
-    if clusters is not None and clusters.max() + 1 < overlap.FEW_SERIES:
+    if clusters is not None and clusters.max() + 1 < FEW_SERIES:
         clusters = None
-    windows = overlap.windows_in(data.backtest)
+    windows = design.windows()
     steady = [without_drift(values, periods, weight, windows) for values in _lasting(scaled)]
     return Groups.of(weight, persistence.allow_for_time(periods, clusters, weight, steady))
 
@@ -150,30 +154,31 @@ def _numeric(bins: Bins, role: Role, kept: Groups) -> Numeric:
     return Numeric(bins.name, role, kept.by(bins.codes, bins.count + 1), bins)
 
 
-def _grouped(name: str, role: Role, labels: Labels, kept: Groups, data: Predictions) -> Grouped:
+def _grouped(name: str, role: Role, labels: Labels, kept: Groups, design: Design) -> Grouped:
     dependence = kept.dependence
     if _are_the_same(labels.codes, dependence.clusters):  # they cannot also be the units that they are compared on
         dependence = dependence.without_clusters()
-    if data.backtest and _are_the_same(labels.codes, Units.of(data.backtest.series.codes)):
-        dependence = overlap.by_cutoff(data.backtest) or dependence
+    if design.series and _are_the_same(labels.codes, Units.of(design.series.codes)):
+        dependence = design.within_series() or dependence
     return Grouped(name, role, Groups.of(kept.weight, dependence, labels.codes, len(labels.names)), labels)
 
 
-def _series(data: Predictions, settings: Settings, kept: Groups) -> list[Grouped]:
-    if data.backtest is None or len(data.backtest.series.names) < 2:
+def _series(design: Design, settings: Settings, kept: Groups) -> list[Grouped]:
+    data, labels = design.data, design.series
+    if labels is None or len(labels.names) < 2:
         return []
-    labels = data.backtest.series
     units = Units.of(labels.codes)
     is_a_segment = any(_are_the_same(segment.codes, units) for segment in data.segments.values())
     if is_a_segment or np.bincount(labels.codes).max() < MIN_LEVEL_ROWS:
         return []
-    column = _grouped(" and ".join(settings.series), "segment", labels, kept, data)
+    column = _grouped(" and ".join(settings.series), "segment", labels, kept, design)
     return [column] if column.groups.units.max() >= LEAST_UNITS else []
 
 
-def _clusters(data: Predictions, settings: Settings, kept: Groups) -> Grouped | None:
+def _clusters(design: Design, settings: Settings, kept: Groups) -> Grouped | None:
     """Not where forecasts of several steps make a series' errors alike by design."""
-    if data.clusters is None or overlap.several_steps(data.backtest) is not None:
+    data = design.data
+    if data.clusters is None or design.overlaps:
         return None
     units = Units.of(data.clusters)
     if not 1 < units.count < len(data):

@@ -10,55 +10,54 @@ from regreport.checks import outcome
 from regreport.checks.case import Case, pattern_limit
 from regreport.checks.describe import put_in_words
 from regreport.checks.diagnose import diagnose, findings_of
-from regreport.checks.mean import segments
-from regreport.checks.result import Trial
+from regreport.checks.mean.segments import LevelGaps
+from regreport.checks.result import CheckResult
 from regreport.compute import scope, scoring
 from regreport.compute.descriptive.classical import classical_tests
 from regreport.compute.descriptive.control_chart import control_chart
 from regreport.compute.descriptive.distribution import describe_distribution
-from regreport.compute.descriptive.field import with_field_exhibits
 from regreport.compute.descriptive.misses import largest_misses
 from regreport.compute.descriptive.profiles import make_profiles
 from regreport.compute.descriptive.ranges import error_ranges
-from regreport.domains import level_ratios as field_levels
-from regreport.domains import metric_set as fields
-from regreport.metrics import catalogue, quantile
+from regreport.compute.plan import ReviewPlan
+from regreport.metrics import quantile
 from regreport.metrics.cautions import find_misleading
-from regreport.metrics.model_rows import Sample
-from regreport.schema.checks import PATTERNS, Check, Metric
-from regreport.schema.predictions import Floats
+from regreport.metrics.comparison import ComparedRows
+from regreport.metrics.definition import MetricDefinition
+from regreport.metrics.model_rows import ModelRows
+from regreport.schema.checks import Check, Metric
 from regreport.schema.results import Caution, ClassicalTest, ControlChart, Level, Model
 from regreport.stats import parallel
-from regreport.wording import cautions, classical, verdict
-from regreport.wording import notes as exhibits
+from regreport.wording import cautions, classical, notes, verdict
 from regreport.wording.context import Context
 
 WITHOUT_GROSS = ("mae", "rmse", "r2", "bias")
 
 
-def analyse(case: Case, divisor: Floats | float, by_level: set[str], unpredicted: float) -> Model:
-    """`divisor` is the scale that all models share; `by_level` names metrics that a rule needs for each level.
+def analyse(case: Case, plan: ReviewPlan, compared: ComparedRows, by_level: set[str], unpredicted: float) -> Model:
+    """`by_level` names metrics that a rule needs for each level.
 
     `unpredicted` is the share of the rows that were lost for want of a prediction.
     """
     settings, forecast = case.settings, case.forecast
-    sample = scoring.sample_of_all(case.data, forecast, case.everyone, settings, divisor)
-    names = catalogue.applicable(forecast, settings, sample.yardstick)
+    rows = scoring.rows_of_all(compared, forecast, case.everyone)
+    definitions = plan.criteria.metrics.of_model(forecast)
     textbook = parallel.meanwhile(lambda: classical_tests(case) if forecast.point != "none" else {}, len(case.data))
-    (metrics,) = scoring.score(sample, names, settings)
+    (metrics,) = scoring.score(rows, definitions)
     case = replace(case, mean_error=metrics.get("bias"))
-    trials = diagnose(case)
+    results = diagnose(case, plan.checks)
     tests = textbook()
-    context = replace(_context(case, tests), metrics=metrics, noise=_noise(case), noun=scope.row_noun(case.data))
-    context = replace(context, has_patterns=any(trial.leads and trial.kind in PATTERNS for trial in trials))
-    context = replace(context, all_rows=case.data.whole.rows if case.data.whole else None)
-    checks = [put_in_words(privacy.redact_finding(found, settings), context) for found in findings_of(case, trials)]
-    doubts = outcome.doubts(checks, forecast, unpredicted, settings)
-    result = outcome.outcome_of(checks, doubts)
-    tables, charts = _segments(case, sample, trials, scoring.per_level(names, by_level))
+    context = _context(case, plan, metrics, results, tests)
+    findings = [privacy.redact_finding(finding, settings) for finding in findings_of(case, results)]
+    checks = [put_in_words(finding, plan.checks[finding.kind], context) for finding in findings]
+    needed = outcome.needed_for_clear(plan.checks, forecast.name, forecast.point)
+    doubts = outcome.doubts(checks, needed, unpredicted, settings)
+    overall = outcome.outcome_of(checks, doubts)
+    assurances = (needed[c.kind, c.on].assurance for c in checks if (c.kind, c.on) in needed)
+    tables, charts = _segments(case, rows, results, scoring.per_level(definitions, by_level))
     model = Model(
         forecast.point,
-        verdict.of_model(checks, result, doubts, len(case.data)),
+        verdict.of_model(checks, overall, doubts, len(case.data), next(filter(None, assurances), None)),
         metrics,
         checks,
         dict(Counter(check.status for check in checks)),
@@ -67,25 +66,45 @@ def analyse(case: Case, divisor: Floats | float, by_level: set[str], unpredicted
         segments=tables,
         level_counts={name: len(table) for name, table in tables.items()},
         control_charts=charts,
-        samples=scoring.samples(case.split, forecast.name, names, metrics, settings) if case.split else [],
-        quantiles=quantile.quantile_scores(sample),
-        intervals=quantile.interval_scores(sample),
-        outcome=result,
+        samples=scoring.samples(case.split, forecast.name, metrics, plan.criteria) if case.split else [],
+        quantiles=quantile.quantile_scores(rows),
+        intervals=quantile.interval_scores(rows),
+        outcome=overall,
     )
     if forecast.point != "none":
-        model = _with_point_details(replace(model, scale=context.scale), case, sample)
-        model = with_field_exhibits(model, case, sample)
+        model = _with_point_details(replace(model, scale=context.scale), case, rows)
+        for domain in plan.domains:
+            model = domain.extend_model(model, case, rows)
     return privacy.redact_model(model, settings)
 
 
-def _context(case: Case, tests: dict[str, ClassicalTest]) -> Context:
-    scale = exhibits.error_scale(case.scale.kind, case.scale.floor, case.settings)
-    positive = bool(case.data.actual.min() > 0)
+def _context(
+    case: Case,
+    plan: ReviewPlan,
+    metrics: dict[str, Metric],
+    results: list[CheckResult],
+    tests: dict[str, ClassicalTest],
+) -> Context:
     aside = case.kept.weight == 0
-    gross, cover = int((aside & case.gross).sum()), int((aside & ~case.gross).sum())
-    name, breusch_pagan = case.forecast.name, tests.get("breusch_pagan")
-    rows, grows = len(case.data), bool(np.ptp(case.growth))
-    return Context(name, case.settings, rows, gross, scale, positive, breusch_pagan, cover_rows=cover, grows=grows)
+    return Context(
+        model=case.forecast.name,
+        settings=case.settings,
+        rows=len(case.data),
+        gross_rows=int((aside & case.gross).sum()),
+        scale=notes.error_scale(case.scale.kind, case.scale.floor, case.settings),
+        positive=bool(case.data.actual.min() > 0),
+        descriptions=plan.criteria.metrics,
+        breusch_pagan=tests.get("breusch_pagan"),
+        metrics=metrics,
+        noise=_noise(case),
+        cover_rows=int((aside & ~case.gross).sum()),
+        grows=bool(np.ptp(case.growth)),
+        has_patterns=any(result.is_primary and result.definition.is_pattern for result in results),
+        noun=scope.row_noun(case.data),
+        all_rows=case.data.whole.rows if case.data.whole else None,
+        cites_gains=plan.criteria.loss_rule is None,
+        remarks=tuple(domain.remark for domain in plan.domains),
+    )
 
 
 def _noise(case: Case) -> float | None:
@@ -96,47 +115,44 @@ def _noise(case: Case) -> float | None:
 
 
 def _segments(
-    case: Case, sample: Sample, trials: list[Trial], names: list[str]
+    case: Case, rows: ModelRows, results: list[CheckResult], metrics: list[MetricDefinition]
 ) -> tuple[dict[str, list[Level]], dict[str, ControlChart]]:
     """Each segment's table and chart, with the levels marked as its check marked them."""
-    checked = {trial.column: trial for trial in trials if trial.kind == "segment" and trial.status != "skipped"}
+    names = [column.name for column in case.segments]
+    if case.data.folds and case.settings.fold not in names:  # no check runs on them, so they cost the others no power
+        names.append(str(case.settings.fold))
     levels = parallel.each(
-        lambda c: scoring.segment_levels(sample, case.data, c.name, names, case.settings), case.segments, len(case.data)
+        lambda name: scoring.segment_levels(rows, name, metrics, case.criteria), names, len(case.data)
     )
-    tables, charts = {}, {}
-    for column, table in zip(case.segments, levels, strict=True):
-        if trial := checked.get(column):
-            alpha = case.settings.thresholds.alpha / trial.penalty
-            standings = field_levels.stand(case, column) or segments.stand(case, column, alpha)
-            if isinstance(standings, segments.Standings):
-                charts[column.name] = control_chart(case, column, standings, real=trial.is_real)
-            marks = zip(
-                table, standings.contrasts.judged.tolist(), (standings.flagged & trial.is_real).tolist(), strict=True
+    tables, charts = dict(zip(names, levels, strict=True)), {}
+    checked = {result.column: result for result in results if result.status != "skipped" and result.measured.marks}
+    for column in case.segments:
+        if (result := checked.get(column)) and (marks := result.measured.marks):
+            if isinstance(marks, LevelGaps):
+                charts[column.name] = control_chart(case, column, marks, real=result.is_real)
+            marked = zip(
+                tables[column.name], marks.judged.tolist(), (marks.flagged & result.is_real).tolist(), strict=True
             )
-            table = [replace(level, judged=judged, flagged=flagged) for level, judged, flagged in marks]
-        tables[column.name] = table
-    if case.data.folds:  # no check runs on them, so they cost the others no power
-        fold = str(case.settings.fold)
-        tables.setdefault(fold, scoring.segment_levels(sample, case.data, fold, names, case.settings))
+            tables[column.name] = [replace(level, judged=judged, flagged=flagged) for level, judged, flagged in marked]
     return tables, charts
 
 
-def _with_point_details(model: Model, case: Case, sample: Sample) -> Model:
-    settings = case.settings
+def _with_point_details(model: Model, case: Case, rows: ModelRows) -> Model:
     without_gross = {}
     if case.kept.rows[0] < len(case.data):
-        clean = replace(sample, groups=case.everyone.weighted(~case.gross))
-        (without_gross,) = scoring.score(clean, WITHOUT_GROSS, settings)
+        clean = replace(rows, groups=case.everyone.weighted(~case.gross))
+        (without_gross,) = scoring.score(clean, [case.criteria.metrics[name] for name in WITHOUT_GROSS])
     return replace(
         model,
         metrics=model.metrics | {"bias": _with_direction(model.metrics["bias"], case.round_off)},
-        cautions=[] if case.exact.all() else _cautions(case, sample, model.metrics, model.checks),
+        cautions=[] if case.exact.all() else _cautions(case, rows, model.metrics, model.checks),
         ranges=error_ranges(case),
         profiles=make_profiles(case, model.checks),
         distribution=describe_distribution(case),
         largest_misses=largest_misses(case),
         gross_rows=int(np.count_nonzero(case.gross)),
         without_gross=without_gross,
+        totals=rows.totals()[0] if case.criteria.with_totals else None,
     )
 
 
@@ -144,18 +160,15 @@ def _with_direction(bias: Metric, round_off: float) -> Metric:
     if not bias.value or abs(bias.value) <= round_off:
         return bias
     within_noise = bias.low is not None and bias.high is not None and bias.low <= 0 <= bias.high
-    return replace(bias, note=exhibits.on_bias(bias.value, within_noise=within_noise))
+    return replace(bias, note=notes.on_bias(bias.value, within_noise=within_noise))
 
 
-def _cautions(case: Case, sample: Sample, metrics: dict[str, Metric], checks: list[Check]) -> list[Caution]:
+def _cautions(case: Case, rows: ModelRows, metrics: dict[str, Metric], checks: list[Check]) -> list[Caution]:
     settings = case.settings
     levels = {name: labels.codes for name, labels in case.data.segments.items()}
     if case.data.clusters is not None:
         levels[scope.cluster_name(settings)] = case.data.clusters
     curved = any((c.kind, c.on, c.status) == ("curvature", case.forecast.name, "problem") for c in checks)
-    least, of_means = privacy.least_rows(settings), "mae" in fields.misleading(settings)
-    found = find_misleading(sample, metrics, levels, curved=curved, least=least, of_means=of_means)
-    if case.data.backtest:  # its pages give no R², whose yardstick is the pooled mean
-        found = [item for item in found if item.metric != "r2"]
-    rows, noun = len(case.data), scope.row_noun(case.data)
-    return [cautions.caution(item, metrics, rows, noun) for item in privacy.redact_misleading(found, settings)]
+    found = find_misleading(rows, metrics, levels, curved=curved, least=privacy.least_rows(settings))
+    count, noun = len(case.data), scope.row_noun(case.data)
+    return [cautions.caution(item, metrics, count, noun) for item in privacy.redact_misleading(found, settings)]

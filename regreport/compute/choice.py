@@ -5,54 +5,53 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport.domains import metric_set as fields
-from regreport.domains.backtest.metrics import MEASURES
+from regreport.checks.definition import Checks
 from regreport.metrics.cautions import mostly_zero
-from regreport.metrics.comparison import ComparedRows
-from regreport.metrics.losses import is_of_spread, point_loss
-from regreport.metrics.quantile import scored_level
-from regreport.schema.checks import Check, CheckRef
-from regreport.schema.findings import Choice, Flip
+from regreport.metrics.comparison import ComparedRows, points_first
+from regreport.schema.checks import CheckRef
+from regreport.schema.conclusions import Choice, Flip
 from regreport.schema.predictions import Predictions
 from regreport.schema.results import Comparison, Model
+from regreport.settings.declared import Settings
 
-ORDER = (*MEASURES, "mae", "rmse", "scaled_mae", "wis")
-OF_ABSOLUTE_ERRORS = ("mae", "scaled_mae", "mase", "series_wape")
-GROSS_BIAS = 0.1  # of the mean actual
 MOST_FLIPS = 5
 MOST_EXAMPLES = 5
 
 
-def _order(comparisons: list[Comparison], field: ComparedRows) -> list[str]:
-    """The metrics that can name a winner: the field's own first, and the interval scores last, widest first."""
-    usual = [metric for metric in ORDER if metric not in fields.misleading(field.settings)]
-    levels = {level: c.metric for c in comparisons if (level := scored_level(c.metric))}
-    of_intervals = [levels[level] for level in sorted(levels, reverse=True)]
-    return list(dict.fromkeys(filter(None, [field.loss, *usual, *of_intervals])))
+def _order(comparisons: list[Comparison], compared: ComparedRows) -> list[str]:
+    """The metrics that can name a winner: the declared loss first, and the interval scores last, widest first."""
+    names = {c.metric for c in comparisons}
+    metrics = [
+        m
+        for m in compared.criteria.metrics.values()
+        if m is compared.loss or (m.name in names and m.has_leader and not m.misleading)
+    ]
+    metrics.sort(key=lambda m: (m is not compared.loss, not m.scale_free, points_first(m), -(m.level or 0)))
+    return [metric.name for metric in metrics]
 
 
-def leaders(comparisons: list[Comparison], models: dict[str, Model], field: ComparedRows) -> dict[str, str]:
+def find_leaders(comparisons: list[Comparison], models: dict[str, Model], compared: ComparedRows) -> dict[str, str]:
     """The model with the lowest score on each metric that was compared. The differences settle rounded ties."""
     found = {}
-    for metric in _order(comparisons, field):
-        contests = [c for c in comparisons if c.metric == metric]
-        compared = {name for c in contests for name in (c.a, c.b)}
-        behind = Counter(c.a if c.difference > 0 else c.b for c in contests if c.difference)
-        scores = {name: (m.metrics[metric].value or 0, behind[name]) for name, m in models.items() if name in compared}
+    for metric in _order(comparisons, compared):
+        pairs = [c for c in comparisons if c.metric == metric]
+        present = {name for c in pairs for name in (c.a, c.b)}
+        behind = Counter(c.a if c.difference > 0 else c.b for c in pairs if c.difference)
+        scores = {name: (m.metrics[metric].value or 0, behind[name]) for name, m in models.items() if name in present}
         if scores:
             found[metric] = min(scores, key=scores.__getitem__)
     return found
 
 
-def choose(comparisons: list[Comparison], models: dict[str, Model], field: ComparedRows) -> Choice:
+def choose(comparisons: list[Comparison], models: dict[str, Model], compared: ComparedRows, checks: Checks) -> Choice:
     """Whether a model beats the named baseline is for its own check to say, so that the two cannot disagree."""
-    baseline, of_all = field.settings.baseline, _best(comparisons, models, field)
+    baseline, of_all = compared.settings.baseline, _best(comparisons, models, compared, checks)
     if baseline is None or not comparisons:
         return of_all
     reviewed = {name: model for name, model in models.items() if name != baseline}
     statuses = {name: check.status for name in reviewed for check in models[name].checks if check.kind == "baseline"}
     ahead = [name for name, status in statuses.items() if status == "pass"]
-    among_them = _best([c for c in comparisons if baseline not in (c.a, c.b)], reviewed, field)
+    among_them = _best([c for c in comparisons if baseline not in (c.a, c.b)], reviewed, compared, checks)
     best = among_them.model if len(reviewed) > 1 else next(iter(reviewed))
     chosen = best if best in ahead else None
     if set(statuses.values()) == {"problem"}:
@@ -61,13 +60,11 @@ def choose(comparisons: list[Comparison], models: dict[str, Model], field: Compa
     return replace(choice, model=None) if chosen in choice.barred else choice
 
 
-def _best(comparisons: list[Comparison], models: dict[str, Model], field: ComparedRows) -> Choice:
+def _best(comparisons: list[Comparison], models: dict[str, Model], compared: ComparedRows, checks: Checks) -> Choice:
     """A model is chosen if it beats every sound rival on some metric, and none of them beats it on any."""
-    comparisons = _deciding(comparisons, field)
-    order = _order(comparisons, field)
-    # Against a named baseline, that check decides the choice itself.
-    grave = ("units", "leakage") if field.settings.baseline else ("units", "leakage", "baseline")
-    barred = {name: fault for name, model in models.items() if (fault := _bar(model, grave))}
+    comparisons = _deciding(comparisons, compared)
+    order = _order(comparisons, compared)
+    barred = _barred(models, checks, compared.settings)
     wins = [(c.better, c.b if c.better == c.a else c.a, c.metric) for c in comparisons if c.better]
     sound = [name for name in models if name not in barred]
     for name in sound:
@@ -81,42 +78,45 @@ def _best(comparisons: list[Comparison], models: dict[str, Model], field: Compar
     return Choice(None, [metric for metric in order if any(c.metric == metric for c in comparisons)], barred)
 
 
-def _deciding(comparisons: list[Comparison], field: ComparedRows) -> list[Comparison]:
-    """Those on a field's loss or, lest the largest series decide, on the scaled metrics; or else all.
+def _deciding(comparisons: list[Comparison], compared: ComparedRows) -> list[Comparison]:
+    """Those on the declared loss or, lest the largest series decide, on the scale-free metrics; or else all.
 
     Scores of quantiles and intervals also decide between two models that the former cannot tell apart.
     """
-    first = [field.loss] if field.loss else MEASURES
-    chosen = [c for c in comparisons if c.metric in first] or comparisons
-    if point_loss(field.data.actual) == "rmse":
-        chosen = [c for c in chosen if c.metric not in OF_ABSOLUTE_ERRORS]
-    metrics, settled = {c.metric for c in chosen}, {(c.a, c.b) for c in chosen if c.better}
-    return [c for c in comparisons if c.metric in metrics or (is_of_spread(c.metric) and (c.a, c.b) not in settled)]
+    metrics = compared.criteria.metrics
+    chosen = [
+        c for c in comparisons if metrics[c.metric] is compared.loss or metrics[c.metric].scale_free
+    ] or comparisons
+    if not compared.loss and mostly_zero(compared.data.actual):
+        chosen = [c for c in chosen if metrics[c.metric].best_constant != "median"]
+    names, settled = {c.metric for c in chosen}, {(c.a, c.b) for c in chosen if c.better}
+    return [
+        c
+        for c in comparisons
+        if c.metric in names or (metrics[c.metric].needs != "point" and (c.a, c.b) not in settled)
+    ]
 
 
-def _bar(model: Model, grave: tuple[str, ...]) -> CheckRef | None:
-    problems = (check for check in model.checks if check.status == "problem")
-    return next((c.ref for c in problems if c.kind in grave or _is_gross_bias(c)), None)
+def _barred(models: dict[str, Model], checks: Checks, settings: Settings) -> dict[str, CheckRef]:
+    """The models with a fault that no score makes up for, each with the first such fault."""
+    found: dict[str, CheckRef] = {}
+    for name, model in models.items():
+        for check in model.checks:
+            disqualifies = checks[check.kind].disqualifies
+            if check.status == "problem" and disqualifies and disqualifies(check, settings):
+                found.setdefault(name, check.ref)
+    return found
 
 
-def _is_gross_bias(check: Check) -> bool:
-    if check.kind == "ratio_level":
-        return True
-    if check.kind != "bias" or not check.places:
-        return False
-    share = check.places[0].scaled_share
-    return abs(share) >= GROSS_BIAS if share is not None else (check.effect or 0) >= GROSS_BIAS
-
-
-def flips(data: Predictions, comparisons: list[Comparison], models: dict[str, Model]) -> list[Flip]:
+def find_flips(comparisons: list[Comparison], models: dict[str, Model], compared: ComparedRows) -> list[Flip]:
     """Pairs that MAE and RMSE rank differently, with one difference more than noise. The best models come first."""
-    if any(c.metric in MEASURES for c in comparisons):  # neither decides the choice then
-        return []
+    if compared.loss or any(compared.criteria.metrics[c.metric].scale_free for c in comparisons):
+        return []  # neither decides the choice then
     by_mae, by_rmse = ([c for c in comparisons if c.metric == metric] for metric in ("mae", "rmse"))
     pairs = zip(by_mae, by_rmse, strict=True)
     split = [(mae, rmse) for mae, rmse in pairs if mae.difference * rmse.difference < 0 and (mae.better or rmse.better)]
     split.sort(key=lambda pair: sum(models[name].metrics["mae"].value or 0 for name in (pair[0].a, pair[0].b)))
-    return [_flip(data, mae, rmse) for mae, rmse in split[:MOST_FLIPS]]
+    return [_flip(compared.data, mae, rmse) for mae, rmse in split[:MOST_FLIPS]]
 
 
 def _flip(data: Predictions, mae: Comparison, rmse: Comparison) -> Flip:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from regreport.audit import changes, privacy, provenance, requirements
 from regreport.audit.rules import metrics_by_level, read_rules
-from regreport.checks import catalogue, outcome
+from regreport.checks import outcome
 from regreport.checks.examined import Examined
+from regreport.checks.methods import methods
 from regreport.checks.prepare import prepare
 from regreport.compute import scope, scoring
 from regreport.compute.analysis import analyse
 from regreport.compute.comparison import rank
-from regreport.domains.backtest import summary as backtest
-from regreport.metrics.catalogue import describe
+from regreport.compute.plan import describe_metrics, plan_for
 from regreport.metrics.shared_scale import shared_divisor
 from regreport.read.loaded import Loaded
 from regreport.schema import results
@@ -37,43 +37,47 @@ def compute(loaded: Loaded, progress: Progress = silent, earlier: changes.Earlie
 
 def _compute(loaded: Loaded, progress: Progress) -> Result:
     data, settings, split = loaded.data, loaded.settings, loaded.split
-    rules = read_rules(settings, [forecast.name for forecast in data.forecasts])
+    plan = plan_for(settings, data)
+    rules = read_rules(settings, [forecast.name for forecast in data.forecasts], plan.criteria.metrics)
     by_level = metrics_by_level(rules)
     progress(f"Binning {len(data):,} rows")
     divisor = parallel.meanwhile(lambda: shared_divisor(data, settings), len(data))
     examined = Examined.of(data, privacy.least_rows(settings))
     record = parallel.meanwhile(lambda: provenance.record(loaded), len(data))
-    field = scoring.field_of(data, examined.periods, settings, divisor())
-    of_the_mean = parallel.meanwhile(lambda: scoring.of_the_mean(data, settings, field.divisor), len(data))
-    models, notes = {}, scope.shared_notes(data, examined, settings)
+    compared = scoring.compared_rows(data, examined.periods, plan.criteria, divisor())
+    of_the_mean = parallel.meanwhile(lambda: scoring.of_the_mean(compared), len(data))
+    models, remarks = {}, scope.shared_notes(plan.criteria.design(data), examined, settings)
     for position, forecast in enumerate(data.forecasts, 1):
         progress(f"Checking {forecast.name} ({position} of {len(data.forecasts)})")
-        case = replace(prepare(data, split, examined, forecast, settings), untrimmed=loaded.untrimmed)
-        models[forecast.name] = analyse(case, field.divisor, by_level, loaded.unscored.share)
-        notes += scope.notes_on(case)
+        case = replace(prepare(data, split, examined, forecast, plan.criteria), untrimmed=loaded.untrimmed)
+        models[forecast.name] = analyse(case, plan, compared, by_level, loaded.unscored.share)
+        remarks += scope.notes_on(case)
 
     progress("Summing up")
     judged = {name: model for name, model in models.items() if name != settings.baseline} or models
     comparisons, ranking, conclusion = list[Comparison](), None, next(iter(models.values())).verdict
     if len(models) > 1:
-        comparisons, ranking, standing = rank(field, models)
-        conclusion = verdict.of_several(judged, standing)
+        comparisons, ranking, of_the_choice = rank(compared, models, plan.checks)
+        conclusion = verdict.of_several(judged, of_the_choice)
     warnings = loaded.warnings + privacy.warnings_on(models.values())
     holdout = split.samples.names[split.holdout] if split else None
-    return Result(
+    kinds = {check.kind for model in models.values() for check in model.checks}
+    result = Result(
         SCHEMA_VERSION,
         conclusion,
         loaded.rows,
-        Scope(holdout, loaded.not_examined, notes, warnings, len(data) if data.whole else None),
+        Scope(holdout, loaded.not_examined, remarks, warnings, len(data) if data.whole else None),
         of_the_mean(),
         models,
         comparisons,
         ranking,
-        requirements.assess(rules, models, loaded, field),
+        requirements.assess(rules, models, loaded, compared),
         record(),
         outcome=outcome.worst([model.outcome for model in judged.values()]),
-        methods=catalogue.methods({c.kind for model in models.values() for c in model.checks}, settings),
-        backtest=backtest.summarise(field),
-        loss=field.loss,
-        metrics={name: describe(name) for model in models.values() for name in model.metrics},
+        methods=methods((check for check in plan.checks.values() if check.kind in kinds), settings.thresholds),
+        loss=compared.loss.name if compared.loss else None,
     )
+    for domain in plan.domains:
+        result = domain.extend_result(result, compared)
+    result = replace(result, ranking=result.ranking and privacy.redact_ranking(result.ranking, settings))
+    return describe_metrics(result, plan.criteria.metrics)

@@ -1,1 +1,1 @@
-"""Back-tests, valuation and insurance, each with its own metrics, checks, words and figures."""
+"""Fields of application. Each adds its own metrics, checks and words through `interface.Domain`."""

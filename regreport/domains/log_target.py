@@ -1,20 +1,62 @@
-"""For a target that was given as logarithms."""
+"""What --log-target changes in a review: the smearing factor, and metrics on the logarithms."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from regreport.metrics.model_rows import Sample
+from regreport.checks.case import Case
+from regreport.checks.definition import Checks
+from regreport.compute import scoring
+from regreport.domains.interface import Domain, reworded
+from regreport.metrics.definition import MetricDefinition
+from regreport.metrics.model_rows import ModelRows
+from regreport.schema.findings import Finding
 from regreport.schema.predictions import Forecast
+from regreport.schema.results import Model
+from regreport.settings.declared import LOG_BASES
 from regreport.stats.arrays import divide
-from regreport.stats.estimates import Scores
+from regreport.wording.context import Context, Message, leans_under
+
+ON_LOGS = ("mae", "rmse", "r2", "bias")
+# Duan's (1983) factor: what predictions that were fitted as logarithms must be multiplied by to be means.
+SMEARING = MetricDefinition(
+    "Smearing factor",
+    "number",
+    "mean y / p, row by row",
+    name="smearing",
+    family="logs",
+    row_value=lambda rows: divide(rows.actual, rows.predicted),
+    nonnegative=True,
+    requires="--log-target and a point prediction",
+)
 
 
-def smearing(s: Sample) -> Scores:
-    """Duan's (1983) factor: what predictions that were fitted as logarithms must be multiplied by to be means."""
-    return s.groups.average(divide(s.actual, s.predicted)).log_interval()
+class LogTarget(Domain):
+    @property
+    def applies(self) -> bool:
+        return self.settings.log_target is not None
+
+    def metrics(self) -> list[MetricDefinition]:
+        return [replace(SMEARING, computed=self.applies)]
+
+    def checks(self, usual: Checks) -> Checks:
+        return reworded(usual, "bias", _with_smearing)
+
+    def extend_model(self, model: Model, case: Case, rows: ModelRows) -> Model:
+        base = LOG_BASES[str(self.settings.log_target)]
+        actual, predicted = (np.log(values) / np.log(base) for values in (rows.actual, rows.predicted))
+        forecast = Forecast(rows.forecast.name, rows.forecast.point, predicted)
+        logs = replace(rows, data=replace(rows.data, actual=actual), forecast=forecast)
+        return replace(model, on_logs=scoring.score(logs, [case.criteria.metrics[name] for name in ON_LOGS])[0])
 
 
-def on_logs(s: Sample, base: float) -> Sample:
-    actual, predicted = (np.log(values) / np.log(base) for values in (s.actual, s.predicted))
-    return replace(s, actual=actual, forecast=Forecast(s.forecast.name, s.forecast.point, predicted))
+def _with_smearing(message: Message, finding: Finding, context: Context) -> Message:
+    factor = context.metrics["smearing"]
+    if not finding.places or not leans_under(finding.places[0]) or (factor.value or 0) <= 1:
+        return message
+    text = (
+        f"{message.text} Undoing a logarithm gives a typical value, which falls short of the mean. The smearing "
+        f"factor is {context.figure('smearing', factor)}."
+    )
+    advice = "If totals or means matter, multiply the predictions by that factor, estimated on the training rows."
+    return replace(message, text=text, advice=advice)

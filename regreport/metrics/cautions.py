@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from regreport.metrics.model_rows import Sample
+from regreport.metrics.model_rows import ModelRows
 from regreport.schema.checks import Metric
-from regreport.schema.findings import Misleading
+from regreport.schema.conclusions import Misleading
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.settings.limits import MIN_CHECK_ROWS
 from regreport.stats.arrays import divide, sum_by
@@ -24,40 +24,39 @@ def mostly_zero(actual: Floats) -> bool:
 
 
 def find_misleading(
-    s: Sample, metrics: dict[str, Metric], levels: dict[str, Ints], *, curved: bool, least: int, of_means: bool
+    rows: ModelRows, metrics: dict[str, Metric], levels: dict[str, Ints], *, curved: bool, least: int
 ) -> list[Misleading]:
-    """`levels` are the segments and the clusters, as codes; `curved` says that the residuals are known to bend.
-
-    `of_means` says that the field prices means, so that no caution may recommend an absolute error.
-    """
+    """`levels` are the segments and the clusters, as codes; `curved` says that the residuals are known to bend."""
     values = {name: metric.value for name, metric in metrics.items() if metric.value is not None}
     if not values.get("rmse"):
         return []
-    r2 = _r2(s, values, levels, curved)
-    if mostly_zero(s.actual) and s.forecast.point == "mean":  # the other cautions would recommend MAE or WAPE
+    r2 = _r2(rows, values, levels, curved)
+    if mostly_zero(rows.actual) and rows.forecast.point == "mean":  # the other cautions would recommend MAE or WAPE
         return [Misleading("mae", "mostly zero"), *filter(None, [r2])]
-    if of_means and s.forecast.point == "mean":
-        return [Misleading("wape", "favours median"), *filter(None, [r2])]
-    size = np.abs(s.actual)
+    size = np.abs(rows.actual)
     near_zero = size <= NEAR_ZERO * (np.median(size[size > 0]) if size.any() else 0)
-    return list(filter(None, [_rmse(s, values, least), r2, _mape(s, values, near_zero), _smape(s, values, near_zero)]))
+    return list(
+        filter(None, [_rmse(rows, values, least), r2, _mape(rows, values, near_zero), _smape(rows, values, near_zero)])
+    )
 
 
-def _rmse(s: Sample, values: dict[str, float], least: int) -> Misleading | None:
+def _rmse(rows: ModelRows, values: dict[str, float], least: int) -> Misleading | None:
     ratio = values["rmse"] / values["mae"]
     if ratio < RMSE_TO_MAE:
         return None
-    carried = np.cumsum(np.sort(s.groups.weight * s.squared)[::-1])
-    rows = max(int(np.searchsorted(carried, carried[-1] / 2)) + 1, least)
-    return Misleading("rmse", "few carry it", rows, float(carried[rows - 1] / carried[-1]), ratio)
+    carried = np.cumsum(np.sort(rows.groups.weight * rows.squared)[::-1])
+    count = max(int(np.searchsorted(carried, carried[-1] / 2)) + 1, least)
+    return Misleading("rmse", "few carry it", count, float(carried[count - 1] / carried[-1]), ratio)
 
 
-def _r2(s: Sample, values: dict[str, float], levels: dict[str, Ints], curved: bool) -> Misleading | None:
+def _r2(rows: ModelRows, values: dict[str, float], levels: dict[str, Ints], curved: bool) -> Misleading | None:
     r2 = values.get("r2", 0)
     if r2 < -_ROUND_OFF:
         return Misleading("r2", "negative")
     if r2 >= POOLED_R2:
-        within = {name: 1 - values["mse"] / spread for name, codes in levels.items() if (spread := _within(s, codes))}
+        within = {
+            name: 1 - values["mse"] / spread for name, codes in levels.items() if (spread := _within(rows, codes))
+        }
         name = min(within, key=within.__getitem__, default=None)
         if name is not None and within[name] < r2 / 2:
             return Misleading("r2", "pooled", value=within[name], column=name)
@@ -66,22 +65,22 @@ def _r2(s: Sample, values: dict[str, float], levels: dict[str, Ints], curved: bo
     return None
 
 
-def _within(s: Sample, codes: Ints) -> float:
+def _within(rows: ModelRows, codes: Ints) -> float:
     """The actual's mean squared distance from its level's mean; 0 if the levels are too small to tell."""
     if len(codes) < LEVEL_ROWS * (int(codes.max()) + 1):
         return 0.0
-    weight = s.groups.weight
-    distance = s.actual - divide(sum_by(codes, weight * s.actual), sum_by(codes, weight))[codes]
-    spread = float(s.groups.mean(distance * distance)[0])
-    return spread if spread > _ROUND_OFF * s.groups.mean(s.squared)[0] else 0.0
+    weight = rows.groups.weight
+    distance = rows.actual - divide(sum_by(codes, weight * rows.actual), sum_by(codes, weight))[codes]
+    spread = float(rows.groups.mean(distance * distance)[0])
+    return spread if spread > _ROUND_OFF * rows.groups.mean(rows.squared)[0] else 0.0
 
 
-def _mape(s: Sample, values: dict[str, float], near_zero: Bools) -> Misleading | None:
-    if zeros := int((s.actual == 0).sum()):
+def _mape(rows: ModelRows, values: dict[str, float], near_zero: Bools) -> Misleading | None:
+    if zeros := int((rows.actual == 0).sum()):
         return Misleading("mape", "zeros", zeros)
     if "mape" not in values or "wape" not in values:
         return None
-    share = float(s.groups.mean(divide(100 * s.absolute, np.abs(s.actual)) * near_zero)[0] / values["mape"])
+    share = float(rows.groups.mean(divide(100 * rows.absolute, np.abs(rows.actual)) * near_zero)[0] / values["mape"])
     if share >= NOTABLE_SHARE:
         return Misleading("mape", "near zero", int(near_zero.sum()), share, NEAR_ZERO)
     if values["mape"] > MAPE_TO_WAPE * values["wape"]:
@@ -89,11 +88,11 @@ def _mape(s: Sample, values: dict[str, float], near_zero: Bools) -> Misleading |
     return None
 
 
-def _smape(s: Sample, values: dict[str, float], near_zero: Bools) -> Misleading | None:
-    candidates = near_zero | (s.actual * s.predicted <= 0)
+def _smape(rows: ModelRows, values: dict[str, float], near_zero: Bools) -> Misleading | None:
+    candidates = near_zero | (rows.actual * rows.predicted <= 0)
     if not candidates.any() or not values.get("smape"):
         return None
-    terms = divide(2 * s.absolute, np.abs(s.actual) + np.abs(s.predicted))
+    terms = divide(2 * rows.absolute, np.abs(rows.actual) + np.abs(rows.predicted))
     affected = candidates & (terms > 1)
-    share = float(100 * s.groups.mean(terms * affected)[0] / values["smape"])
+    share = float(100 * rows.groups.mean(terms * affected)[0] / values["smape"])
     return Misleading("smape", "near zero", int(affected.sum()), share) if share >= NOTABLE_SHARE else None

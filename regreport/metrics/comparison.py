@@ -1,6 +1,6 @@
 """Paired differences between models: the test of Diebold and Mariano (1995), of the mean difference in loss."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -9,14 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from regreport.domains import metric_set as fields
-from regreport.domains.backtest.metrics import MEASURES, terms_of
-from regreport.domains.insurance.metrics import in_domain
-from regreport.metrics.baseline import BySeries, Yardstick, measures
-from regreport.metrics.losses import is_of_spread, losses, point_loss
-from regreport.metrics.model_rows import groups_over
-from regreport.metrics.quantile import all_intervals, name_at, scored_level
+from regreport.metrics.criteria import Criteria
+from regreport.metrics.definition import MetricDefinition
+from regreport.metrics.model_rows import ModelRows
 from regreport.metrics.questions import Answers, Average, Mean
+from regreport.metrics.skill import point_loss
 from regreport.schema.predictions import Floats, Forecast, Predictions
 from regreport.schema.results import Comparison
 from regreport.settings.declared import Settings
@@ -35,28 +32,37 @@ class ComparedRows:
 
     data: Predictions
     periods: Periods | None
-    settings: Settings
+    criteria: Criteria
     divisor: Floats | float
-    yardstick: Yardstick | None = None
     answers: Answers = field(default_factory=Answers, init=False)
 
-    @cached_property
-    def loss(self) -> str | None:
-        """The metric that decides, if a metric set chooses one."""
-        return fields.deciding_loss(self.data, self.data.forecasts, self.settings)
+    @property
+    def settings(self) -> Settings:
+        return self.criteria.settings
 
     @cached_property
-    def point_loss(self) -> str:
+    def loss(self) -> MetricDefinition | None:
+        return self.criteria.declared_loss(self.data, self.data.forecasts)
+
+    @cached_property
+    def point_loss(self) -> MetricDefinition:
         """The metric on which point predictions win a place or a series."""
         return self.loss or point_loss(self.data.actual)
 
-    def losses(self, metric: str, forecast: Forecast) -> Floats:
-        if self.yardstick and metric in MEASURES:
-            by_series = BySeries.of(self.yardstick, Groups.of(self.data.weight))
-            return terms_of(metric, by_series, self.data.actual, forecast)
-        if metric == "scaled_mae":
-            return self.losses("mae", forecast) / self.divisor
-        return losses(metric, self.data.actual, forecast, self.settings)
+    @cached_property
+    def everyone(self) -> Groups:
+        """All rows, in units that allow for every model's errors."""
+        return self.groups(np.abs(self.data.actual - forecast.centre) for forecast in self.data.forecasts)
+
+    @cached_property
+    def _independent(self) -> Groups:
+        return Groups.of(self.data.weight)
+
+    def groups(self, values: Iterable[Floats]) -> Groups:
+        return self.criteria.design(self.data).groups(values, self.periods)
+
+    def rows(self, forecast: Forecast, groups: Groups | None = None) -> ModelRows:
+        return self.criteria.rows(self.data, forecast, groups or self._independent, self.divisor)
 
 
 _Paired = tuple[Estimate, Floats, Floats]
@@ -65,118 +71,109 @@ _GAPS, _FIRST, _SECOND = Average(itemgetter(0)), Mean(itemgetter(1)), Mean(itemg
 
 @dataclass(frozen=True)
 class Pairing:
-    """A question to a field: the mean gap between two models' losses, and the mean loss of each."""
+    """A question of the compared rows: the mean gap between two models' losses, and the mean loss of each."""
 
     a: str
     b: str
-    metric: str
+    metric: MetricDefinition
     factor: float  # multiplies b's losses
 
-    def answer(self, field: ComparedRows) -> _Paired:
-        gaps, first, second = self._terms(field)
-        groups = groups_over(field.data, [gaps], field.periods)
-        if field.yardstick and self.metric in MEASURES:
-            groups = BySeries.of(field.yardstick, groups).groups
+    def answer(self, compared: ComparedRows) -> _Paired:
+        gaps, first, second = self._terms(compared)
+        groups = compared.groups([gaps])
+        if self.metric.regroup:
+            groups = self.metric.regroup(compared.rows(compared.data.forecast(self.a), groups))
         return groups.average(gaps), groups.mean(first), groups.mean(second)
 
-    def of_part(self, field: ComparedRows, groups: Groups, guess: _Paired) -> tuple[Any, ...]:
-        terms = self._terms(field)
+    def of_part(self, compared: ComparedRows, groups: Groups, guess: _Paired) -> tuple[Any, ...]:
+        terms = self._terms(compared)
         means = _FIRST.of_part(terms, groups, guess[1]), _SECOND.of_part(terms, groups, guess[2])
         return _GAPS.of_part(terms, groups, guess[0]), *means
 
     def finish(self, added: tuple[Any, ...], guess: _Paired) -> _Paired:
         return _GAPS.finish(added[0], guess[0]), _FIRST.finish(added[1], guess[1]), _SECOND.finish(added[2], guess[2])
 
-    def _terms(self, field: ComparedRows) -> tuple[Floats, Floats, Floats]:
-        first = field.losses(self.metric, field.data.forecast(self.a))
-        second = field.losses(self.metric, field.data.forecast(self.b)) * self.factor
+    def _terms(self, compared: ComparedRows) -> tuple[Floats, Floats, Floats]:
+        first = self.metric.values(compared.rows(compared.data.forecast(self.a)))
+        second = self.metric.values(compared.rows(compared.data.forecast(self.b))) * self.factor
         return first - second, first, second
 
 
 @dataclass(frozen=True)
 class Unbounded:
-    """A question to a field: how many of the values that a metric judges are infinite. A sample may hold none."""
+    """A question: how many of the values that a metric judges are infinite. A sample may hold none."""
 
     model: str
-    metric: str
+    metric: MetricDefinition
 
-    def answer(self, field: ComparedRows) -> int:
-        return sum(int(np.isinf(values).sum()) for values in _scored(field.data.forecast(self.model), self.metric))
+    def answer(self, compared: ComparedRows) -> int:
+        columns = self.metric.scored_columns(compared.data.forecast(self.model))
+        return sum(int(np.isinf(values).sum()) for values in columns)
 
-    def of_part(self, field: ComparedRows, groups: Groups, guess: int) -> int:
-        return self.answer(field)
+    def of_part(self, compared: ComparedRows, groups: Groups, guess: int) -> int:
+        return self.answer(compared)
 
     def finish(self, added: int, guess: int) -> int:
         return added
 
 
-def compare(field: ComparedRows) -> list[Comparison]:
-    contests = list(_contests(field))
-    found = parallel.each(lambda contest: difference(field, *contest, len(contests)), contests, len(field.data))
-    misleading = fields.misleading(field.settings)
-    return [replace(c, better=None) if c.metric in misleading else c for c in found]
+def compare(compared: ComparedRows) -> list[Comparison]:
+    pairs = list(_pairs(compared))
+    found = parallel.each(lambda pair: difference(compared, *pair, len(pairs)), pairs, len(compared.data))
+    return [replace(c, better=None) if compared.criteria.metrics[c.metric].misleading else c for c in found]
 
 
-def _contests(field: ComparedRows) -> Iterator[tuple[Forecast, Forecast, str]]:
-    data, settings = field.data, field.settings
-    scaled = {} if field.loss else measures(field.yardstick)  # a field's loss is the same with or without series
-    levels = _interval_levels(data.forecasts)
-    for a, b in combinations(data.forecasts, 2):
-        if "none" not in (a.point, b.point):
-            yield from ((a, b, "mae"), (a, b, "rmse"))
-            if scaled:
-                yield from ((a, b, scaled["mae"]), (a, b, scaled["rmse"]))
-            elif isinstance(field.divisor, np.ndarray):
-                yield a, b, "scaled_mae"
-            valid = (in_domain(data.actual, forecast.centre, settings.power).all() for forecast in (a, b))
-            others = [name for chosen in fields.chosen(settings) for name in chosen.deviances] if all(valid) else []
-            for metric in dict.fromkeys([field.loss, *others]):
-                if metric and metric != "rmse":
-                    yield a, b, metric
-        spreads = ["wis"] if a.quantiles and a.quantiles.keys() == b.quantiles.keys() else []
-        shared = all_intervals(a).keys() & all_intervals(b).keys()
-        for metric in spreads + [name_at("interval_score", level) for level in levels if level in shared]:
-            if not sum(field.answers.ask(Unbounded(forecast.name, metric), field) for forecast in (a, b)):
-                yield a, b, scaled.get(metric, metric)
+def _pairs(compared: ComparedRows) -> Iterator[tuple[Forecast, Forecast, MetricDefinition]]:
+    """A declared loss is the same with or without series, so no scale-free metric is compared beside it."""
+    metrics = [m for m in compared.criteria.metrics.values() if m.computed and not (compared.loss and m.scale_free)]
+    replaced = {metric.replaces for metric in metrics}
+    metrics = sorted((m for m in metrics if m.name not in replaced), key=points_first)
+    for a, b in combinations(compared.data.forecasts, 2):
+        for metric in metrics:
+            if metric.needs == "quantiles" and a.quantiles.keys() != b.quantiles.keys():
+                continue
+            if _is_compared(compared, metric, a) and _is_compared(compared, metric, b):
+                yield a, b, metric
 
 
-def _interval_levels(forecasts: list[Forecast]) -> list[float]:
-    """Those to compare on. Where all models have an interval from the same quantiles, their WIS already scores it."""
-    holders: dict[float, list[Forecast]] = {}
-    for forecast in forecasts:
-        for level in all_intervals(forecast):
-            holders.setdefault(level, []).append(forecast)
-    declared = {round(level, 10) for forecast in forecasts for level in forecast.intervals}
-    unlike = {level for level, models in holders.items() if len({frozenset(m.quantiles) for m in models}) > 1}
-    return sorted(declared | unlike)
+def points_first(metric: MetricDefinition) -> int:
+    return ("point", "quantiles", "interval").index(metric.needs)
 
 
-def _scored(forecast: Forecast, metric: str) -> Sequence[Floats]:
-    """The columns of a model that this metric judges."""
-    if level := scored_level(metric):
-        return all_intervals(forecast)[level]
-    if is_of_spread(metric):
-        return [forecast.quantiles[level] for level in sorted(forecast.quantiles)]
-    return [forecast.centre]
+def _is_compared(compared: ComparedRows, metric: MetricDefinition, forecast: Forecast) -> bool:
+    if not metric.applies_to(forecast):
+        return False
+    if metric is compared.loss:
+        return True
+    if not metric.compared_if or not metric.compared_if(compared.rows(forecast)):
+        return False
+    return metric.needs == "point" or not compared.answers.ask(Unbounded(forecast.name, metric), compared)
 
 
 def difference(
-    field: ComparedRows, a: Forecast, b: Forecast, metric: str, family: int = 1, allowance: float = 1
+    compared: ComparedRows, a: Forecast, b: Forecast, metric: MetricDefinition, family: int = 1, margin: float = 0
 ) -> Comparison:
-    """a's score less `allowance` times b's, with Bonferroni's correction for a family of so many comparisons."""
-    pairing = Pairing(a.name, b.name, metric, allowance ** (2 if metric == "rmse" else 1))
-    estimate, (mean_a,), (mean_b,) = field.answers.ask(pairing, field)
-    # RMSE(a) − RMSE(b) = (MSE(a) − MSE(b)) / (RMSE(a) + RMSE(b))
-    scale = (mean_a**0.5 + mean_b**0.5 or 1.0) if metric == "rmse" else 1.0
+    """a's score less b's, with Bonferroni's correction for a family of so many comparisons.
+
+    b's score is first made worse by the share `margin`.
+    """
+    if not metric.can_pair:
+        raise ValueError(f"Models cannot be compared on {metric.name!r}.")
+    worse = 1 if metric.better == "lower" else -1
+    pairing = Pairing(a.name, b.name, metric, max(1 + worse * margin, 0) ** (2 if metric.root else 1))
+    with np.errstate(over="ignore", invalid="ignore"):
+        estimate, (mean_a,), (mean_b,) = compared.answers.ask(pairing, compared)
+    # √a − √b = (a − b) / (√a + √b)
+    scale = (mean_a**0.5 + mean_b**0.5 or 1.0) if metric.root else 1.0
     (scores,) = estimate.interval(ALPHA / family).scaled(1 / scale).metrics()
     gap = estimate.value[0] / scale
     if scores.low is None:
-        return Comparison(a.name, b.name, metric, gap, None, None, None, None, None)
-    columns = zip(_scored(a, metric), _scored(b, metric), strict=False)
+        return Comparison(a.name, b.name, metric.name, gap, None, None, None, None, None)
+    columns = zip(metric.scored_columns(a), metric.scored_columns(b), strict=False)
     alike = all(np.abs(first - second).max() <= _ROUND_OFF * np.abs(first).max() for first, second in columns)
-    own = 1.0 if alike and allowance == 1 else float(estimate.p_value()[0])
+    own = 1.0 if alike and not margin else float(estimate.p_value()[0])
     corrected = min(1.0, own * family)
     better = None
     if corrected < ALPHA:
-        better = a.name if gap < 0 else b.name
-    return Comparison(a.name, b.name, metric, gap, scores.low, scores.high, corrected, own, better)
+        better = a.name if worse * gap < 0 else b.name
+    return Comparison(a.name, b.name, metric.name, gap, scores.low, scores.high, corrected, own, better)

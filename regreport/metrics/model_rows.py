@@ -1,37 +1,47 @@
 """What a metric is computed from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from regreport.domains.backtest.design import units_of_scores
-from regreport.metrics.baseline import Yardstick
+from regreport.metrics.baseline import Baseline
 from regreport.metrics.questions import Answer, Answers, Question
-from regreport.schema.predictions import Floats, Forecast, Predictions
+from regreport.schema.predictions import Floats, Forecast, Ints, Predictions
+from regreport.schema.results import Totals
+from regreport.settings.declared import Settings
 from regreport.stats.groups import Groups
-from regreport.stats.persistence import allow_for_time
-from regreport.stats.units import Periods
 
 
 @dataclass(frozen=True)
-class Sample:
+class ModelRows:
     """One model's rows, in one group or many. A metric returns a value for each group."""
 
-    actual: Floats
+    data: Predictions
     forecast: Forecast
     groups: Groups
-    n_features: int | None = None
-    tweedie_power: float = 1.5
+    settings: Settings
     divisor: Floats | float = 1.0  # the error scale that all models share, with a mean of 1
-    yardstick: Yardstick | None = None
-    exposure: float = 1.0  # of a row whose weight is 1
+    baseline: Baseline | None = None
     mean_actual: Floats | None = None  # of each group, where these rows are only a part of it
     answers: Answers = field(default_factory=Answers, init=False)  # `replace` starts a new one
 
     def ask(self, question: Question[Answer]) -> Answer:
         return self.answers.ask(question, self)
+
+    def by(self, codes: Ints, count: int) -> "ModelRows":
+        return replace(self, groups=self.groups.by(codes, count))
+
+    def totals(self) -> list[Totals]:
+        """For each group, with the weights as they were given."""
+        given = self.data.given_weight
+        exposure = self.groups.total * (1.0 if given is None else float(given.mean()))
+        sums = exposure, exposure * self.groups.mean(self.actual), exposure * self.groups.mean(self.predicted)
+        return list(map(Totals, *(column.tolist() for column in sums)))
+
+    @property
+    def actual(self) -> Floats:
+        return self.data.actual
 
     @property
     def predicted(self) -> Floats:
@@ -64,10 +74,3 @@ def anchored_means(values: Floats, groups: Groups) -> tuple[Floats, Floats]:
     if groups.codes is not None:
         anchors[groups.codes] = values
     return anchors, groups.mean(values - groups.per_row(anchors))
-
-
-def groups_over(data: Predictions, series: Iterable[Floats], periods: Periods | None = None) -> Groups:
-    """All rows, with their clusters, and with blocks of time for as long as these series persist."""
-    if periods is None and data.time:
-        periods = Periods.of(data.time)
-    return Groups.of(data.weight, allow_for_time(*units_of_scores(data, periods), data.weight, series))

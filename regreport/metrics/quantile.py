@@ -1,164 +1,150 @@
 """The accuracy of quantiles and intervals."""
 
-import re
+from typing import Any
 
 import numpy as np
 
-from regreport.metrics.model_rows import Sample
+from regreport.metrics.definition import MetricDefinition, always, loss
+from regreport.metrics.intervals import all_intervals, name_at
+from regreport.metrics.model_rows import ModelRows
 from regreport.metrics.questions import At, Average, Mean, Proportion, Tally, Term
-from regreport.schema.predictions import Bools, Floats, Forecast
+from regreport.schema.predictions import Bools, Floats
 from regreport.schema.results import IntervalScore, QuantileScore
 from regreport.stats.estimates import Scores
+from regreport.wording import words
 
 UNBOUNDED = "Undefined: a quantile or a bound is infinite in some rows."
-USUAL_LEVELS = (0.5, 0.9)  # where not every interval can be given, the nearest to these stand in
-_OF_AN_INTERVAL = re.compile(r"(coverage|width|interval_score)_([1-9]\d?(?:\.\d{1,8})?|0\.\d{1,8})")
 
 
-def pinball_losses(actual: Floats, quantile: Floats, level: float) -> Floats:
-    residual = actual - quantile
-    return np.maximum(level * residual, (level - 1) * residual)
+def coverage(rows: ModelRows, level: float) -> Scores:
+    return rows.ask(Proportion(At(_is_inside, level))).scaled(100)
 
 
-def wis_losses(actual: Floats, forecast: Forecast) -> Floats:
-    """Twice the mean pinball loss: for a median and central intervals, the weighted interval score."""
-    total = np.zeros(len(actual))
-    for level, quantile in forecast.quantiles.items():
-        total += pinball_losses(actual, quantile, level)
-    return 2 * total / len(forecast.quantiles)
-
-
-def wis(s: Sample) -> Scores:
-    return _mean_loss(s, _wis_loss)
-
-
-def coverage(s: Sample, level: float) -> Scores:
-    return s.ask(Proportion(At(_is_inside, level))).scaled(100)
-
-
-def width(s: Sample, level: float) -> Scores:
+def width(rows: ModelRows, level: float) -> Scores:
     """Crossed ends make a width negative, so its interval is not on the log scale."""
-    widths = At(_width, level)
-    scores = s.ask(Average(At(_where_finite, widths), skewed=True)).interval()
-    if not s.ask(Tally(At(_is_crossed, level))).any():
+    scores = rows.ask(Average(At(_width, level), skewed=True)).interval()
+    if not rows.ask(Tally(At(_is_crossed, level))).any():
         scores = scores.within(0, np.inf)
-    return scores.undefined(_unbounded(s, widths), UNBOUNDED)
+    return scores.undefined(~np.isfinite(scores.value), UNBOUNDED)
 
 
-def interval_score(s: Sample, level: float) -> Scores:
-    return _mean_loss(s, At(_interval_loss, level))
-
-
-def interval_losses(actual: Floats, forecast: Forecast, level: float) -> Floats:
-    """Winkler's (1972) score: the width, plus 2 / (1 − level) times the distance by which the actual is outside."""
-    low, high = all_intervals(forecast)[level]
-    outside = np.maximum(low - actual, 0) + np.maximum(actual - high, 0)
-    return np.asarray(high - low + 2 / (1 - level) * outside)
-
-
-def name_at(stem: str, level: float) -> str:
-    """
-    >>> name_at("coverage", 0.9), name_at("width", 0.975), read_name("width_97.5"), read_name("mae")
-    ('coverage_90', 'width_97.5', ('width', 0.975), None)
-    """
-    return f"{stem}_{round(100 * level, 8):.10g}"
-
-
-def read_name(name: str) -> tuple[str, float] | None:
-    found = _OF_AN_INTERVAL.fullmatch(name)
-    return (found[1], round(float(found[2]) / 100, 10)) if found else None
-
-
-def scored_level(name: str) -> float | None:
-    """The level of the interval, if this metric is an interval score."""
-    found = read_name(name)
-    return found[1] if found and found[0] == "interval_score" else None
-
-
-def usual_levels(levels: list[float]) -> list[float]:
-    """Narrowest first. Of two that are equally near, the wider."""
-    widest_first = sorted(levels, reverse=True)
-    nearest = (min(widest_first, key=lambda level: round(abs(level - usual), 9)) for usual in USUAL_LEVELS if levels)
-    return sorted(set(nearest))
-
-
-def all_intervals(forecast: Forecast) -> dict[float, tuple[Floats, Floats]]:
-    """The declared intervals and the central pairs of quantiles, narrowest first."""
-    declared = {round(level, 10): ends for level, ends in forecast.intervals.items()}
-    return dict(sorted((central_intervals(forecast) | declared).items()))
-
-
-def central_intervals(forecast: Forecast) -> dict[float, tuple[Floats, Floats]]:
-    """The ends of each interval whose two levels are both given, narrowest first."""
-    quantiles = forecast.quantiles
-    lower = sorted((level for level in quantiles if level < 0.5 and round(1 - level, 10) in quantiles), reverse=True)
-    return {round(1 - 2 * level, 10): (quantiles[level], quantiles[round(1 - level, 10)]) for level in lower}
-
-
-def quantile_scores(s: Sample) -> list[QuantileScore]:
+def quantile_scores(rows: ModelRows) -> list[QuantileScore]:
     scores = []
-    for level in s.forecast.quantiles:
-        loss, covered = _finite_mean(s, At(_pinball_loss, level)), s.ask(Proportion(At(_is_below, level)))
-        scores.append(QuantileScore(level, loss, covered.value[0], covered.low[0], covered.high[0]))
+    for level in rows.forecast.quantiles:
+        pinball, covered = _finite_mean(rows, At(_pinball_loss, level)), rows.ask(Proportion(At(_is_below, level)))
+        scores.append(QuantileScore(level, pinball, covered.value[0], covered.low[0], covered.high[0]))
     return scores
 
 
-def interval_scores(s: Sample) -> list[IntervalScore]:
+def interval_scores(rows: ModelRows) -> list[IntervalScore]:
     scores = []
-    for level in all_intervals(s.forecast):
-        mean_width, covered = _finite_mean(s, At(_width, level)), s.ask(Proportion(At(_is_inside, level)))
+    for level in all_intervals(rows.forecast):
+        mean_width, covered = _finite_mean(rows, At(_width, level)), rows.ask(Proportion(At(_is_inside, level)))
         scores.append(IntervalScore(level, mean_width, covered.value[0], covered.low[0], covered.high[0]))
     return scores
 
 
-def _mean_loss(s: Sample, loss: Term) -> Scores:
-    return s.ask(Average(At(_where_finite, loss))).log_interval().undefined(_unbounded(s, loss), UNBOUNDED)
+def _finite_mean(rows: ModelRows, term: Term) -> float | None:
+    with np.errstate(invalid="ignore"):
+        (mean,) = rows.ask(Mean(term))
+    return float(mean) if np.isfinite(mean) else None
 
 
-def _finite_mean(s: Sample, term: Term) -> float | None:
-    (mean,) = s.ask(Mean(At(_where_finite, term)))
-    return None if _unbounded(s, term).any() else float(mean)
+def _pinball_loss(rows: ModelRows, level: float) -> Floats:
+    residual = rows.actual - rows.forecast.quantiles[level]
+    return np.maximum(level * residual, (level - 1) * residual)
 
 
-def _unbounded(s: Sample, term: Term) -> Bools:
-    return s.ask(Tally(At(_is_not_finite, term))) > 0
+def _wis_loss(rows: ModelRows) -> Floats:
+    """Twice the mean pinball loss: for a median and central intervals, the weighted interval score."""
+    total = np.zeros(len(rows.actual))
+    for level in rows.forecast.quantiles:
+        total += _pinball_loss(rows, level)
+    return 2 * total / len(rows.forecast.quantiles)
 
 
-def _where_finite(s: Sample, term: Term) -> Floats:
-    values = term(s)
-    return np.where(np.isfinite(values), values, 0)
+def _interval_loss(rows: ModelRows, level: float) -> Floats:
+    """Winkler's (1972) score: the width, plus 2 / (1 − level) times the distance by which the actual is outside."""
+    low, high = all_intervals(rows.forecast)[level]
+    outside = np.maximum(low - rows.actual, 0) + np.maximum(rows.actual - high, 0)
+    return np.asarray(high - low + 2 / (1 - level) * outside)
 
 
-def _is_not_finite(s: Sample, term: Term) -> Bools:
-    return np.asarray(~np.isfinite(term(s)))
-
-
-def _wis_loss(s: Sample) -> Floats:
-    return wis_losses(s.actual, s.forecast)
-
-
-def _pinball_loss(s: Sample, level: float) -> Floats:
-    return pinball_losses(s.actual, s.forecast.quantiles[level], level)
-
-
-def _interval_loss(s: Sample, level: float) -> Floats:
-    return interval_losses(s.actual, s.forecast, level)
-
-
-def _width(s: Sample, level: float) -> Floats:
-    low, high = all_intervals(s.forecast)[level]
+def _width(rows: ModelRows, level: float) -> Floats:
+    low, high = all_intervals(rows.forecast)[level]
     with np.errstate(invalid="ignore"):  # both ends may be infinite
         return high - low
 
 
-def _is_crossed(s: Sample, level: float) -> Bools:
-    return _width(s, level) < 0
+def _is_crossed(rows: ModelRows, level: float) -> Bools:
+    return _width(rows, level) < 0
 
 
-def _is_inside(s: Sample, level: float) -> Bools:
-    low, high = all_intervals(s.forecast)[level]
-    return (low <= s.actual) & (s.actual <= high)
+def _is_inside(rows: ModelRows, level: float) -> Bools:
+    low, high = all_intervals(rows.forecast)[level]
+    return (low <= rows.actual) & (rows.actual <= high)
 
 
-def _is_below(s: Sample, level: float) -> Bools:
-    return s.actual <= s.forecast.quantiles[level]
+def _is_below(rows: ModelRows, level: float) -> Bools:
+    return rows.actual <= rows.forecast.quantiles[level]
+
+
+WIS = loss(
+    "wis",
+    "WIS",
+    "target",
+    "2 · the mean over levels of the pinball loss",
+    _wis_loss,
+    family="quantile",
+    needs="quantiles",
+    requires="--quantile",
+    why_undefined=UNBOUNDED,
+    compared_if=always,
+    outliers="moderate",
+    use="To rank quantile forecasts that have the same levels.",
+)
+
+
+def of_an_interval(level: float) -> list[MetricDefinition]:
+    """Their names end in the level, in percent: coverage_90."""
+    percent = words.level(level)
+    coverage_name, width_name, score_name = (name_at(stem, level) for stem in ("coverage", "width", "interval_score"))
+    shared: dict[str, Any] = {"family": "interval", "needs": "interval", "level": level}
+    shared["requires"] = "an --interval of that level, or its two quantiles"
+    return [
+        MetricDefinition(
+            f"{percent} coverage",
+            "percent",
+            "100 · share of rows with low ≤ y ≤ high",
+            name=coverage_name,
+            formula_of=At(coverage, level),
+            **shared,
+        ),
+        MetricDefinition(
+            f"{percent} width",
+            "target",
+            "mean (high − low)",
+            name=width_name,
+            formula_of=At(width, level),
+            by_level=False,
+            **shared,
+        ),
+        loss(
+            score_name,
+            f"{percent} interval score",
+            "target",
+            "mean (high − low + 2 d / (1 − level)), with d the distance by which y is outside",
+            At(_interval_loss, level),
+            why_undefined=UNBOUNDED,
+            by_level=False,
+            compared_if=At(_tells_models_apart, level),
+            **shared,
+        ),
+    ]
+
+
+def _tells_models_apart(rows: ModelRows, level: float) -> bool:
+    """Not where all models have this interval from the same quantiles, whose WIS already scores it."""
+    holders = [forecast for forecast in rows.data.forecasts if level in all_intervals(forecast)]
+    is_declared = any(round(stated, 10) == level for forecast in holders for stated in forecast.intervals)
+    return is_declared or len({frozenset(forecast.quantiles) for forecast in holders}) > 1

@@ -18,7 +18,7 @@ from regreport.stats.estimates import Estimate, Scores
 from regreport.stats.groups import Groups
 from regreport.stats.sums import Sums, Weights
 
-Term: TypeAlias = Callable[[Any], Any]  # of the rows; it must be hashable, and able to travel to a worker
+Term: TypeAlias = Callable[[Any], Any]  # of the rows; a function or an At, which equals itself when it is built again
 Answer = TypeVar("Answer")
 
 

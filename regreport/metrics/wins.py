@@ -5,10 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.audit import privacy
-from regreport.domains import metric_set as fields
-from regreport.domains.bands import publishable, totals
+from regreport.audit.privacy import publishable
 from regreport.metrics.comparison import ComparedRows
-from regreport.metrics.model_rows import Sample
 from regreport.metrics.shared_scale import consensus_of
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Win
@@ -23,19 +21,19 @@ MOST_LEVELS = 12
 MOST_SEGMENTS = 6
 
 
-def find_wins(field: ComparedRows, sample: Sample, least: int) -> list[Win]:
+def find_wins(compared: ComparedRows, least: int) -> list[Win]:
     """Ranges are of the models' mean prediction, which favours none of them."""
-    data, everyone, metric = field.data, sample.groups, field.point_loss
+    data, everyone, metric = compared.data, compared.everyone, compared.point_loss
     forecasts = [forecast for forecast in data.forecasts if forecast.point != "none"]
     if len(forecasts) < 2:
         return []
     errors = {forecast.name: np.abs(data.actual - forecast.centre) for forecast in forecasts}
-    losses = {forecast.name: field.losses(metric, forecast) for forecast in forecasts}
+    losses = {forecast.name: metric.values(compared.rows(forecast)) for forecast in forecasts}
     bins = bin_column("", consensus_of(forecasts), data.weight, least=least)
     bands = publishable(bins.bands(RANGES, least=MIN_LEVEL_ROWS), bins, everyone, least)
     splits: list[tuple[str | None, list[str], Groups]] = []
     if len(bands) > 1:
-        labels = [values_of(bins.side(band), field.settings.unit) for band in bands]
+        labels = [values_of(bins.side(band), compared.settings.unit) for band in bands]
         splits.append((None, labels, everyone.by(bins.band_of_bin(bands)[bins.codes], len(bands))))
     for name, segment in sorted(data.segments.items(), key=lambda item: len(item[1].names))[:MOST_SEGMENTS]:
         splits.append((name, segment.names, everyone.by(segment.codes, len(segment.names))))
@@ -48,15 +46,15 @@ def find_wins(field: ComparedRows, sample: Sample, least: int) -> list[Win]:
     wins = []
     dominated = [privacy.dominated(groups.total, groups.weights.squares, least) for _, _, groups in splits]
     # The other places' totals would give a withheld one away.
-    metric_set = None if any(marks.any() for marks in dominated) else fields.leading(field.settings)
+    with_totals = compared.criteria.with_totals and not any(marks.any() for marks in dominated)
     for (on, labels, groups), cells, withheld in zip(splits, shown, dominated, strict=True):
         maes = {name: groups.mean(error) for name, error in errors.items()}
-        scores = {name: groups.mean(loss) ** (0.5 if metric == "rmse" else 1) for name, loss in losses.items()}
+        scores = {name: groups.mean(loss) ** (0.5 if metric.root else 1) for name, loss in losses.items()}
         better = _clear_leaders(groups, losses, scores, alpha)
-        sums = totals(replace(sample, groups=groups), metric_set)
+        sums = compared.rows(forecasts[0], groups).totals() if with_totals else None
         for i in (cell for cell in cells if not withheld[cell]):
             own_maes, own_scores = ({name: means[i] for name, means in table.items()} for table in (maes, scores))
-            shared = (cell := sums[i]) and replace(cell, expected=None)
+            shared = replace(sums[i], expected=None) if sums else None
             wins.append(Win(on, labels[i], groups.rows[i], own_maes, better[i], own_scores, shared))
     return wins
 

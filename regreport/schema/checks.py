@@ -1,32 +1,18 @@
 """What a check found, as it is stored."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import UNSET, UnsetType
 
-Kind = Literal[
-    "bias", "slope", "curvature", "funnel", "segment", "pocket", "drift", "autocorrelation", "outliers",
-    "overfit", "baseline", "coverage", "crossing", "headroom", "units", "leakage", "range",
-    "ratio_level", "uniformity", "regressivity", "unexamined", "cluster",
-]  # fmt: skip
+Kind: TypeAlias = str  # of a check, such as "bias"
 Status = Literal["problem", "caution", "minor", "pass", "inconclusive", "skipped"]
 Section = Literal["accuracy", "shape", "spread", "misses", "features", "segments", "time", "quantiles", "field"]
-# The kinds that find a pattern in the mean error.
-PATTERNS: tuple[Kind, ...] = ("bias", "slope", "curvature", "segment", "pocket", "drift")
 
 # The notes of metrics under --aggregate-only.
 WITHHELD = "Withheld: it would give away single rows."
 SAMPLED = "From the sampled rows."
 ROUNDED = "Rounded to three digits, since it may be one row's value."
-
-
-def needed_for_clear(model: str, point: str, of_its_field: list[Kind]) -> list[tuple[Kind, str | None]]:
-    """The checks that a clear model passes, each with its column. Without a mean, coverage stands in for the shape."""
-    shape: list[tuple[Kind, str | None]] = [("slope", model), ("curvature", model)]
-    if point != "mean":
-        shape = [("coverage", None)]
-    return [("baseline", None), *((kind, None) for kind in of_its_field), ("bias", None), *shape]
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,3 +24,4 @@ class MetricDescription:
     outliers: str = ""
     use: str = ""
     customary: tuple[float, float] | None = None
+    proper_name: bool = False  # the label keeps its capital within a sentence

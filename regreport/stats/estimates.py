@@ -30,6 +30,9 @@ class Scores:
         ends = offset + factor * self.low, offset + factor * self.high
         return Scores(offset + factor * self.value, np.minimum(*ends), np.maximum(*ends), self.notes)
 
+    def root(self) -> "Scores":
+        return Scores(np.sqrt(self.value), np.sqrt(self.low), np.sqrt(self.high))
+
     def within(self, low: float, high: float) -> "Scores":
         return replace(self, low=np.clip(self.low, low, high), high=np.clip(self.high, low, high))
 

@@ -18,7 +18,7 @@ BLOCK_PER_MEMORY = 4  # a block grows by this many periods for each period of me
 MOST_INFLATION = 3.0  # a longer memory than the blocks can hold is a drift, which has its own check
 MOST_CORRELATION = 0.99
 LAG_SHARE = 0.25  # of the periods: correlations at longer lags rest on too few pairs
-TAMED_SHARE = 0.01  # at each end
+WINSORISED_SHARE = 0.01  # at each end
 
 
 def allow_for_time(
@@ -51,7 +51,7 @@ def memory(periods: Periods, weight: Floats, values: Floats) -> float:
     It is the larger of two estimates. The sum of the correlations, while they stay positive, sees long memories;
     that of an autoregression, with Kendall's (1954) correction, is not too small in a short series.
     """
-    totals = divide(periods.sums(weight * tamed(values, weight)), np.sqrt(periods.sums(weight * weight)))
+    totals = divide(periods.sums(weight * winsorised(values, weight)), np.sqrt(periods.sums(weight * weight)))
     if not totals.any():
         return 1.0
     length = scipy.fft.next_fast_len(2 * len(totals), real=True)
@@ -62,9 +62,9 @@ def memory(periods: Periods, weight: Floats, values: Floats) -> float:
     return float(max(summed, (1 + rho) / (1 - rho)))
 
 
-def tamed(values: Floats, weight: Floats) -> Floats:
+def winsorised(values: Floats, weight: Floats) -> Floats:
     """Centred, with the far ends pulled in, so that no single row makes or hides a correlation."""
-    low, high = np.quantile(values, [TAMED_SHARE, 1 - TAMED_SHARE], method="closest_observation")
+    low, high = np.quantile(values, [WINSORISED_SHARE, 1 - WINSORISED_SHARE], method="closest_observation")
     if low == high:
         return np.zeros(len(values))
     clipped = np.clip(values, low, high)

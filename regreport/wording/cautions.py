@@ -1,7 +1,7 @@
 """The ways in which a metric misleads."""
 
 from regreport.schema.checks import Metric
-from regreport.schema.findings import Misleading
+from regreport.schema.conclusions import Misleading
 from regreport.schema.results import Caution
 from regreport.wording import words
 
@@ -19,13 +19,6 @@ def caution(found: Misleading, metrics: dict[str, Metric], rows: int, noun: str)
             "Most actuals are 0, so MAE, WAPE and the median error reward predicting too low: always predicting 0 may "
             "beat a right model on them. Judge by bias, RMSE or a deviance."
         )
-    elif found.why == "favours median":
-        text = (
-            "MAE, WAPE and MAPE favour a prediction at or below the median claim, which lies below the mean that must "
-            "be paid. Judge by actual to expected, and by deviance."
-        )
-        if "skill" in metrics:
-            text += " MASE and skill rest on absolute errors too." if "mase" in metrics else " Skill rests on MAE too."
     elif found.why == "few carry it":
         text = (
             f"RMSE is {found.value:.1f} times MAE (normal errors give 1.25): {found.rows:,} of {rows:,} {noun}s "

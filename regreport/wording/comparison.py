@@ -1,48 +1,53 @@
 """Sentences on how the models compare."""
 
-from regreport.metrics.catalogue import METRICS, in_a_sentence
-from regreport.metrics.losses import is_of_spread
+from collections.abc import Mapping
+
+from regreport.metrics.definition import MetricDefinition
 from regreport.schema.checks import CheckRef
-from regreport.schema.findings import Choice, Flip
+from regreport.schema.conclusions import Choice, Flip
 from regreport.schema.results import Comparison, Model
 from regreport.wording import words
 from regreport.wording.context import row_numbers, sentences
+from regreport.wording.metric_values import in_a_sentence
 from regreport.wording.verdict import clause
 
+Descriptions = Mapping[str, MetricDefinition]
 _INCOMPARABLE = "The models cannot be compared: they share no point prediction, quantile levels or interval level."
 
 
-def _labels(metrics: list[str], conjunction: str = "and") -> str:
-    return words.listing([in_a_sentence(metric) for metric in metrics], conjunction=conjunction)
+def _labels(described: Descriptions, metrics: list[str], conjunction: str = "and") -> str:
+    return words.listing([in_a_sentence(described[metric]) for metric in metrics], conjunction=conjunction)
 
 
-def standing(choice: Choice, comparisons: list[Comparison], leaders: dict[str, str]) -> str:
+def conclusion(described: Descriptions, choice: Choice, comparisons: list[Comparison], leaders: dict[str, str]) -> str:
     """One sentence without scores, for the verdict."""
     if not comparisons:
         return _INCOMPARABLE
     if choice.baseline:
-        return _against_the_baseline(choice)
+        return _against_the_baseline(described, choice)
     if choice.model:
-        return f"Of these models, {choice.model} is the one to choose, for its lower {_labels(choice.metrics)}."
+        return (
+            f"Of these models, {choice.model} is the one to choose, for its lower {_labels(described, choice.metrics)}."
+        )
     decided = [c for c in comparisons if c.better and c.metric in choice.metrics]
     if not decided:
-        labels = _labels(choice.metrics, "or")
+        labels = _labels(described, choice.metrics, "or")
         return f"No model is shown to be better than another: no difference in {labels} is more than noise."
     best = {leaders[c.metric] for c in decided}
     if best <= choice.barred.keys():
         return f"No model can be recommended: {words.listing(sorted(best))} scores lowest, but has a grave fault."
     if len(best) > 1:
-        leads = dict.fromkeys(f"{leaders[c.metric]} on {_labels([c.metric])}" for c in decided)
+        leads = dict.fromkeys(f"{leaders[c.metric]} on {_labels(described, [c.metric])}" for c in decided)
         return f"The choice depends on the metric: the lead goes to {words.listing(list(leads))}."
     return f"No model is shown to beat all the others, though {best.pop()} has the lowest scores."
 
 
-def _against_the_baseline(choice: Choice) -> str:
+def _against_the_baseline(described: Descriptions, choice: Choice) -> str:
     baseline, several = f"the baseline, {choice.baseline}", len(choice.reviewed) > 1
     if choice.model == choice.baseline:
         return f"No model beats {baseline}, which is the one to choose."
     if choice.model:
-        others = f", and the other models on {_labels(choice.metrics)}" if several else ""
+        others = f", and the other models on {_labels(described, choice.metrics)}" if several else ""
         return f"Of these models, {choice.model} is the one to choose: it beats {baseline}{others}."
     if not choice.ahead:
         return f"{'No model is' if several else f'{choice.reviewed[0]} is not'} shown to beat {baseline}."
@@ -50,43 +55,62 @@ def _against_the_baseline(choice: Choice) -> str:
     text = f"{words.listing(choice.ahead, 3)} {beat} {baseline}"
     if choice.barred.keys() >= set(choice.ahead):
         return f"{text}, but {have} a grave fault."
-    return f"{text}, but no model is shown to beat all the others on {_labels(choice.metrics, 'or')}."
+    return f"{text}, but no model is shown to beat all the others on {_labels(described, choice.metrics, 'or')}."
 
 
-def advice(choice: Choice, comparisons: list[Comparison], leaders: dict[str, str], models: dict[str, Model]) -> str:
+def advice(
+    described: Descriptions,
+    choice: Choice,
+    comparisons: list[Comparison],
+    leaders: dict[str, str],
+    models: dict[str, Model],
+) -> str:
     """Which model to choose, and why."""
-    return sentences(standing(choice, comparisons, leaders), reasons(choice, comparisons, leaders, models))
+    return sentences(
+        conclusion(described, choice, comparisons, leaders), reasons(described, choice, comparisons, leaders, models)
+    )
 
 
-def reasons(choice: Choice, comparisons: list[Comparison], leaders: dict[str, str], models: dict[str, Model]) -> str:
+def reasons(
+    described: Descriptions,
+    choice: Choice,
+    comparisons: list[Comparison],
+    leaders: dict[str, str],
+    models: dict[str, Model],
+) -> str:
     """What the advice adds to the verdict."""
     parts: list[str | None] = []
     if choice.model:
-        parts.append(_margin(choice, choice.model, models))
+        parts.append(_margin(described, choice, choice.model, models))
         if findings := [check for check in models[choice.model].checks if check.is_finding]:
             link = ": " if len(findings) == 1 else ", most importantly that "
             problems = words.count(len(findings), "problem")
             parts.append(f"But {choice.model} still has {problems}{link}{clause(findings[0])}.")
-    parts.append(_on_spreads(choice, comparisons))
+    parts.append(_on_spreads(described, choice, comparisons))
     for name, fault in choice.barred.items():
         if led := [metric for metric, leader in leaders.items() if leader == name]:
             check = next(check for check in models[name].checks if check.ref == fault)
-            parts.append(f"Though lowest on {_labels(led)}, {name} is not recommended: {clause(check)}.")
+            parts.append(f"Though lowest on {_labels(described, led)}, {name} is not recommended: {clause(check)}.")
     return sentences(*parts)
 
 
-def _on_spreads(choice: Choice, comparisons: list[Comparison]) -> str | None:
+def _on_spreads(described: Descriptions, choice: Choice, comparisons: list[Comparison]) -> str | None:
     """A clear gap in quantiles or intervals that the verdict passes over, since another loss decided it."""
     subject = choice.model or choice.baseline
     for c in comparisons:
-        if not is_of_spread(c.metric) or not c.better or subject not in (c.a, c.b) or c.better == choice.model:
+        if (
+            described[c.metric].needs == "point"
+            or not c.better
+            or subject not in (c.a, c.b)
+            or c.better == choice.model
+        ):
             continue
         if c.better not in choice.barred:
-            return f"On {_labels([c.metric])}, {c.better} is better than {c.b if c.better == c.a else c.a}."
+            return f"On {_labels(described, [c.metric])}, {c.better} is better than {c.b if c.better == c.a else c.a}."
     return None
 
 
-def _margin(choice: Choice, chosen: str, models: dict[str, Model]) -> str | None:
+def _margin(described: Descriptions, choice: Choice, chosen: str, models: dict[str, Model]) -> str | None:
     metric = choice.metrics[0]
     scores = {name: m.metrics[metric].value or 0 for name, m in models.items() if metric in m.metrics}
     own = scores.pop(chosen)
@@ -95,28 +119,32 @@ def _margin(choice: Choice, chosen: str, models: dict[str, Model]) -> str | None
     if rivals[rival] <= own:
         return None
     which = rival if len(rivals) == 1 else f"the next best, {rival}"
-    return f"The {_labels([metric])} of {chosen} is {words.percent(1 - own / rivals[rival])} below that of {which}."
+    gap = words.percent(1 - own / rivals[rival])
+    return f"The {_labels(described, [metric])} of {chosen} is {gap} below that of {which}."
 
 
-def summary(comparisons: list[Comparison], leaders: dict[str, str], unit: str | None) -> str:
+def summary(described: Descriptions, comparisons: list[Comparison], leaders: dict[str, str], unit: str | None) -> str:
     """One sentence for each metric, or one for all where no difference is more than noise."""
     if not any(c.better for c in comparisons):
-        return standing(Choice(None, list(leaders), {}), comparisons, leaders)
+        return conclusion(described, Choice(None, list(leaders), {}), comparisons, leaders)
     interval = "95% interval" if len(comparisons) == 1 else "corrected 95% interval"
     return " ".join(
-        _on_metric([c for c in comparisons if c.metric == m], leader, unit, interval) for m, leader in leaders.items()
+        _on_metric(described, [c for c in comparisons if c.metric == m], leader, unit, interval)
+        for m, leader in leaders.items()
     )
 
 
-def _on_metric(comparisons: list[Comparison], leader: str, unit: str | None, interval: str) -> str:
+def _on_metric(
+    described: Descriptions, comparisons: list[Comparison], leader: str, unit: str | None, interval: str
+) -> str:
     metric = comparisons[0].metric
-    opening = f"On {_labels([metric])}, {leader}"
-    unit = {"target": unit, "percent": "%"}.get(METRICS[metric].scale)
+    opening = f"On {_labels(described, [metric])}, {leader}"
+    unit = {"target": unit, "percent": "%"}.get(described[metric].scale)
     rivals = {c.b if c.a == leader else c.a: c for c in comparisons if leader in (c.a, c.b)}
     beaten = [name for name, c in rivals.items() if c.better]
     tied = [name for name, c in rivals.items() if not c.better]
     if not any(c.difference for c in comparisons):
-        return f"On {_labels([metric])}, the scores are the same."
+        return f"On {_labels(described, [metric])}, the scores are the same."
     if not beaten:
         return f"{opening} scores lowest, but its lead over {words.listing(tied)} is within noise."
     if tied:
@@ -132,7 +160,7 @@ def disagreement(flip: Flip, models: int, barred: dict[str, CheckRef]) -> str:
     which = " on one pair of models" if models > 2 else ""
     parts = [f"MAE and RMSE disagree{which}: MAE prefers {flip.typical} and RMSE prefers {flip.steady}."]
     if flip.within_noise:
-        parts.append(f"The gap in {METRICS[flip.within_noise].label} is within noise.")
+        parts.append(f"The gap in {flip.within_noise.upper()} is within noise.")
     if flip.mostly_zero:
         return sentences(*parts, "Most actuals are 0, where MAE rewards predicting too low, so trust RMSE.")
     if flip.typical in barred and barred[flip.typical].kind == "bias":

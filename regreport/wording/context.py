@@ -1,24 +1,31 @@
 """What the sentences about one model need to know beyond the finding itself."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from regreport.schema.checks import Metric, Place, Side
+from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import ClassicalTest, ErrorScale
 from regreport.settings.declared import Settings
 from regreport.wording import words
 from regreport.wording.conditions import values_of
+from regreport.wording.metric_values import show, show_interval
 
 SMALLEST_PERCENT = 0.001  # a smaller share of the actual is not worth quoting
 UNLIKE = 1.5  # by this factor, a share that counts all rows alike differs enough to be given too
 
 
 @dataclass(frozen=True)
-class Told:
+class Message:
     """A finding in words. The title is a clause, which a verdict can quote."""
 
     title: str
     text: str
     advice: str
+    gain: str | None = None  # a clause on what a correction would gain, unless the text says so itself
+    note: str | None = None  # on the figures of its places, if no gross errors were left out of them
+    counts_gross: bool = False  # its figures include the gross errors
+    tells_overlap: bool = False  # it says itself what it shares with other findings
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class Context:
     gross_rows: int  # that the patterns leave out
     scale: ErrorScale
     positive: bool  # every actual is above 0
+    descriptions: Mapping[str, MetricDescription]  # of the review's metrics
     breusch_pagan: ClassicalTest | None = None
     metrics: dict[str, Metric] = field(default_factory=dict)
     noise: float | None = None  # the errors' standard deviation over the mean actual, where it dwarfs the patterns
@@ -37,6 +45,8 @@ class Context:
     has_patterns: bool = False  # in the mean, that are findings
     noun: str = "row"  # for a count of rows, which may be a sample's
     all_rows: int | None = None  # if `rows` are only a sample
+    cites_gains: bool = True  # they are in RMSE, which says nothing where a loss is declared
+    remarks: tuple[Callable[[Place], str | None], ...] = ()  # what else is said of a place's mean error
 
     def counted(self, rows: int) -> str:
         return words.count(rows, self.noun)
@@ -49,6 +59,15 @@ class Context:
 
     def amount(self, value: float) -> str:
         return words.amount(value, self.settings.unit)
+
+    def figure(self, name: str, metric: Metric) -> str:
+        """A value without a unit, with its interval."""
+        description, limits = self.descriptions[name], self.settings.thresholds.ranges.get(name, ())
+        value, interval = (
+            show(description, metric.value, limits=limits),
+            show_interval(description, metric, limits=limits),
+        )
+        return f"{value} (95% interval {interval})" if interval else value
 
     def subject(self, column: str | None) -> str:
         return "the prediction" if column == self.model else str(column)
@@ -100,8 +119,7 @@ def misses(place: Place, context: Context, *, interval: bool = True) -> str:
         near, far = (context.amount(end) for end in sorted([abs(low), abs(high)]))
         if near != far:
             remarks.append(f"95% interval {near} to {far}")
-    if place.share and place.share < 1 and "actual_to_expected" in context.metrics:
-        remarks.append(f"actual to expected {1 / (1 - place.share):.2f}")
+    remarks += filter(None, (remark(place) for remark in context.remarks))
     text = f"the model {verb(place)} by {context.amount(abs(mean))} on average"
     return f"{text} ({'; '.join(remarks)})" if remarks else text
 
@@ -112,11 +130,11 @@ def places_along(places: list[Place], context: Context) -> str:
     if not places:
         return "The pattern rests on a handful of rows."
     worst = max(places, key=lambda place: (is_clear(place), abs(place.scaled.value or 0)))
-    told: list[str] = []
+    said: list[str] = []
     for place in places:
-        where = f"it is {context.values(place.where[0])}" if told else context.where(place)
-        told.append(f"Where {where}, {misses(place, context, interval=place is worst)}.")
-    return " ".join(told)
+        where = f"it is {context.values(place.where[0])}" if said else context.where(place)
+        said.append(f"Where {where}, {misses(place, context, interval=place is worst)}.")
+    return " ".join(said)
 
 
 def row_numbers(examples: list[int], rows: int) -> str:

@@ -9,8 +9,7 @@ from regreport.wording import words
 
 def in_a_sentence(metric: MetricDescription) -> str:
     """A metric's label, with a capital only if it is a name or initials."""
-    label = metric.label
-    return label if label.startswith(("Poisson", "Tweedie", "Gini")) else words.within_a_sentence(label)
+    return metric.label if metric.proper_name else words.within_a_sentence(metric.label)
 
 
 def show(

@@ -94,3 +94,19 @@ def on_pockets(searched: list[str], total: int, model: str | None) -> str:
 def on_bias(value: float, *, within_noise: bool) -> str:
     noise = ", though within noise" if within_noise else ""
     return f"The model {'under' if value > 0 else 'over'}-predicts on average{noise}."
+
+
+def on_few_series(count: int, name: str) -> str:
+    return f"The {count} levels of {name} are taken as given; nothing allows for how others might differ."
+
+
+def on_exposure(name: str) -> str:
+    return (
+        f"Actuals and predictions are divided by {name}, and rows are weighted by it. Errors are so per unit of "
+        f"{name}; the largest misses and the totals are as given."
+    )
+
+
+def on_log_target(base: str) -> str:
+    kind = "natural" if base == "e" else "base-10"
+    return f"Actuals and predictions were given as {kind} logarithms, and are scored in the target's own units."

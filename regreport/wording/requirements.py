@@ -1,20 +1,15 @@
 """The evidence for a requirement."""
 
-from regreport.metrics.catalogue import METRICS, show
+from regreport.metrics.definition import MetricDefinition
 from regreport.schema.checks import ROUNDED, Check, Metric
 from regreport.schema.results import Comparison, Level
 from regreport.wording import words
 from regreport.wording.context import sentences
+from regreport.wording.metric_values import show
 
 MOST_CITED = 3
 NO_BETTER = "No problem was found, but the model is not shown to beat its baseline."
 OTHER_LEVELS = "The two models have different quantile levels, so their WIS cannot be compared."
-_NEEDS = {
-    "point": "a point prediction",
-    "quantile": "--quantile",
-    "interval": "an --interval of that level, or its two quantiles",
-    "series": "a back-test that it suits (--series, --history) or, for skill, --baseline",
-}
 _BOUNDS = {"value": "{}", "low": "The lower 95% bound of {}", "high": "The upper 95% bound of {}"}
 
 
@@ -27,26 +22,24 @@ def unscaled(share: float) -> str:
     return f"{words.percent(share)} of the series have no scale or no naive forecast; the rest prove too little."
 
 
-def unavailable(name: str, metric: Metric | None) -> str:
-    definition = METRICS[name]
+def unavailable(definition: MetricDefinition, metric: Metric | None) -> str:
     if metric is None:
-        needs = _NEEDS.get(definition.family, f"--metric-set {definition.family} and a point prediction")
-        return f"{definition.label} was not computed; it needs {needs}."
+        return f"{definition.label} was not computed; it needs {definition.requires}."
     if metric.value is None:
         return f"{definition.label}: {metric.note}"
     return f"{definition.label} has no interval here."
 
 
-def too_near(name: str) -> str:
-    return f"{METRICS[name].label} is too near the limit to tell. {ROUNDED}"
+def too_near(definition: MetricDefinition) -> str:
+    return f"{definition.label} is too near the limit to tell. {ROUNDED}"
 
 
-def too_near_for_a_sample(name: str) -> str:
-    return f"{METRICS[name].label} comes from the sampled rows, and is too near the limit to tell for all rows."
+def too_near_for_a_sample(definition: MetricDefinition) -> str:
+    return f"{definition.label} comes from the sampled rows, and is too near the limit to tell for all rows."
 
 
-def value_is(name: str, bound: str, value: float, limit: float, unit: str | None) -> str:
-    return f"{_BOUNDS[bound].format(METRICS[name].label)} is {show(name, value, unit, [limit])}."
+def value_is(definition: MetricDefinition, bound: str, value: float, limit: float, unit: str | None) -> str:
+    return f"{_BOUNDS[bound].format(definition.label)} is {show(definition, value, unit, [limit])}."
 
 
 def in_levels(segment: str, cited: list[tuple[Level, str]], judged: int) -> str:
@@ -80,14 +73,24 @@ def in_every_level(segment: str, judged: int, levels: int, least: int) -> str:
     return f"Met in every level of {segment} that has at least {words.count(least, 'row')} ({judged:,} of {levels:,})."
 
 
-def against(found: Comparison, own: float, other: float, margin: float, unit: str | None, *, met: bool) -> str:
+def against(
+    definition: MetricDefinition,
+    found: Comparison,
+    own: float,
+    other: float,
+    margin: float,
+    unit: str | None,
+    *,
+    met: bool,
+) -> str:
     own_text, other_text, gap, low, high = (
-        show(found.metric, value, unit) for value in (own, other, found.difference, found.low, found.high)
+        show(definition, value, unit) for value in (own, other, found.difference, found.low, found.high)
     )
+    side = "below" if definition.better == "lower" else "above"
     beyond = f"Beyond the margin of {words.level(margin)}, the" if margin else "The"
     return (
-        f"{METRICS[found.metric].label} is {own_text}, against {other_text} for {found.b}. {beyond} paired difference "
-        f"is {gap} (95% interval {low} to {high}), which is {'' if met else 'not '}shown to be below 0."
+        f"{definition.label} is {own_text}, against {other_text} for {found.b}. {beyond} paired difference "
+        f"is {gap} (95% interval {low} to {high}), which is {'' if met else 'not '}shown to be {side} 0."
     )
 
 

@@ -1,39 +1,30 @@
 """The verdict: two sentences at most."""
 
-from regreport.checks.mean.wording import cut
 from regreport.schema.checks import Check
-from regreport.schema.findings import Doubts
+from regreport.schema.conclusions import Doubts
 from regreport.schema.results import Model, Outcome
 from regreport.wording import words
 from regreport.wording.context import sentences
-
-_OPEN = {
-    "regressivity": "a tilt between cheap and dear properties",
-    "ratio_level": "an error in the level of assessment",
-    "uniformity": "a lack of uniformity",
-    "bias": "a bias",
-    "slope": "a slope",
-    "curvature": "a curve",
-    "coverage": "a gap in coverage",
-}
+from regreport.wording.gains import cut
 
 
-def of_model(checks: list[Check], outcome: Outcome, doubts: Doubts, rows: int) -> str:
+def of_model(checks: list[Check], outcome: Outcome, doubts: Doubts, rows: int, assurance: str | None = None) -> str:
+    """`assurance` replaces the usual clause on what a clear model has shown."""
     if outcome == "problems":
         first = _problems(checks)
     elif outcome == "clear":
-        first = _clear(checks)
+        first = _clear(checks, assurance)
     elif all(check.status == "skipped" for check in checks):
         first = f"Unproven: no check could run on {words.count(rows, 'row')}, so nothing is known beyond the metrics."
     else:
         first = f"No problem found, but the model is unproven: {_doubts(doubts, checks)}."
     # An unproven model's reasons already tell of its unexamined columns.
-    told = outcome == "unproven" and "unexamined" in doubts.kinds
-    return sentences(first, _cautions([check for check in checks if not (told and check.kind == "unexamined")]))
+    said = outcome == "unproven" and "unexamined" in doubts.kinds
+    return sentences(first, _cautions([check for check in checks if not (said and check.kind == "unexamined")]))
 
 
-def of_several(models: dict[str, Model], standing: str) -> str:
-    """`standing` is a sentence on the comparison."""
+def of_several(models: dict[str, Model], conclusion: str) -> str:
+    """`conclusion` is a sentence on the comparison."""
     parts = []
     for outcome, singular, plural in (
         ("problems", "has problems", "have problems"),
@@ -49,7 +40,7 @@ def of_several(models: dict[str, Model], standing: str) -> str:
     if uneven:
         whose = "each" if len(uneven) == len(models) > 1 else words.listing(uneven, 3)
         parts.append(f"the spread of the errors is uneven for {whose} (heteroscedasticity)")
-    return f"{standing} On the checks, {'; '.join(parts)}."
+    return f"{conclusion} On the checks, {'; '.join(parts)}."
 
 
 def clause(check: Check) -> str:
@@ -69,13 +60,13 @@ def _problems(checks: list[Check]) -> str:
     return f"{text}."
 
 
-def _clear(checks: list[Check]) -> str:
+def _clear(checks: list[Check], assurance: str | None) -> str:
     ran = [check for check in checks if check.status != "skipped"]
     of_a_mean = any(check.kind == "slope" for check in ran)
     shows = "no bias, slope or curve along the prediction" if of_a_mean else "no overall gap in coverage"
     text = f"No problem found in {words.count(len(ran), 'check')}"
-    if any(check.kind == "ratio_level" for check in ran):
-        text += ": the model beats its baseline, and its median ratio, COD and PRB are within their ranges"
+    if assurance:
+        text += f": the model beats its baseline, and {assurance}"
     else:
         text += f": the model beats its baseline and shows {shows} that matters"
     if unsure := sum(check.status == "inconclusive" for check in ran):
@@ -89,8 +80,8 @@ def _doubts(doubts: Doubts, checks: list[Check]) -> str:
         clauses.append(f"{words.percent(doubts.unpredicted)} of the data could not be scored")
     if "baseline" in doubts.kinds:
         clauses.append("it is not shown to beat its baseline")
-    if faults := [fault for kind, fault in _OPEN.items() if kind in doubts.kinds]:
-        clauses.append(f"these rows cannot rule out {words.listing(faults, conjunction='or')} that matters")
+    if doubts.faults:
+        clauses.append(f"these rows cannot rule out {words.listing(doubts.faults, conjunction='or')} that matters")
     return ", and ".join(clauses)
 
 

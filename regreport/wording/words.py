@@ -124,8 +124,8 @@ def listing(items: Sequence[str], most: int = 6, conjunction: str = "and") -> st
 
 def within_a_sentence(label: str) -> str:
     """
-    >>> within_a_sentence("Mean WAPE"), within_a_sentence("MASE")
-    ('mean WAPE', 'MASE')
+    >>> within_a_sentence("Mean WAPE"), within_a_sentence("RMSE")
+    ('mean WAPE', 'RMSE')
     """
     return label[0].lower() + label[1:] if label[1:2].islower() else label
 

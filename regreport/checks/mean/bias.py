@@ -7,12 +7,29 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Region
+from regreport.checks.mean.corrections import Correction
+from regreport.checks.skips import FEW_UNITS, SAME_ERROR
 from regreport.checks.spread.coverage import measure_median
-from regreport.schema.checks import Metric
-from regreport.schema.findings import Bias, Skip
+from regreport.schema.checks import Check, Metric
+from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats
+from regreport.settings.declared import Settings
 from regreport.stats.confidence import ALPHA
 from regreport.stats.estimates import Estimate
+
+GROSS_BIAS = 0.1  # of the mean actual; a model with more is not chosen, whatever its scores
+
+
+@dataclass(frozen=True)
+class Bias(Detail):
+    """What is ruled out: a mean beyond ±`farthest` on the error scale, which is ±`share` of the mean actual."""
+
+    farthest: float
+    share: float | None
+    in_total: bool = True  # the plain mean residual shows it too
+    in_rows: bool = True  # the mean on the error scale shows it too
+    correction: Correction | None = None  # the one that the gain assumes
+    mean_error: Metric | None = None  # the metric, if its interval excludes 0 and yet the check finds no problem
 
 
 @dataclass(frozen=True)
@@ -35,10 +52,10 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     if case.forecast.point == "median":
         return measure_median(case, alpha)
     if case.exact[case.kept.weight > 0].all():
-        return Skip("same error")
+        return Skip(SAME_ERROR)
     scaled = _offset(case, case.scaled, case.level)
     if np.isnan(scaled.estimate.error[0]):
-        return Skip("few units")
+        return Skip(FEW_UNITS)
     return _beside_the_metric(case, _test(case, scaled, alpha), alpha)
 
 
@@ -112,3 +129,10 @@ def _weigh(offset: Offset, looks: int, *, in_total: bool = True, in_rows: bool =
         regions=[Region([])],
         detail=Bias(farthest, farthest / offset.level if np.isfinite(offset.level) else None, in_total, in_rows),
     )
+
+
+def is_gross(check: Check, settings: Settings) -> bool:
+    if not check.places:
+        return False
+    share = check.places[0].scaled_share
+    return abs(share) >= GROSS_BIAS if share is not None else (check.effect or 0) >= GROSS_BIAS

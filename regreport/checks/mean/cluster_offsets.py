@@ -3,6 +3,7 @@
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.examined import Grouped
+from regreport.checks.skips import FEW_UNITS
 from regreport.schema.findings import Skip
 from regreport.stats.contrasts import contrast_levels, likeness_within
 from regreport.stats.units import INDEPENDENT
@@ -19,6 +20,6 @@ def measure(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
     # A few large clusters, or a few that outweigh the others, are compared one by one.
     found = contrast_levels(groups.sums(case.signal.values))
     if not found.judged.any():
-        return Skip("few units")
+        return Skip(FEW_UNITS)
     share = min(found.explained / case.signal.reference, 1)
     return Evidence(found.overall_p(), share, share / limit, share=share, harmless=True)

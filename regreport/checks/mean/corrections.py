@@ -1,11 +1,12 @@
 """Fitting a pattern in the mean: to take it out, and to estimate what that would gain."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.examined import Column, Grouped, Numeric, Region
 from regreport.checks.mean.curves import spline_for
-from regreport.schema.findings import Correction
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats import variance
 from regreport.stats.arrays import divide
@@ -17,6 +18,15 @@ MOST_LEVERAGE = 0.25
 PRIOR_ROWS = 2  # a level's mean is shrunk as if it had so many more rows without an error
 DIGITS = range(2, 7)  # a correction is stated in the fewest of these significant digits
 ROUNDING_COST = 0.002  # that lose no more than this of its gain
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Every prediction is multiplied by 1 + `step`, or else has `step` added. It is exact in so many `digits`."""
+
+    is_factor: bool
+    step: float
+    digits: int
 
 
 def along(case: Case, column: Column) -> Floats:

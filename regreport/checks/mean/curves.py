@@ -1,6 +1,7 @@
 """`slope` and `curvature`: does the mean residual change along a numeric column?"""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from regreport.checks.case import Case, pattern_limit, unusable
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
 from regreport.checks.examined import Numeric
 from regreport.checks.places import swings
-from regreport.schema.findings import Bend, Skip, Slope
+from regreport.schema.findings import Detail, Skip
 from regreport.stats import variance
 from regreport.stats.bins import Span
 from regreport.stats.score import either, fitted, score_test
@@ -18,6 +19,19 @@ from regreport.stats.sums import Sums
 PLAIN_BEND = 0.7  # the share of a curve that a parabola must explain to be called one
 UNITS_PER_KNOT = 3
 END_PARTS = (5, 2, 20)  # a slope is described by its outer fifths; or by these, if fifths would contradict it
+
+
+@dataclass(frozen=True)
+class Slope(Detail):
+    """`calibration` is the rise in the actual for a rise of 1 in the prediction, where that is what was tested."""
+
+    rising: bool
+    calibration: float | None
+
+
+@dataclass(frozen=True)
+class Bend(Detail):
+    shape: Literal["u", "arch", "other"]
 
 
 def spline_for(column: Numeric) -> Spline:

@@ -10,7 +10,8 @@ from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.examined import Column, Numeric
 from regreport.checks.mean.pocket import searchable
-from regreport.schema.findings import Headroom, Skip
+from regreport.checks.skips import CONSTANT, FEW_ROWS, FEW_UNITS, SAME_ERROR
+from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats import hashing
 from regreport.stats.arrays import divide, sum_by
@@ -24,6 +25,14 @@ MOST_LEVELS = 20  # of a segment's largest, each a column for the trees
 FITTED_NUMBERS = 2  # the slope and the bias are fitted to the very rows that the gain is measured on
 MOST_NAMED = 4
 NOTABLE = 0.2  # a column is named if it has this share of the first one's importance
+
+
+@dataclass(frozen=True)
+class Headroom(Detail):
+    """`rows` were used; `columns` are those that the correction leans on, most first."""
+
+    columns: list[str]
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -47,10 +56,10 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     if skip := obstacle(case):
         return skip
     if not (columns := searchable(case)):
-        return Skip("constant")
+        return Skip(CONSTANT)
     rows = _sample(case)
     if not np.ptp(case.signal.values[rows]):
-        return Skip("same error")
+        return Skip(SAME_ERROR)
     found = foretell(case, rows, case.keys[rows], [design(column, rows) for column in columns])
     squares = case.residual**2
     kept_share = float((case.kept.weight @ squares) / (case.data.weight @ squares))
@@ -61,8 +70,8 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
 
 def obstacle(case: Case) -> Skip | None:
     if case.flat or case.kept.rows[0] < MIN_ROWS:
-        return case.flat or Skip("few rows", MIN_ROWS)
-    return Skip("few units", MIN_UNITS) if case.kept.units[0] < MIN_UNITS else None
+        return case.flat or Skip(FEW_ROWS, MIN_ROWS)
+    return Skip(FEW_UNITS, MIN_UNITS) if case.kept.units[0] < MIN_UNITS else None
 
 
 def foretell(case: Case, rows: Ints, keys: Ints, parts: list[Part]) -> Fit:

@@ -1,6 +1,6 @@
 """`pocket`: is the model off in a region that takes two columns to describe?"""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -10,7 +10,8 @@ from regreport.checks.evidence import Evidence, is_real, pattern_evidence
 from regreport.checks.examined import Column, Region
 from regreport.checks.mean.boxes import CORNER_ROWS, Box, axis_of, cells_of, main_effects, scan_pairs
 from regreport.checks.places import mean_outside
-from regreport.schema.findings import Interaction, Skip
+from regreport.checks.skips import FEW_ROWS
+from regreport.schema.findings import Detail, Skip
 from regreport.stats.arrays import divide, sum_by
 from regreport.stats.groups import Groups
 from regreport.stats.score import score_test
@@ -20,6 +21,14 @@ MOST_COLUMNS = 24
 MOST_COLUMNS_IF_LONG, LONG = 12, 100_000  # the search grows with rows times pairs of columns
 NOMINEES = 3  # the scan uses the cheap variance, so its best few face the full test
 LIKE_THE_WORST = 0.5  # the opposite corner is named too, if it is at least this far off beside the worst
+
+_NO_PAIR = "Needs two columns that split the rows in different ways."
+
+
+@dataclass(frozen=True)
+class Interaction(Detail):
+    columns: tuple[str, str]
+    rest: float  # the mean residual outside the places
 
 
 def searchable(case: Case) -> list[Column]:
@@ -46,7 +55,7 @@ def searched(case: Case) -> list[Column]:
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     if case.flat or len(case.data) < MIN_ROWS:
-        return case.flat or Skip("few rows", MIN_ROWS)
+        return case.flat or Skip(FEW_ROWS, MIN_ROWS)
     weight, axes = case.kept.weight, [axis_of(column) for column in searched(case)]
     terms = weight * case.signal.values / case.variance**0.5
     boxes = scan_pairs(axes, terms, weight)
@@ -55,7 +64,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     outcomes = [_test(case, box, tried, alpha) for box in nominees]
     tested = [outcome for outcome in outcomes if isinstance(outcome, Evidence)]
     if not tested:
-        return outcomes[0] if outcomes else Skip("no pair")
+        return outcomes[0] if outcomes else Skip(_NO_PAIR)
     return min(tested, key=lambda evidence: evidence.p or 0)
 
 
@@ -65,7 +74,7 @@ def _test(case: Case, box: Box, tried: int, alpha: float) -> Evidence | Skip:
     (one, *_), (two, *_) = box.sides
     corners = np.add.outer(2 * one.steps, two.steps).ravel()
     if sum_by(corners, groups.rows.astype(np.float64), 4).min() < CORNER_ROWS:  # a few heavy rows can fool the scan
-        return Skip("no pair")
+        return Skip(_NO_PAIR)
     sums, additive = groups.sums(case.signal.values), main_effects(box.first, box.second)
     score = score_test(sums, additive, np.outer(one.steps, two.steps).reshape(-1, 1).astype(np.float64))
     score = replace(score, p=min(1.0, score.p * tried))

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.evidence import Evidence, LevelMarks, is_real
 from regreport.checks.examined import Grouped
 from regreport.checks.places import mean_outside
-from regreport.schema.findings import LevelsOff, Skip
+from regreport.checks.skips import NO_LEVEL
+from regreport.schema.checks import Side
+from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Bools, Floats
 from regreport.settings.limits import MIN_LEVEL_ROWS
 from regreport.stats.confidence import ONE_SIDED_Z
@@ -22,8 +24,19 @@ CUSTOMARY_TAIL = 0.002  # no control limit is drawn inside the customary 99.8%
 
 
 @dataclass(frozen=True)
-class Standings:
-    """Where the levels stand. The sentences, the tables and the control chart all mark levels by this alone."""
+class LevelsOff(Detail):
+    """`flagged` counts the levels that stand out. `too_small`: most rows are in levels too small to judge alone."""
+
+    levels: int
+    flagged: int
+    rest: float = 0.0  # the mean residual outside the first place
+    too_small: bool = False
+    reference: Side | None = None  # the level that the others are set against, where the median one is off
+
+
+@dataclass(frozen=True)
+class LevelGaps(LevelMarks):
+    """Each level's mean error against the typical one."""
 
     contrasts: Contrasts
     typical: float  # the median level's mean, or else that of the `reference`
@@ -31,11 +44,10 @@ class Standings:
     reach: Floats  # how far from the typical level each may lie by chance
     limit: float  # the gap that matters
     outside: Bools
-    flagged: Bools  # outside, and far enough off to matter
     reference: int | None = None  # a level that stands out by being right
 
 
-def stand(case: Case, column: Grouped, alpha: float) -> Standings:
+def compare_levels(case: Case, column: Grouped, alpha: float) -> LevelGaps:
     """Against the typical level, since one that is far off makes all the others differ from the rest."""
     found = contrast_levels(case.signal.sums[column], column.labels.pooled)
     thresholds = case.settings.thresholds
@@ -51,7 +63,9 @@ def stand(case: Case, column: Grouped, alpha: float) -> Standings:
         reference = None
     distance = np.abs(found.mean - typical)
     outside = found.judged & (distance > reach)
-    return Standings(found, typical, alpha, reach, limit, outside, outside & (distance >= limit), reference)
+    return LevelGaps(
+        found.judged, outside & (distance >= limit), found, typical, alpha, reach, limit, outside, reference
+    )
 
 
 def right_level(errors: Floats, typical: float, outside: Bools) -> int | None:
@@ -63,14 +77,14 @@ def right_level(errors: Floats, typical: float, outside: Bools) -> int | None:
 def measure(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
     if case.flat:
         return case.flat
-    standings = stand(case, column, alpha)
-    judged_rows = column.groups.rows[standings.contrasts.judged].sum()
-    one_by_one = _one_by_one(case, column, standings, alpha) if judged_rows else Skip("no level", MIN_LEVEL_ROWS)
-    if judged_rows >= len(case.data) / 2 or standings.flagged.any():
+    levels = compare_levels(case, column, alpha)
+    judged_rows = column.groups.rows[levels.contrasts.judged].sum()
+    one_by_one = _one_by_one(case, column, levels, alpha) if judged_rows else Skip(NO_LEVEL, MIN_LEVEL_ROWS)
+    if judged_rows >= len(case.data) / 2 or levels.flagged.any():
         return one_by_one
     together = _together(case, column)
     if together and (is_real(together, alpha) or not judged_rows):
-        return together
+        return replace(together, marks=levels)
     return one_by_one
 
 
@@ -84,29 +98,30 @@ def _typical(found: Contrasts, weights: Floats, overall: float) -> float:
     return float((found.mean - found.gap)[found.judged].sum())  # of one level, the mean of the other rows
 
 
-def _one_by_one(case: Case, column: Grouped, standings: Standings, alpha: float) -> Evidence:
-    found, spread = standings.contrasts, case.variance**0.5
-    share, distance = found.explained / case.signal.reference, np.abs(found.mean - standings.typical)
-    widest = float(distance[standings.outside].max(initial=0))
+def _one_by_one(case: Case, column: Grouped, levels: LevelGaps, alpha: float) -> Evidence:
+    found, spread = levels.contrasts, case.variance**0.5
+    share, distance = found.explained / case.signal.reference, np.abs(found.mean - levels.typical)
+    widest = float(distance[levels.outside].max(initial=0))
     highest = max(widest, float((np.abs(found.gap) + ONE_SIDED_Z * found.error)[found.judged].max()))
     between = share**0.5  # the standard deviation between levels, over that of the errors
     evidence = Evidence(
         p=found.overall_p(),
         effect=max(widest / spread, between),
-        size=max(widest / standings.limit, between / case.settings.thresholds.segment_gap),
+        size=max(widest / levels.limit, between / case.settings.thresholds.segment_gap),
         effect_high=max(highest / spread, between),
-        bound=highest / standings.limit,
+        bound=highest / levels.limit,
         share=share,
+        marks=levels,
     )
     if not is_real(evidence, alpha):
         return evidence
-    candidates = next(levels for levels in (standings.flagged, standings.outside, found.judged) if levels.any())
+    candidates = next(levels for levels in (levels.flagged, levels.outside, found.judged) if levels.any())
     ranked = np.argsort(-column.groups.total * distance**2, kind="stable")
-    named = ranked[candidates[ranked]][: MOST_NAMED if standings.flagged.any() else 1]
+    named = ranked[candidates[ranked]][: MOST_NAMED if levels.flagged.any() else 1]
     regions = [column.region(int(level)) for level in named]
-    reference = None if standings.reference is None else column.region(standings.reference).where[0]
+    reference = None if levels.reference is None else column.region(levels.reference).where[0]
     rest = mean_outside(case, regions[:1])
-    detail = LevelsOff(column.groups.count, int(standings.flagged.sum()), rest, reference=reference)
+    detail = LevelsOff(column.groups.count, int(levels.flagged.sum()), rest, reference=reference)
     return replace(evidence, regions=regions, detail=detail)
 
 

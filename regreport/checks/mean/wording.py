@@ -1,46 +1,111 @@
-"""Findings in the mean residual."""
+"""The words of the checks of the mean residual."""
 
 import math
 
-from regreport.schema.findings import Bend, Bias, Cycle, Finding, Headroom, Interaction, Lag, LevelsOff, Slope
-from regreport.schema.predictions import HORIZON
+from regreport.checks.mean.bias import Bias
+from regreport.checks.mean.corrections import Correction
+from regreport.checks.mean.curves import Bend, Slope
+from regreport.checks.mean.headroom import Headroom
+from regreport.checks.mean.pocket import Interaction
+from regreport.checks.mean.segments import LevelsOff
+from regreport.checks.spread.coverage import Breach
+from regreport.checks.spread.wording import coverage, coverage_ruled_out
+from regreport.schema.checks import Metric, Place
+from regreport.schema.findings import Finding
 from regreport.wording import words
-from regreport.wording.context import Context, Told, leans_under, misses, places_along, sentences, verb
+from regreport.wording.context import Context, Message, leans_under, misses, places_along, sentences, verb
+from regreport.wording.gains import cut, would_gain
+from regreport.wording.nothing_found import NotFound, not_found
 
-SMALLEST_GAIN = 0.005
 NEAR_ONE = 0.02  # a calibration slope this near to 1 needs more digits
-_SCALED = {
-    "counts": "in proportion to the prediction's square root",
-    "relative": "in proportion to the prediction",
-    "series": "in proportion to each series' usual error",
-}
-_PHASES = {"hour": "the hour of the day", "weekday": "the day of the week", "month": "the month of the year"}
 
 
-def bias(finding: Finding, detail: Bias, context: Context) -> Told:
+def bias(finding: Finding, detail: Bias | Breach, context: Context) -> Message:
+    if isinstance(detail, Breach):  # the bias of a median is a matter of coverage
+        return coverage(finding, detail, context)
     (place,) = finding.places
     advice = "Recalibrate on recent data."
     if leans_under(place) and context.positive:
         advice += " If the model was fitted to a log target, correct its back-transformation."
     whole = "overall" if detail.in_total else "when small and large rows count alike"
-    return Told(f"The model {verb(place)} {whole}", f"Over all {context.noun}s, {misses(place, context)}.", advice)
+    text = f"Over all {context.noun}s, {misses(place, context)}."
+    gain = f"{_correction(detail.correction, context)} would cut RMSE by {cut(finding.gain or 0)}"
+    return Message(f"The model {verb(place)} {whole}", text, advice, gain, _other_interval(place, context))
 
 
-def slope(finding: Finding, detail: Slope, context: Context) -> Told:
+def _correction(by: Correction | None, context: Context) -> str:
+    if by is None:
+        return "Correcting it"
+    decimals = max(0, by.digits - 1 - math.floor(math.log10(abs(by.step))))
+    if by.is_factor:
+        return f"Multiplying every prediction by {1 + by.step:,.{decimals}f}, the best factor for RMSE,"
+    size = words.number(abs(by.step), by.digits)
+    size = f"{size} points" if context.settings.unit == "%" else words.with_unit(size, context.settings.unit)
+    return f"{'Raising' if by.step > 0 else 'Lowering'} every prediction by {size}"
+
+
+def _other_interval(place: Place, context: Context) -> str | None:
+    """The bias stands beside its metric on the first page."""
+    if not context.settings.time or "bias" not in context.metrics:
+        return None
+    means = place.residual, context.metrics["bias"]
+    shown = {tuple(context.amount(end or 0) for end in (mean.low, mean.high)) for mean in means}
+    return "The metric has another interval, since checks allow for time in their own way." if len(shown) > 1 else None
+
+
+def no_bias(finding: Finding, detail: Bias | Breach | None, context: Context) -> str:
+    if not isinstance(detail, Bias):
+        return NotFound("overall bias", coverage_ruled_out)(finding, detail, context)
+    if detail.mean_error and finding.status != "pass":
+        return _unconfirmed_bias(finding, detail.mean_error, context)
+    high = finding.effect_high
+    return not_found(finding, context, "overall bias", None if high is None else _bias_ruled_out(detail, high, context))
+
+
+def _unconfirmed_bias(finding: Finding, mean_error: Metric, context: Context) -> str:
+    value, low, high = (end or 0 for end in (mean_error.value, mean_error.low, mean_error.high))
+    near, far = (context.amount(end) for end in sorted([abs(low), abs(high)]))
+    text = (
+        f"The model {'under' if value > 0 else 'over'}-predicts by {context.amount(abs(value))} on average (95% "
+        f"interval {near} to {far}){', which is large enough to matter' if finding.suspected else ''}."
+    )
+    stricter = ["leaves out the gross errors"] if context.gross_rows else []
+    if context.scale.kind != "absolute":
+        stricter.append("also counts small and large rows alike")
+    stricter.append("needs more evidence than that interval")
+    return f"{text} The check, which {words.listing(stricter)}, neither confirms a bias that matters nor rules one out."
+
+
+def _bias_ruled_out(bias: Bias, high: float, context: Context) -> str:
+    if context.scale.kind == "absolute":
+        return f"A bias beyond ±{context.amount(bias.farthest) if bias.share is None else words.percent(bias.share)}"
+    # The metric's own interval is that of the total, which the largest rows decide, and it may reach further.
+    alike = "With small and large rows counted alike, a bias"
+    if bias.share is None:
+        return f"{alike} that makes up over {words.percent(high)} of the squared error"
+    return f"{alike} beyond ±{words.percent(bias.share)}"
+
+
+def slope(finding: Finding, detail: Slope, context: Context) -> Message:
     text = places_along(finding.places, context)
+    gain = would_gain(f"A correction that is linear in {context.subject(finding.on)}", finding, context)
     if finding.role == "feature":
         advice = f"Add {finding.on} to the model or, if it is there, check the size of its effect."
-        return Told(f"Residuals {'rise' if detail.rising else 'fall'} with {finding.on}", text, advice)
+        return Message(f"Residuals {'rise' if detail.rising else 'fall'} with {finding.on}", text, advice, gain)
     if (calibration := detail.calibration) is not None:
         digits = 2 if abs(calibration - 1) >= NEAR_ONE else 4
         move = f"the actual {'rises' if calibration >= 0 else 'falls'} by about {abs(calibration):,.{digits}f}"
         text = f"For each rise of 1 in the prediction, {move}. {text}"
     if detail.rising:
-        return Told("Predictions vary too little", text, "Recalibrate the predictions with a line, or regularise less.")
-    return Told("Predictions vary too much", text, "Recalibrate the predictions with a line, or regularise more.")
+        return Message(
+            "Predictions vary too little", text, "Recalibrate the predictions with a line, or regularise less.", gain
+        )
+    return Message(
+        "Predictions vary too much", text, "Recalibrate the predictions with a line, or regularise more.", gain
+    )
 
 
-def curvature(finding: Finding, detail: Bend, context: Context) -> Told:
+def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
     shapes = {"u": "curve upward, like a U", "arch": "curve downward, like an arch", "other": "follow no straight line"}
     advice = "Add curved terms or interactions in the main features, or recalibrate with a spline."
     if finding.role == "feature":
@@ -48,17 +113,24 @@ def curvature(finding: Finding, detail: Bend, context: Context) -> Told:
     elif context.positive and detail.shape == "u":
         advice = "Try a log target, curved terms or interactions in the main features, or recalibrate with a spline."
     text = f"The residuals {shapes[detail.shape]}. {places_along(finding.places, context)}"
-    return Told(f"Errors curve along {context.subject(finding.on)}", text, advice)
+    on = context.subject(finding.on)
+    return Message(
+        f"Errors curve along {on}", text, advice, would_gain(f"A correction that curves along {on}", finding, context)
+    )
 
 
-def segment(finding: Finding, detail: LevelsOff, context: Context) -> Told:
+def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
     name, title = finding.on, f"Errors differ by {finding.on}"
+    what = f"whether {name} is missing" if finding.role == "gaps" else f"each level of {name}"
+    gain = would_gain(f"A correction for {what}", finding, context)
     if detail.too_small:
         text = (
             f"Most levels of {name} are too small to judge one by one, but rows of the same level err alike: the "
             f"levels account for about {words.percent((finding.effect or 0) ** 2)} of the variance of the errors."
         )
-        return Told(title, text, f"Give the model {name} as a random effect, or review it with {name} as the cluster.")
+        return Message(
+            title, text, f"Give the model {name} as a random effect, or review it with {name} as the cluster.", gain
+        )
     worst, *others = finding.places
     where = context.where(worst)
     if finding.role == "gaps" and worst.where[0].low is None:
@@ -80,15 +152,18 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Told:
     if detail.reference:
         text += f" The levels are set against {context.values(detail.reference)}, where the model is more nearly right."
     if finding.role == "gaps":
-        return Told(title, text, f"Tell the model when {name} is missing, rather than filling it in silently.")
-    if name == " and ".join(context.settings.series):
-        return Told(title, text, "Look in these series for a level that the model missed, a break or bad data.")
-    if name == HORIZON and (context.settings.cutoff or context.settings.horizon):
-        return Told(title, text, "Look for a missing trend or season, or correct each horizon separately.")
-    return Told(title, text, f"Give the model {name}, or what sets these rows apart; or calibrate each level.")
+        return Message(title, text, f"Tell the model when {name} is missing, rather than filling it in silently.", gain)
+    return Message(title, text, f"Give the model {name}, or what sets these rows apart; or calibrate each level.", gain)
 
 
-def pocket(finding: Finding, detail: Interaction, context: Context) -> Told:
+def no_gap(finding: Finding, detail: LevelsOff | None, context: Context) -> str:
+    between = "rows with and without" if finding.role == "gaps" else "the levels of"
+    high = finding.effect_high
+    bound = None if high is None else f"A gap beyond {words.number(high, 2)} standard deviations of the errors"
+    return not_found(finding, context, f"gap between {between} {finding.on}", bound)
+
+
+def pocket(finding: Finding, detail: Interaction, context: Context) -> Message:
     first, second = map(context.subject, detail.columns)
     parts = [
         f"Where {context.where(place)} ({context.counted(place.rows)}), {misses(place, context)}."
@@ -99,15 +174,13 @@ def pocket(finding: Finding, detail: Interaction, context: Context) -> Told:
     if detail.columns[0] == context.model:
         advice = f"Let the effect of {second} vary with the size of the prediction."
     text = sentences(*parts, rest, "The two columns' separate effects do not explain all of this.")
-    return Told(f"Errors depend on {first} and {second} together", text, advice)
+    gain = would_gain("A correction of these rows", finding, context)
+    if finding.remaining < 1:
+        gain += " more, once the findings on single columns are corrected"
+    return Message(f"Errors depend on {first} and {second} together", text, advice, gain, tells_overlap=True)
 
 
-def drift(finding: Finding, detail: None, context: Context) -> Told:
-    advice = "Find out what changed. Retrain on recent data, or give the model a trend or a season."
-    return Told(f"Errors drift over {finding.on}", places_along(finding.places, context), advice)
-
-
-def headroom(finding: Finding, detail: Headroom, context: Context) -> Told:
+def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
     columns = words.listing([context.subject(name) for name in detail.columns])
     first = next((name for name in detail.columns if name != context.model), "the columns examined")
     text = (
@@ -119,40 +192,17 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Told:
         text += " That includes the gains of the other findings on these columns."
     if detail.rows < context.rows - context.gross_rows - context.cover_rows:
         text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn at random."
-    return Told(
+    return Message(
         "The model could do better with the columns examined",
         text,
         f"Refit with a more flexible model, starting from {first}.",
+        tells_overlap=True,
     )
 
 
-def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> Told:
-    effect = finding.effect or 0
-    if isinstance(detail, Cycle):
-        phase = _PHASES.get(detail.phase, f"the place in a cycle of {detail.length} periods")
-        text = f"The errors depend on {phase}, which accounts for about {words.percent(effect)} of their variance."
-        return Told(f"Errors repeat in a cycle over {finding.on}", text, f"Give the model {phase}.")
-    between = f"one period's {'mean error' if detail.of_means else 'error'} and the next"
-    if detail.within_series:
-        between = "successive errors of the same series"
-    advice = "If the last error is known when the next prediction is made, give it to the model, or add lagged values."
-    if detail.horizon:
-        between += f", for forecasts {words.count(detail.horizon, 'step')} ahead whose windows do not overlap,"
-        advice = "Each error was known when the next forecast was made: give it to the model, or add lagged values."
-    elif context.settings.series:
-        advice += " If these are forecasts of several steps, give --cutoff or --horizon: such errors overlap by design."
-    title, follows = ("persist", "same") if effect > 0 else ("swing back", "opposite")
-    return Told(
-        f"Errors {title} from one period to the next",
-        f"The correlation between {between} is about {effect:.2f}: a miss tends to be followed by one in the {follows} "
-        "direction.",
-        advice,
-    )
-
-
-def cluster(finding: Finding, detail: None, context: Context) -> Told:
+def cluster(finding: Finding, detail: None, context: Context) -> Message:
     name = finding.on
-    return Told(
+    return Message(
         f"Errors of the same {name} are alike",
         f"Two errors of the same {name} correlate at about {finding.effect or 0:.2f}, as they do where each has a "
         "lasting offset that the model misses.",
@@ -160,31 +210,5 @@ def cluster(finding: Finding, detail: None, context: Context) -> Told:
     )
 
 
-def correction(finding: Finding, context: Context) -> str:
-    """What a finding's gain assumes, as the subject of a sentence."""
-    if isinstance(finding.detail, Bias) and (by := finding.detail.correction):
-        decimals = max(0, by.digits - 1 - math.floor(math.log10(abs(by.step))))
-        if by.is_factor:
-            return f"Multiplying every prediction by {1 + by.step:,.{decimals}f}, the best factor for RMSE,"
-        size = words.number(abs(by.step), by.digits)
-        size = f"{size} points" if context.settings.unit == "%" else words.with_unit(size, context.settings.unit)
-        return f"{'Raising' if by.step > 0 else 'Lowering'} every prediction by {size}"
-    on = context.subject(finding.on)
-    corrections = {
-        "slope": f"A correction that is linear in {on}",
-        "curvature": f"A correction that curves along {on}",
-        "segment": f"A correction for each level of {on}",
-        "pocket": "A correction of these rows",
-        "drift": f"A correction that follows {on}, fitted in hindsight,",
-    }
-    text = f"A correction for whether {on} is missing" if finding.role == "gaps" else corrections.get(finding.kind)
-    if text is None:
-        return "Correcting it"
-    if context.scale.kind == "absolute":
-        return text
-    return f"{text.removesuffix(',')}, {_SCALED[context.scale.kind]},"
-
-
-def cut(gain: float) -> str:
-    """A fall in RMSE."""
-    return f"about {words.percent(gain)}" if gain >= SMALLEST_GAIN else f"less than {words.level(SMALLEST_GAIN)}"
+def correlation_ruled_out(high: float, context: Context) -> str | None:
+    return f"A correlation above {high:.2f}" if high < 1 else None

@@ -1,30 +1,59 @@
-"""A model against the named baseline, the naive forecast or the last actual."""
+"""The words of `baseline`: a model against a constant, the named baseline or the naive forecast."""
 
-from regreport.metrics.catalogue import in_a_sentence
-from regreport.schema.findings import Contender, Finding
+from regreport.checks.model.baseline import RivalConstant
+from regreport.checks.model.rivals import RivalForecast
+from regreport.schema.findings import Finding
 from regreport.settings.declared import Settings
 from regreport.wording import words
-from regreport.wording.context import Context, Told, sentences
+from regreport.wording.context import Context, Message, sentences
+from regreport.wording.metric_values import in_a_sentence, show, show_interval
+from regreport.wording.naive import naive_meaning, naive_name
+
+_SAME = 1e-9
+
+_LOSSES = {"mse": "squared error", "mae": "absolute error", "wis": "WIS"}
+
+_RIVALS = {
+    "mean": "always predicting the mean",
+    "median": "always predicting the median",
+    "quantiles": "always predicting the actuals' own quantiles",
+}
 
 
-def naive_name(settings: Settings) -> str:
-    return "the seasonal naive forecast" if (settings.season or 1) > 1 else "the naive forecast"
+def describe(finding: Finding, rival: RivalConstant | RivalForecast, context: Context) -> Message:
+    if isinstance(rival, RivalForecast):
+        return _loses_to_a_forecast(rival, context)
+    advice = "Make sure that predictions and actuals are in the same order. If they are, rebuild the model."
+    if rival.recalibratable:
+        advice = "The predictions do follow the actual, so mend their level or scale first."
+    return Message("The model is no better than a constant", _against_a_constant(finding, rival, context), advice)
 
 
-def naive_meaning(settings: Settings) -> str:
-    seasonal = (settings.season or 1) > 1
-    if settings.cutoff or settings.horizon:
-        if seasonal:
-            return f"the last actual known at the cutoff from the same point in a season of {settings.season} steps"
-        return "the last actual known at the cutoff"
-    return f"the actual {settings.season} steps earlier" if seasonal else "the previous actual"
+def nothing_found(finding: Finding, rival: RivalConstant | RivalForecast, context: Context) -> str:
+    passed = finding.status == "pass"
+    if isinstance(rival, RivalForecast):
+        return _against_a_forecast(rival, context) + ("" if passed else " The model is not shown to be better.")
+    return _against_a_constant(finding, rival, context) + ("" if passed else " That does not show it to be better.")
 
 
-def name_of(detail: Contender, settings: Settings) -> str:
+def _against_a_constant(finding: Finding, rival: RivalConstant, context: Context) -> str:
+    skill = finding.effect or 0
+    change = "the same as" if abs(skill) <= _SAME else against(skill)
+    label = _LOSSES.get(rival.loss) or in_a_sentence(context.descriptions[rival.loss])
+    text = f"The model's {label} is {change} that of {_RIVALS[rival.name]}."
+    if rival.ranking:
+        name, metric = rival.ranking
+        ranking = context.descriptions[name]
+        figure = f"{ranking.label} {show(ranking, metric.value)}, 95% interval {show_interval(ranking, metric)}"
+        text += f" That gain is within noise, but the model ranks the risks better than chance ({figure})."
+    return text
+
+
+def _name_of(detail: RivalForecast, settings: Settings) -> str:
     return str(settings.baseline) if detail.kind == "named" else naive_name(settings)
 
 
-def standing(detail: Contender, context: Context) -> str:
+def _against_a_forecast(detail: RivalForecast, context: Context) -> str:
     settings, skill = context.settings, detail.skill
     rival, meaning = f"the baseline, {settings.baseline}", None
     if detail.kind != "named":
@@ -34,7 +63,7 @@ def standing(detail: Contender, context: Context) -> str:
         meaning += "."
     if detail.is_copy:
         return sentences(f"The predictions are the same as those of {rival}.", meaning)
-    label = in_a_sentence(detail.metric)
+    label = in_a_sentence(context.descriptions[detail.metric])
     if detail.by_series:
         label += ", with each series on its own scale,"
     text = f"The model's {label} is {against(skill.value or 0)} that of {rival}"
@@ -43,21 +72,21 @@ def standing(detail: Contender, context: Context) -> str:
     return sentences(f"{text}.", meaning)
 
 
-def told(finding: Finding, detail: Contender, context: Context) -> Told:
-    rival, text = name_of(detail, context.settings), standing(detail, context)
+def _loses_to_a_forecast(detail: RivalForecast, context: Context) -> Message:
+    rival, text = _name_of(detail, context.settings), _against_a_forecast(detail, context)
     title = f"The model only repeats {rival}" if detail.is_copy else f"The model is worse than {rival}"
     if detail.kind == "last":
-        return Told(
+        return Message(
             title,
             sentences(text, "This matters only if that actual is known when a prediction is made."),
             "If it is, give it to the model. If these are forecasts made further ahead, give --cutoff or --horizon.",
         )
     if detail.is_copy:
-        return Told(title, text, f"Use {rival} itself, or find something that foretells what it misses.")
+        return Message(title, text, f"Use {rival} itself, or find something that foretells what it misses.")
     advice = f"Use {rival} until a model beats it."
     if context.settings.time and detail.kind == "naive":
         advice += " Make sure that the model had the latest actuals, and that its times are not shifted."
-    return Told(title, text, advice)
+    return Message(title, text, advice)
 
 
 def against(skill: float) -> str:

@@ -1,13 +1,14 @@
 """`units`: are the predictions in another unit than the actuals, or on another scale?"""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
-from regreport.schema.findings import Conversion, Skip
+from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats
 from regreport.stats.groups import Groups
 
@@ -26,6 +27,16 @@ TEMPERATURES: dict[How, Callable[[Floats], Floats]] = {
     "to fahrenheit": lambda celsius: 1.8 * celsius + 32,
     "to celsius": lambda fahrenheit: (fahrenheit - 32) / 1.8,
 }
+
+
+@dataclass(frozen=True)
+class Conversion(Detail):
+    """What would turn the predictions into the actual's unit, and the RMSE before and after."""
+
+    how: How
+    factor: float
+    rmse: tuple[float, float]
+    without_gross: bool = False  # RMSE falls only once the gross errors are left out, as they are here
 
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:

@@ -1,13 +1,15 @@
 """`range`: do some predictions lie beyond the values that the target can take?"""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.counting import counted
+from regreport.checks.counting import CountedRows, counted
 from regreport.checks.evidence import Evidence
-from regreport.schema.findings import Bound, CountedRows, OutOfRange, Skip
+from regreport.checks.skips import FEW_ROWS
+from regreport.schema.findings import Skip
 from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.settings.declared import LOG_BASES
 from regreport.settings.limits import MIN_RULING_ROWS
@@ -15,17 +17,36 @@ from regreport.settings.limits import MIN_RULING_ROWS
 # The actuals pile up at an end if it holds so many rows, this share of them, and so many times the usual value's rows.
 PILE_ROWS, PILE_SHARE, PILE_OVER_USUAL = 10, 0.01, 3
 # On a scale of a few values, such as ratings, every value is common, and an end need only hold this share.
-FEW_VALUES, SHARE_AMONG_FEW = 12, 0.05
+SHORT_SCALE, SHARE_AMONG_FEW = 12, 0.05
 ROUND_OFF = 1e-12  # of a declared bound, which may have passed through a logarithm or an exposure
+
+_NO_BOUNDS = "Some actuals are negative, and they pile up at neither end. If the target has limits, give --bounds."
+_OPEN_BOUNDS = "The target is declared to have no bounds."
+
+
+@dataclass(frozen=True)
+class Bound:
+    """An end of the target's range, how it is known, and how many predictions and actuals lie beyond it."""
+
+    value: float
+    is_upper: bool
+    source: Literal["declared", "pile", "sign"]
+    predictions: int
+    actuals: int = 0
+
+
+@dataclass(frozen=True)
+class OutOfRange(CountedRows):
+    bounds: list[Bound] = field(default_factory=list)
 
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     declared = case.settings.bounds
     if declared is None and len(case.data) < MIN_RULING_ROWS:  # too few to show where the actuals end
-        return Skip("few rows", MIN_RULING_ROWS)
+        return Skip(FEW_ROWS, MIN_RULING_ROWS)
     ends = _inferred(case) if declared is None else _declared(case, declared)
     if not ends:
-        return Skip("no bounds" if declared is None else "open bounds")
+        return Skip(_NO_BOUNDS if declared is None else _OPEN_BOUNDS)
     broken = np.logical_or.reduce([beyond for _, beyond in ends])
     evidence = counted(case, broken, case.settings.thresholds.range_share, harmless=True)
     assert isinstance(evidence.detail, CountedRows)
@@ -68,7 +89,9 @@ def _is_a_pile(counts: Ints, position: int) -> bool:
     rows, share = counts[position], counts[position] / counts.sum()
     if len(counts) == 1 or rows < PILE_ROWS or share < PILE_SHARE:
         return False
-    return bool(rows >= PILE_OVER_USUAL * np.median(counts) or (len(counts) <= FEW_VALUES and share >= SHARE_AMONG_FEW))
+    return bool(
+        rows >= PILE_OVER_USUAL * np.median(counts) or (len(counts) <= SHORT_SCALE and share >= SHARE_AMONG_FEW)
+    )
 
 
 def _beyond(values: Floats, limit: Floats | float, slack: Floats | float, is_upper: bool) -> Bools:

@@ -4,9 +4,10 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case
-from regreport.checks.counting import MOST_EXAMPLES
+from regreport.checks.counting import MOST_EXAMPLES, CountedRows
 from regreport.checks.evidence import Evidence
-from regreport.schema.findings import CountedRows, Skip
+from regreport.checks.skips import FEW_RARE_ACTUALS
+from regreport.schema.findings import Skip
 from regreport.schema.predictions import Bools, Floats
 from regreport.settings.limits import MIN_CHECK_ROWS
 from regreport.stats.confidence import ALPHA
@@ -20,7 +21,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return _weigh(case, case.exact, 0.0)
     rare = _rare_actuals(case)
     if rare.sum() < MIN_CHECK_ROWS:
-        return Skip("few rare actuals", MIN_CHECK_ROWS)
+        return Skip(FEW_RARE_ACTUALS, MIN_CHECK_ROWS)
     misses = case.residual[case.data.evenly_drawn][(rare & ~case.exact)[case.data.evenly_drawn]].astype(
         np.float32
     )  # so that equal steps are equal

@@ -4,7 +4,7 @@ It looks at what the findings in the mean leave of the errors, and gives out the
 values.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,14 +13,30 @@ from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.checks.mean import headroom
 from regreport.checks.mean.pocket import searchable
+from regreport.checks.skips import MEDIAN
 from regreport.checks.spread.uneven_levels import MOST_SAMPLES, Grouping, uneven_levels
-from regreport.schema.findings import Skip, Unexamined
+from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Bools, Floats, Ints, Unnamed
 from regreport.stats import hashing
 from regreport.stats.bins import bin_column
 from regreport.stats.groups import Groups
 
 LOOKS = 2  # at the mean and at the spread, which share alpha
+
+_NOTHING_TO_SCREEN = "The columns that nobody named do not vary, or too few errors do."
+
+
+@dataclass(frozen=True)
+class Unexamined(Detail):
+    """So many unnamed columns were `screened`, on `rows` rows, and `columns` foretell the errors, most first.
+
+    `uneven` has the columns that may mark the training rows, each with the ratio of its levels' spreads.
+    """
+
+    screened: int = 0
+    rows: int = 0
+    columns: list[str] = field(default_factory=list)
+    uneven: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,7 +63,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return skip
     screened = _screen(case, unnamed, alpha / LOOKS) if unnamed and case.forecast.point == "mean" else None
     if screened is None and not groupings:
-        return Skip("median" if case.forecast.point == "median" else "nothing to screen")
+        return Skip(MEDIAN if case.forecast.point == "median" else _NOTHING_TO_SCREEN)
     # Trees that find nothing prove nothing.
     evidence = Evidence(None, 0.0, 0.0, bound=np.inf if unnamed else 0.0, harmless=True)
     detail = Unexamined()

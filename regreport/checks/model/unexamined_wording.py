@@ -1,23 +1,24 @@
 """What the columns that nobody named would show. Only their names appear, never a value or a label."""
 
-from regreport.checks.mean.wording import cut
+from regreport.checks.model.unexamined import Unexamined
 from regreport.checks.spread.wording import LARGEST_RATIO
-from regreport.schema.findings import Finding, Unexamined
+from regreport.schema.findings import Finding
 from regreport.wording import words
-from regreport.wording.context import Context, Told, sentences
+from regreport.wording.context import Context, Message, sentences
+from regreport.wording.gains import cut
 
 MOST_NAMED = 3
 
 
-def told(finding: Finding, detail: Unexamined, context: Context) -> Told:
+def describe(finding: Finding, detail: Unexamined, context: Context) -> Message:
     """Mixed samples come first, since they would make every other figure untrue."""
     parts = [_uneven(detail, context)] if detail.uneven else []
     if detail.columns or not parts:
         parts.append(_foretelling(finding, detail, context))
-    return Told(parts[0].title, sentences(*(p.text for p in parts)), sentences(*(p.advice for p in parts)))
+    return Message(parts[0].title, sentences(*(p.text for p in parts)), sentences(*(p.advice for p in parts)))
 
 
-def nothing_found(finding: Finding, detail: Unexamined) -> str:
+def nothing_found(finding: Finding, detail: Unexamined, context: Context) -> str:
     if detail.screened:
         return (
             f"Trees fitted to the {words.count(detail.screened, 'column')} that nobody named found no clear gain. "
@@ -28,14 +29,14 @@ def nothing_found(finding: Finding, detail: Unexamined) -> str:
     return "No unnamed column was found to part rows with small errors from the others. They were not screened further."
 
 
-def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Told:
+def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Message:
     text = (
         f"Trees were fitted to the errors, adding the {words.count(detail.screened, 'column')} that nobody named. On "
         f"rows that they had not seen, a correction from them would cut RMSE by {cut(finding.gain or 0)}"
     )
     text += ", once any other findings are corrected." if context.has_patterns else "."
     if not detail.columns:
-        return Told("Columns that were not examined foretell little of the errors", text, "")
+        return Message("Columns that were not examined foretell little of the errors", text, "")
     text += f" It leans most on {words.listing(detail.columns)}."
     if detail.rows < context.rows - context.gross_rows - context.cover_rows:
         text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn at random."
@@ -43,10 +44,10 @@ def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Told
         f"Examine {words.listing(detail.columns)} with --feature, --segment or --time, or all columns with "
         "--all-features. Give --ignore for a column that is not known when the prediction is made."
     )
-    return Told("Columns that were not examined foretell the errors", text, advice)
+    return Message("Columns that were not examined foretell the errors", text, advice)
 
 
-def _uneven(detail: Unexamined, context: Context) -> Told:
+def _uneven(detail: Unexamined, context: Context) -> Message:
     (name, ratio), *others = detail.uneven.items()
     times = f"about {ratio:,.1f}" if ratio < LARGEST_RATIO else f"over {LARGEST_RATIO:,}"
     text = f"At like predictions, the errors scatter {times} times as widely in one level of {name} as in another"
@@ -58,4 +59,4 @@ def _uneven(detail: Unexamined, context: Context) -> Told:
         advice = f"If {name} says which rows the model was trained on, give --split {name}. If not, n{advice[1:]}"
     if others:
         text += f" They also differ by {words.listing([other for other, _ in others], MOST_NAMED)}."
-    return Told(f"Errors differ several times in size between the levels of {name}", text, advice)
+    return Message(f"Errors differ several times in size between the levels of {name}", text, advice)

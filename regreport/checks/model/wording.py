@@ -1,19 +1,15 @@
 """Findings on the model as a whole."""
 
-from regreport.checks.model import baseline_wording as rivals
-from regreport.metrics.catalogue import METRICS, in_a_sentence, show, show_interval
-from regreport.schema.findings import Bound, Contender, Conversion, CountedRows, Finding, OutOfRange, Rival, Samples
+from regreport.checks.counting import CountedRows
+from regreport.checks.model.conversion import Conversion
+from regreport.checks.model.impossible import Bound, OutOfRange
+from regreport.checks.model.overfit import Samples
+from regreport.schema.findings import Finding
 from regreport.wording import words
-from regreport.wording.context import Context, Told, row_numbers, sentences
+from regreport.wording.context import Context, Message, row_numbers, sentences
+from regreport.wording.metric_values import show
 
-_SAME = 1e-9
 _LARGEST_RATIO = 999
-_LOSSES = {"mse": "squared error", "mae": "absolute error", "wis": "WIS"}
-_RIVALS = {
-    "mean": "always predicting the mean",
-    "median": "always predicting the median",
-    "quantiles": "always predicting the actuals' own quantiles",
-}
 _CONVERSIONS = {
     "exp": ("The predictions seem to be left on the log scale", "Raising e to the power of each"),
     "power of ten": ("The predictions seem to be left on the log scale", "Raising 10 to the power of each"),
@@ -24,56 +20,32 @@ _CONVERSIONS = {
 }
 
 
-def rival_name(rival: Rival) -> str:
-    return _RIVALS[rival.name]
-
-
-def against_baseline(finding: Finding, rival: Rival) -> str:
-    skill = finding.effect or 0
-    change = "the same as" if abs(skill) <= _SAME else rivals.against(skill)
-    text = (
-        f"The model's {_LOSSES.get(rival.loss) or in_a_sentence(rival.loss)} is {change} that of {rival_name(rival)}."
-    )
-    if rival.ranking:
-        name, metric = rival.ranking
-        figure = f"{METRICS[name].label} {show(name, metric.value)}, 95% interval {show_interval(name, metric)}"
-        text += f" That gain is within noise, but the model ranks the risks better than chance ({figure})."
-    return text
-
-
-def baseline(finding: Finding, rival: Rival | Contender, context: Context) -> Told:
-    if isinstance(rival, Contender):
-        return rivals.told(finding, rival, context)
-    advice = "Make sure that predictions and actuals are in the same order. If they are, rebuild the model."
-    if rival.recalibratable:
-        advice = "The predictions do follow the actual, so mend their level or scale first."
-    return Told("The model is no better than a constant", against_baseline(finding, rival), advice)
-
-
-def overfit(finding: Finding, detail: Samples, context: Context) -> Told:
-    trained, held_out = (show(detail.metric, value, context.settings.unit) for value in detail.values)
+def overfit(finding: Finding, detail: Samples, context: Context) -> Message:
+    loss = context.descriptions[detail.metric]
+    trained, held_out = (show(loss, value, context.settings.unit) for value in detail.values)
     ratio = finding.effect or 1
     times = f", {ratio:,.2f} times as large" if ratio < _LARGEST_RATIO else ""
     ranking = ""
     if detail.ranking:
         name, *values = detail.ranking
-        ranking = f"{METRICS[name].label} goes from {' to '.join(show(name, value) for value in values)}. "
+        metric = context.descriptions[name]
+        ranking = f"{metric.label} goes from {' to '.join(show(metric, value) for value in values)}. "
     harm = "The gap alone is no fault in the held-out predictions, which the other checks judge."
     advice = "Quote only the held-out figures. Regularise more only if that lowers the held-out error."
     if detail.harm:
         how = "do not beat a constant" if detail.harm == "baseline" else "vary too much"
         harm = f"The held-out predictions {how}, which is a mark of overfitting."
         advice = "Regularise more, or use a simpler model. Quote only the held-out figures."
-    return Told(
+    return Message(
         "The model does worse on held-out rows",
-        f"{METRICS[detail.metric].label} is {trained} on {words.quoted(detail.names[0])} and {held_out} on "
+        f"{loss.label} is {trained} on {words.quoted(detail.names[0])} and {held_out} on "
         f"{words.quoted(detail.names[1])}{times}. {ranking}Either the model fits its training rows closely or the "
         f"two samples differ. {harm}",
         advice,
     )
 
 
-def units(finding: Finding, detail: Conversion, context: Context) -> Told:
+def units(finding: Finding, detail: Conversion, context: Context) -> Message:
     if detail.how in _CONVERSIONS:
         title, step = _CONVERSIONS[detail.how]
     else:
@@ -85,28 +57,28 @@ def units(finding: Finding, detail: Conversion, context: Context) -> Told:
         )
     before, after = map(context.amount, detail.rmse)
     rmse = "RMSE, without the gross errors," if detail.without_gross else "RMSE"
-    return Told(
+    return Message(
         title,
         f"{step} would take {rmse} from {before} to {after}. Until they are alike, the other checks say little.",
         "Put the predictions and the actuals on the same scale, and review the model again.",
     )
 
 
-def leakage(finding: Finding, detail: CountedRows, context: Context) -> Told:
+def leakage(finding: Finding, detail: CountedRows, context: Context) -> Message:
     least, share = "" if context.all_rows else "at least ", detail.rows / (context.all_rows or context.rows)
     text = (
         f"In {least}{context.of_all(detail.rows)} ({words.percent(share)}) the "
         "prediction equals the actual exactly, more often than ties explain. The metrics are flattered if those "
         "actuals were known to the model."
     )
-    return Told(
+    return Message(
         "Many predictions equal the actual",
         sentences(text, row_numbers(detail.examples, detail.rows)),
         "Find out whether the actual leaked into the model or these rows were trained on, and review it without them.",
     )
 
 
-def beyond(bound: Bound, context: Context) -> str:
+def _beyond(bound: Bound, context: Context) -> str:
     """A declared bound is as the user's columns have it, and an inferred one in the unit that is scored."""
     is_a_logarithm = bound.source == "declared" and context.settings.log_target
     value = words.exact(float(f"{bound.value:.12g}"), may_be_year=False)
@@ -114,20 +86,20 @@ def beyond(bound: Bound, context: Context) -> str:
     return f"{'above' if bound.is_upper else 'below'} {value}"
 
 
-def impossible(finding: Finding, detail: OutOfRange, context: Context) -> Told:
+def impossible(finding: Finding, detail: OutOfRange, context: Context) -> Message:
     broken = [bound for bound in detail.bounds if bound.predictions]
     texts = [
-        f"The prediction is {beyond(bound, context)} in {context.of_all(bound.predictions)}, {_why(bound)}."
+        f"The prediction is {_beyond(bound, context)} in {context.of_all(bound.predictions)}, {_why(bound)}."
         for bound in broken
     ]
-    title = f"Some predictions are {' or '.join(beyond(bound, context) for bound in broken)}"
+    title = f"Some predictions are {' or '.join(_beyond(bound, context) for bound in broken)}"
     advice = "Cut the predictions off there, or use a model that cannot go beyond, such as one with a link function."
     if [(bound.value, bound.is_upper) for bound in broken] == [(0, False)] and not context.settings.log_target:
         title = "Some predictions are negative"
         advice = "Cut the predictions off at 0, or use a model that cannot go below it, such as one with a log link."
     if any(bound.actuals for bound in broken):  # cutting the predictions off could then raise the loss
         advice = "Check --bounds and the actuals beyond them first."
-    return Told(title, sentences(*texts, row_numbers(detail.examples, detail.rows)), advice)
+    return Message(title, sentences(*texts, row_numbers(detail.examples, detail.rows)), advice)
 
 
 def _why(bound: Bound) -> str:
@@ -135,3 +107,11 @@ def _why(bound: Bound) -> str:
         too = f"; so {'is' if bound.actuals == 1 else 'are'} {words.count(bound.actuals, 'actual')}"
         return f"outside the declared bounds{too if bound.actuals else ''}"
     return "though no actual is" + (", and they pile up at that value" if bound.source == "pile" else "")
+
+
+def within_range(finding: Finding, detail: OutOfRange, context: Context) -> str:
+    return f"No prediction is {' or '.join(_beyond(bound, context) for bound in detail.bounds)}."
+
+
+def excess_ruled_out(high: float, context: Context) -> str | None:
+    return f"An excess of over {words.percent(high)} of the rows" if high < 1 else None

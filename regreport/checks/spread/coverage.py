@@ -8,9 +8,11 @@ from scipy import special
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.examined import Column, Grouped, Numeric, Region
-from regreport.checks.result import Trial
-from regreport.metrics.quantile import all_intervals
-from regreport.schema.findings import Breach, Skip
+from regreport.checks.result import CheckResult
+from regreport.checks.skips import CONSTANT, FEW_ROWS, FEW_UNITS, FEW_VALUES, NO_LEVEL
+from regreport.metrics.intervals import all_intervals
+from regreport.schema.checks import Metric
+from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import HORIZON, Bools, Floats
 from regreport.settings.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
 from regreport.stats.confidence import ONE_SIDED_Z
@@ -22,6 +24,17 @@ BANDS, BAND_ROWS = 5, 50
 LOCAL_INTERVALS, LOCAL_QUANTILES = (0.5, 0.9), (0.05, 0.5, 0.95)
 MOVES_WITH = 0.3  # the correlation from which one column shows another's failure again
 _NO_TRIALS = 1e-12
+
+
+@dataclass(frozen=True)
+class Breach(Detail):
+    """A quantile or an interval, and the share of the actuals that it holds: overall, or in the place and outside."""
+
+    level: float
+    is_interval: bool
+    observed: Metric
+    elsewhere: float | None = None
+    assumed: bool = False  # the level is a tool's default, which the user has not confirmed
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,7 @@ def columns(case: Case) -> list[Column | None]:
 
 def measure(case: Case, column: Column | None, alpha: float) -> Evidence | Skip:
     if len(case.data) < MIN_CHECK_ROWS:
-        return Skip("few rows", MIN_CHECK_ROWS)
+        return Skip(FEW_ROWS, MIN_CHECK_ROWS)
     if column is None:
         return _overall(case, _claims(case), alpha)
     groups, spans = _tested(case), []
@@ -69,17 +82,17 @@ def measure(case: Case, column: Column | None, alpha: float) -> Evidence | Skip:
         bins = column.bins
         spans = bins.bands(min(BANDS, bins.known // BAND_ROWS), least=MIN_LEVEL_ROWS)
         if len(spans) < 2:
-            return Skip("few values", 2 * BAND_ROWS) if bins.count > 1 else Skip("constant")
+            return Skip(FEW_VALUES, 2 * BAND_ROWS) if bins.count > 1 else Skip(CONSTANT)
         groups, unjudged = groups.by(bins.band_of_bin(spans)[bins.codes], len(spans) + 1), len(spans)
     else:
-        if case.data.backtest:
+        if case.design.series:
             groups = groups.under(column.groups.dependence)
         elif not column.groups.dependence.clusters:
             groups = groups.under(groups.dependence.without_clusters())
         groups, unjudged = groups.by(column.codes, column.groups.count), column.labels.pooled
     judged = (groups.rows >= MIN_LEVEL_ROWS) & (np.arange(groups.count) != unjudged)
     if not judged.any():
-        return Skip("no level", MIN_LEVEL_ROWS)
+        return Skip(NO_LEVEL, MIN_LEVEL_ROWS)
     if isinstance(worst := _worst(case, _representative(_claims(case)), groups, judged, alpha), Skip):
         return worst
     region = column.region(worst.group) if isinstance(column, Grouped) else column.region(spans[worst.group])
@@ -91,26 +104,26 @@ def measure_median(case: Case, alpha: float) -> Evidence | Skip:
     return _overall(case, [Claim(0.5, None, case.forecast.centre)], alpha)
 
 
-def fold_coverage(case: Case, trials: list[Trial]) -> list[Trial]:
+def fold_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
     """A place that fails as all rows do is an echo, and so is a column that moves with a stronger finding's."""
-    if not trials:
-        return trials
-    overall, *local = trials
-    folded, leads = [overall], list[Trial]()
-    for trial in sorted(local, key=lambda trial: (-round(trial.share, 9), trial.ref.on != HORIZON)):
-        if trial.is_real and overall.is_large and not _stands_out(case, trial):
-            trial = trial.echoing(overall)
-        elif trial.is_large and (isinstance(trial.column, Numeric) or trial.ref.on == HORIZON):
-            if cause := next((lead for lead in leads if _move_together(lead, trial)), None):
-                trial = trial.echoing(cause)
+    if not results:
+        return results
+    overall, *local = results
+    folded, primaries = [overall], list[CheckResult]()
+    for result in sorted(local, key=lambda result: (-round(result.share, 9), result.ref.on != HORIZON)):
+        if result.is_real and overall.is_large and not _stands_out(case, result):
+            result = result.echoing(overall)
+        elif result.is_large and (isinstance(result.column, Numeric) or result.ref.on == HORIZON):
+            if cause := next((primary for primary in primaries if _move_together(primary, result)), None):
+                result = result.echoing(cause)
             else:
-                leads.append(trial)
-        folded.append(trial)
+                primaries.append(result)
+        folded.append(result)
     return folded
 
 
-def _stands_out(case: Case, trial: Trial) -> bool:
-    breach = trial.measured.detail
+def _stands_out(case: Case, result: CheckResult) -> bool:
+    breach = result.measured.detail
     assert isinstance(breach, Breach)
     if breach.elsewhere is None:
         return False
@@ -118,14 +131,14 @@ def _stands_out(case: Case, trial: Trial) -> bool:
     return abs(value - breach.elsewhere) >= max(high - low, case.settings.thresholds.coverage_gap)
 
 
-def _move_together(one: Trial, other: Trial) -> bool:
+def _move_together(one: CheckResult, other: CheckResult) -> bool:
     assert one.column and other.column
     return bool(abs(np.corrcoef(one.column.codes, other.column.codes)[0, 1]) > MOVES_WITH)
 
 
 def _tested(case: Case) -> Groups:
-    """A back-test's scores take a few cutoffs as given, but one shock to all series is no fault of an interval."""
-    return case.everyone.under(case.kept.dependence) if case.data.backtest else case.everyone
+    """Metrics take a few cutoffs as given, but one shock to all series is no fault of an interval."""
+    return case.everyone.under(case.kept.dependence) if case.design.series else case.everyone
 
 
 def _claims(case: Case) -> list[Claim]:
@@ -157,7 +170,7 @@ def _worst(case: Case, claims: list[Claim], groups: Groups, judged: Bools, alpha
     tests = len(claims) * int(judged.sum())
     failures = [_test(case, claim, groups, judged, most_trials, tests, alpha) for claim in claims]
     if min(failure.least_p for failure in failures) >= alpha:
-        return Skip("few units")
+        return Skip(FEW_UNITS)
     serious = [failure for failure in failures if (failure.evidence.p or 0) < alpha and failure.evidence.size >= 1]
     worst = min(failures, key=lambda failure: failure.evidence.p or 0)
     # Of the failures that matter, a stated level is the surest, and an interval the easiest to act on.

@@ -7,13 +7,15 @@ from regreport.checks.counting import counted
 from regreport.checks.evidence import Evidence
 from regreport.schema.findings import Skip
 
+_ONE_QUANTILE = "Needs at least two quantiles."
+
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     intervals = list(case.forecast.intervals.values())  # narrowest first, so each must lie within the next
     ends = [low for low, _ in reversed(intervals)] + [high for _, high in intervals]
     chains = [chain for chain in (list(case.forecast.quantiles.values()), ends) if len(chain) > 1]
     if not chains:
-        return Skip("one quantile")
+        return Skip(_ONE_QUANTILE)
     crossed = np.zeros(len(case.data), dtype=bool)
     for highest, *others in chains:
         for values in others:

@@ -1,14 +1,15 @@
 """`funnel`: does the size of the errors change along a column, or between levels?"""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regreport.checks.case import Case, Signal, unusable
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Column, Grouped, Numeric
-from regreport.checks.result import Trial
-from regreport.schema.findings import Skip, Widths
+from regreport.checks.result import CheckResult
+from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS, NO_LEVEL, SAME_ERROR
+from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats, Ints
 from regreport.settings.limits import MIN_LEVEL_ROWS
 from regreport.stats.arrays import divide, sum_by
@@ -26,16 +27,30 @@ BANDS_BY_ROWS = ((2000, 10), (100, 5), (0, 3))
 KNOTS_BY_ROWS = ((100, (0, 0.15, 0.5, 0.85, 1)), (0, (0, 0.5, 1)))  # as shares of the rows
 PRIOR_ROWS = 2  # a level's width is shrunk as if it had so many more ordinary rows
 
+_NO_SPREAD_LEFT = "The pattern in the mean accounts for all of the error, so no spread is left to examine."
+
+
+@dataclass(frozen=True)
+class Widths(Detail):
+    """The mean distance from the trend in the first place, and in the second or else in the other rows.
+
+    `percent` is its least and greatest share of the prediction in any band, along a prediction that is positive.
+    """
+
+    first: float
+    second: float
+    percent: tuple[float, float] | None = None
+
 
 def with_sizes(remainder: Case) -> Case:
     """The case with each row's distance from the trend, in the target's unit, at the usual horizon."""
     distances = np.abs(remainder.signal.values) / remainder.growth
     kept = distances[remainder.kept.weight > 0]
     if remainder.flat or kept.max() <= NO_SPREAD * np.ptp(remainder.scaled[remainder.kept.weight > 0]):
-        return replace(remainder, flat=remainder.flat or Skip("no spread left"))
+        return replace(remainder, flat=remainder.flat or Skip(_NO_SPREAD_LEFT))
     capped = np.minimum(distances, np.quantile(kept, 1 - CAPPED_SHARE, method="higher")) * remainder.scale.divisor
     if np.ptp(capped[remainder.kept.weight > 0]) <= NO_SPREAD * capped.max():
-        return replace(remainder, flat=Skip("same error"))
+        return replace(remainder, flat=Skip(SAME_ERROR))
     return _with_distances(remainder, capped, remainder.columns)
 
 
@@ -61,9 +76,9 @@ def measure(case: Case, column: Column, alpha: float) -> Evidence | Skip:
     return replace(evidence, harmless=True, expected=case.forecast.states_its_spread)
 
 
-def even_out(case: Case, lead: Trial, along: list[Column]) -> Case:
-    """Divide each distance by its usual size at that place in the lead's column."""
-    column = lead.column
+def even_out(case: Case, primary: CheckResult, along: list[Column]) -> Case:
+    """Divide each distance by its usual size at that place in the primary finding's column."""
+    column = primary.column
     assert column is not None and case.distances is not None
     totals, weights = _totals(case, column), column.groups.total
     usual = totals.sum() / weights.sum()
@@ -96,12 +111,12 @@ def _along(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     band = bins.band_of_bin(bands)
     weights = sum_by(band, sums.weights.total)[:-1]
     if len(bands) < 2 or not weights.all():
-        return Skip("few distinct")
+        return Skip(FEW_DISTINCT)
     constant = _basis(bins, (0,))
     flexible = _basis(bins, next(knots for least, knots in KNOTS_BY_ROWS if bins.known >= least))
     score = either(score_test(sums, constant, _basis(bins, (0, 1))), score_test(sums, constant, flexible))
     if not score.testable:
-        return Skip("few units", score.df + 1)
+        return Skip(FEW_UNITS, score.df + 1)
     totals = _totals(case, column)
     widths = sum_by(band, totals)[:-1] / weights
     # A smooth fit picks the two bands; picking the raw extremes would inflate their ratio.
@@ -120,7 +135,7 @@ def _along(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
 def _between(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
     found = contrast_levels(case.signal.sums[column], column.labels.pooled)
     if not found.judged.any():
-        return Skip("no level", MIN_LEVEL_ROWS)
+        return Skip(NO_LEVEL, MIN_LEVEL_ROWS)
     totals, weights = _totals(case, column), column.groups.total
     own, rest = divide(totals, weights), divide(np.maximum(totals.sum() - totals, 0), weights.sum() - weights)
     # A level that is usually narrow can have a larger mean distance, by its tail. That is no clear change.

@@ -1,19 +1,37 @@
 """`outliers`: are a few misses gross, or does a long tail carry much of the error?"""
 
 import re
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
+from regreport.checks.skips import FEW_RARE_ACTUALS, FEW_ROWS
 from regreport.checks.spread.gross import MIN_ROWS, distances_of, informative_rows
-from regreport.schema.findings import FarMisses, Skip
+from regreport.schema.findings import Detail, Finding, Skip
 from regreport.schema.predictions import Bools
-from regreport.settings.limits import MIN_RULING_ROWS
+from regreport.settings.limits import MIN_GROUP_ROWS, MIN_RULING_ROWS
 from regreport.stats.tails import FAR
 
 MOST_EXAMPLES = 5
 _NINES = re.compile(r"-?9{3,}")  # the usual codes for a missing value
+
+
+@dataclass(frozen=True)
+class FarMisses(Detail):
+    """Gross errors, or else a long tail. `rmse` is with them and without; it and `examples` may be withheld."""
+
+    gross: bool
+    rows: int
+    examples: list[int] = field(default_factory=list)
+    rmse: tuple[float, float] | None = None
+    code: float | None = None  # a value such as 999999 that they all share
+
+    def redact(self, finding: Finding) -> Finding:
+        if self.rows < MIN_GROUP_ROWS:
+            return replace(finding, effect=None, detail=FarMisses(self.gross, self.rows))
+        return replace(finding, detail=replace(self, examples=[]))
 
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
@@ -21,7 +39,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return case.obstacle
     informative = informative_rows(case.data.actual, case.exact)
     if informative.sum() < MIN_ROWS:
-        return Skip("few rows" if informative.all() else "few rare actuals", MIN_ROWS)
+        return Skip(FEW_ROWS if informative.all() else FEW_RARE_ACTUALS, MIN_ROWS)
     gross = bool(case.gross.any())
     far = case.gross if gross else distances_of(case.misses, informative) >= FAR
     squares = case.residual**2

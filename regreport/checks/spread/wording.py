@@ -1,14 +1,21 @@
 """Findings on the spread of the errors, and on the model's own quantiles and intervals."""
 
-from regreport.schema.findings import Breach, CountedRows, FarMisses, Finding, Widths
+from dataclasses import replace
+
+from regreport.checks.counting import CountedRows
+from regreport.checks.spread.coverage import Breach
+from regreport.checks.spread.funnel import Widths
+from regreport.checks.spread.outliers import FarMisses
+from regreport.schema.findings import Finding
 from regreport.wording import words
-from regreport.wording.context import Context, Told, row_numbers, sentences
+from regreport.wording.context import Context, Message, row_numbers, sentences
+from regreport.wording.nothing_found import NotFound
 
 LARGEST_RATIO = 1000
 NEAR_THRESHOLD = 1.6  # a ratio below this gets a second decimal
 
 
-def funnel(finding: Finding, detail: Widths, context: Context) -> Told:
+def funnel(finding: Finding, detail: Widths, context: Context) -> Message:
     subject, ratio, (first, *second) = context.subject(finding.on), finding.effect or 1, finding.places
     if second:
         title = f"The spread of the errors changes {'over' if finding.role == 'time' else 'with'} {subject}"
@@ -35,10 +42,10 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Told:
     if finding.role == "prediction" and context.breusch_pagan and context.breusch_pagan.p_value is not None:
         p = words.p_value(context.breusch_pagan.p_value)
         text += f" The Breusch–Pagan test, which decides no status, gives p {p if p.startswith('<') else f'= {p}'}."
-    return Told(title, text, advice)
+    return Message(title, text, advice)
 
 
-def outliers(finding: Finding, detail: FarMisses, context: Context) -> Told:
+def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
     miss, carry, them = ("misses", "carries", "it") if detail.rows == 1 else ("miss", "carry", "them")
     how = "far more than the tail of the others explains" if detail.gross else "more than six times the typical error"
     text = f"{context.of_all(detail.rows).capitalize()} {miss} by {how}"
@@ -53,29 +60,30 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Told:
     if not detail.gross:
         natural = f"No gap parts {them} from the other misses, so every check and metric includes {them}."
         advice = "Check the largest for bad records. If they are sound, quote ranges from quantiles, not from RMSE."
-        return Told("The errors have a long tail", sentences(text, natural, examples), advice)
+        return Message("The errors have a long tail", sentences(text, natural, examples), advice)
     code = None
     if detail.code is not None:
         code = f"The value {words.exact(detail.code)} looks like a code for a missing one."
-    return Told(
+    return Message(
         "One miss is gross" if detail.rows == 1 else f"{detail.rows:,} misses are gross",
         sentences(text, code, examples, f"The metrics include {them}."),
         "Check these rows for typos, wrong units or cases that the model was not built for.",
     )
 
 
-def coverage(finding: Finding, breach: Breach, context: Context) -> Told:
-    told = _coverage(finding, breach, context)
+def coverage(finding: Finding, breach: Breach, context: Context) -> Message:
+    message = replace(_coverage(finding, breach, context), counts_gross=True)
     if not breach.assumed:
-        return told
-    return Told(
-        f"{told.title}, if the level is as assumed",
-        f"{told.text} The level was only assumed, so this cannot be a problem until --interval confirms it.",
+        return message
+    return Message(
+        f"{message.title}, if the level is as assumed",
+        f"{message.text} The level was only assumed, so this cannot be a problem until --interval confirms it.",
         f"Give the true level, as in --interval {breach.level:g}=LOW,HIGH, and review the model again.",
+        counts_gross=True,
     )
 
 
-def _coverage(finding: Finding, breach: Breach, context: Context) -> Told:
+def _coverage(finding: Finding, breach: Breach, context: Context) -> Message:
     level, observed = words.level(breach.level), breach.observed
     share = words.percent(observed.value or 0)
     name = "median" if breach.level == 0.5 else f"{level} quantile"
@@ -85,7 +93,7 @@ def _coverage(finding: Finding, breach: Breach, context: Context) -> Told:
     if finding.places:
         place, subject = finding.places[0], context.subject(finding.on)
         elsewhere = "" if breach.elsewhere is None else f", and {words.percent(breach.elsewhere)} in the other rows"
-        return Told(
+        return Message(
             f"Coverage fails where {context.where(place)}",
             f"Where {context.where(place)} ({context.counted(place.rows)}), {says}{elsewhere}.",
             f"Calibrate the quantiles or intervals separately by {subject}.",
@@ -99,13 +107,32 @@ def _coverage(finding: Finding, breach: Breach, context: Context) -> Told:
         title = f"The {name} is too {'low' if too_few else 'high'}"
     span = words.percent_range(observed.low or 0, observed.high or 0)
     text = f"Overall, {says} (95% interval {span}), where {level} is {'assumed' if breach.assumed else 'claimed'}."
-    return Told(title, text, "Recalibrate on held-out rows, for example by conformal prediction.")
+    return Message(title, text, "Recalibrate on held-out rows, for example by conformal prediction.")
 
 
-def crossing(finding: Finding, detail: CountedRows, context: Context) -> Told:
+def crossing(finding: Finding, detail: CountedRows, context: Context) -> Message:
     text = f"In {context.of_all(detail.rows)} a higher quantile or bound lies below a lower one."
-    return Told(
+    return Message(
         "The quantiles cross",
         sentences(text, row_numbers(detail.examples, detail.rows), "They are scored as given, unsorted."),
         "Check that the columns have the right levels. If they do, sort each row's quantiles or fit them jointly.",
     )
+
+
+def ratio_ruled_out(high: float, context: Context) -> str | None:
+    return f"A ratio above {words.number(high, 3, rounded=True)}" if high < LARGEST_RATIO else None
+
+
+def coverage_ruled_out(high: float, context: Context) -> str | None:
+    return f"A gap in coverage beyond {words.number(100 * high, 2)} points" if high < 1 else None
+
+
+def no_gap_in_coverage(finding: Finding, detail: Breach | None, context: Context) -> str:
+    fault = "gap in coverage by {on}" if finding.on else "gap between stated and observed coverage"
+    return NotFound(fault, coverage_ruled_out)(finding, detail, context)
+
+
+def no_outliers(finding: Finding, detail: None, context: Context) -> str:
+    if finding.status == "pass":
+        return "No miss stands apart from the others, and the errors have no long tail that matters."
+    return "No miss stands apart from the others, but so few rows would show only a very large one."

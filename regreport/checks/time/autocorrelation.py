@@ -1,9 +1,9 @@
 """`autocorrelation`: does one period's error foretell the next?
 
-In a back-test, only errors whose windows do not overlap are judged: the others are correlated by design.
+Of forecasts of several steps, only errors whose windows do not overlap are judged: the others are correlated by design.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -13,30 +13,39 @@ from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Numeric
 from regreport.checks.time.cycles import find_cycle
 from regreport.checks.time.period_sums import period_sums
-from regreport.domains.backtest.design import separate_windows
-from regreport.schema.findings import Lag, Skip
+from regreport.schema.findings import Detail, Skip
 from regreport.stats.confidence import ONE_SIDED_Z
 from regreport.stats.lags import MIN_PAIRS, Correlation, across_periods, within_series
-from regreport.stats.persistence import tamed
+from regreport.stats.persistence import winsorised
 
 _LEAST_REACH = 1e-12
+
+_FEW_PERIODS = "There are too few distinct times for any correlation to be significant; it takes over {needs}."
+_FEW_CUTOFFS = "Errors whose windows overlap are correlated by design, and too few others are left to judge."
+
+
+@dataclass(frozen=True)
+class Lag(Detail):
+    within_series: bool
+    of_means: bool  # a period has several rows
+    horizon: int | None = None  # with horizons, only the forecasts so many steps ahead are judged
 
 
 def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     if skip := unusable(case, column):
         return skip
     assert case.periods is not None
-    weight, clusters, backtest = case.kept.weight, case.data.clusters, case.data.backtest
-    horizon = None if backtest is None or backtest.horizon is None else int(backtest.horizon.min())
-    too_few = Skip("few periods" if horizon is None else "few cutoffs", MIN_PAIRS)
-    judged = separate_windows(backtest)
+    weight, clusters, design = case.kept.weight, case.data.clusters, case.design
+    horizon = None if design.horizon is None else int(design.horizon.min())
+    too_few = Skip(_FEW_PERIODS, MIN_PAIRS) if horizon is None else Skip(_FEW_CUTOFFS)
+    judged = design.separate_rows()
     if judged is None:
-        values = tamed(case.signal.values, weight)
+        values = winsorised(case.signal.values, weight)
     else:
         weight, values = weight * judged, np.zeros(len(weight))
         if not weight.any():
             return too_few
-        values[judged] = tamed(case.signal.values[judged], weight[judged])
+        values[judged] = winsorised(case.signal.values[judged], weight[judged])
     by_period = period_sums(case, values, weight)
     found = [(across_periods(by_period), Lag(False, by_period.of_means, horizon))]
     if clusters is not None:

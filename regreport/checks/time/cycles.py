@@ -1,12 +1,14 @@
 """Errors that repeat with a weekly, yearly or other cycle, which a correlation at lag 1 can miss entirely."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import special
 
 from regreport.checks.evidence import Evidence
-from regreport.schema.findings import Cycle
+from regreport.schema.findings import Detail
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats.arrays import divide, sum_by
 from regreport.stats.lags import PeriodSums
@@ -17,6 +19,12 @@ DAYS_A_YEAR = 365
 STEP_LENGTHS = (4, WEEKDAYS, MONTHS, HOURS, 52)  # for a time that is a plain number
 YEARS = (1800, 2200)  # plain numbers in this range are years, which have no cycle
 LEAST_CYCLES = 4
+
+
+@dataclass(frozen=True)
+class Cycle(Detail):
+    phase: Literal["hour", "weekday", "month", "steps"]
+    length: int
 
 
 def find_cycle(by_period: PeriodSums, dates: bool, limit: float) -> Evidence | None:

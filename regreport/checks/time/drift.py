@@ -9,7 +9,6 @@ from regreport.checks.evidence import Evidence, is_real, pattern_evidence
 from regreport.checks.examined import Numeric
 from regreport.checks.mean.curves import spline_for
 from regreport.checks.places import swings
-from regreport.domains.backtest.design import windows_in
 from regreport.schema.findings import Skip
 from regreport.schema.predictions import Floats
 from regreport.stats.groups import Groups
@@ -34,7 +33,7 @@ def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     curve = fitted(sums, spline) - fitted(sums, constant)
     stretches = _stretches(case.periods, case.kept)
     finer = stretches.sums(case.signal.values)
-    if trend := _trend(finer, windows_in(case.data.backtest)):
+    if trend := _trend(finer, case.design.windows()):
         score = _as_a_series(finer, trend, score.upper)
         curve = column.groups.mean(stretches.per_row(fitted(finer, trend.basis)))
     evidence = pattern_evidence(score, case.signal.reference, pattern_limit(case))

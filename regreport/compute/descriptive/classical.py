@@ -11,7 +11,6 @@ from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from regreport.checks.case import Case
 from regreport.compute.scope import row_noun
-from regreport.domains.backtest.design import several_steps
 from regreport.schema.predictions import Floats
 from regreport.schema.results import ClassicalTest
 from regreport.stats.lags import MIN_PAIRS
@@ -29,7 +28,7 @@ def classical_tests(case: Case) -> dict[str, ClassicalTest]:
     if not case.features:
         names.remove("breusch_pagan_features")
     # Errors that overlap would fail the tests of autocorrelation by design.
-    periods = case.periods if several_steps(case.data.backtest) is None else None
+    periods = None if case.design.overlaps else case.periods
     if periods is None:
         names = names[:-2]
     if case.exact.all() or np.ptp(case.residual) <= 2 * case.round_off:

@@ -7,39 +7,39 @@ from scipy import special
 
 from regreport.checks.case import Case
 from regreport.checks.examined import Grouped
-from regreport.checks.mean.segments import Standings
+from regreport.checks.mean.segments import LevelGaps
 from regreport.schema.results import ControlChart, LevelPoint
 
 MOST_POINTS = 400
 MOST_LABELS = 6
 
 
-def control_chart(case: Case, column: Grouped, standings: Standings, *, real: bool) -> ControlChart:
+def control_chart(case: Case, column: Grouped, levels: LevelGaps, *, real: bool) -> ControlChart:
     """A level's size is the number of ordinary, independent rows that would give it the same limit.
 
     Levels are marked only if the check found the differences between them to be `real`.
     """
-    found, names = standings.contrasts, column.labels.names
-    judged = np.flatnonzero(found.judged & (standings.reach > 0))
-    limit = float(-special.ndtri(standings.alpha / found.tests / 2))
-    distance = np.abs(found.mean - standings.typical)[judged] / standings.reach[judged]
-    ranked = judged[np.lexsort((-distance, ~standings.flagged[judged]))]
-    named = set(ranked[standings.outside[ranked]][:MOST_LABELS].tolist())
+    found, names = levels.contrasts, column.labels.names
+    judged = np.flatnonzero(found.judged & (levels.reach > 0))
+    limit = float(-special.ndtri(levels.alpha / found.tests / 2))
+    distance = np.abs(found.mean - levels.typical)[judged] / levels.reach[judged]
+    ranked = judged[np.lexsort((-distance, ~levels.flagged[judged]))]
+    named = set(ranked[levels.outside[ranked]][:MOST_LABELS].tolist())
     drawn = np.union1d(ranked[: MOST_POINTS // 4], judged[:: 1 + len(judged) * 4 // (3 * MOST_POINTS)])
 
     def mark(level: int) -> Literal["flagged", "small"] | None:
-        if not standings.outside[level]:
+        if not levels.outside[level]:
             return None
-        return "flagged" if real and standings.flagged[level] else "small"
+        return "flagged" if real and levels.flagged[level] else "small"
 
     points = [
         LevelPoint(
-            case.variance * (limit / standings.reach[level]) ** 2,
+            case.variance * (limit / levels.reach[level]) ** 2,
             case.signal.mean + found.mean[level],
             names[level] if level in named else None,
             mark(level),
         )
         for level in drawn.tolist()
     ]
-    centre, scaled = case.signal.mean + standings.typical, case.scale.kind != "absolute"
+    centre, scaled = case.signal.mean + levels.typical, case.scale.kind != "absolute"
     return ControlChart(len(names), len(judged), centre, case.variance, 0.0, points, limit, scaled)

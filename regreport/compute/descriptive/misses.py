@@ -23,16 +23,17 @@ def largest_misses(case: Case) -> list[Miss]:
         actual, predicted, residual = (
             v[row] * exposure[row] for v in (data.actual, case.forecast.centre, case.residual)
         )
-        number, name, gross = data.row_numbers[row], _name(data, row), bool(case.gross[row])
-        misses.append(Miss(number, name, actual, predicted, residual, gross, _time(data, row), _horizon(data, row)))
+        number, name, gross = data.row_numbers[row], _name(case, row), bool(case.gross[row])
+        horizon = None if case.design.horizon is None else int(case.design.horizon[row])
+        misses.append(Miss(number, name, actual, predicted, residual, gross, _time(data, row), horizon))
     return misses
 
 
-def _name(data: Predictions, row: int) -> str | None:
+def _name(case: Case, row: int) -> str | None:
     """Its id or, failing that, its series."""
-    labels = data.ids
-    if labels is None and data.backtest and len(data.backtest.series.names) > 1:
-        labels = data.backtest.series
+    labels, series = case.data.ids, case.design.series
+    if labels is None and series and len(series.names) > 1:
+        labels = series
     return words.shorten(labels.names[labels.codes[row]], LONGEST_ID) if labels else None
 
 
@@ -40,7 +41,3 @@ def _time(data: Predictions, row: int) -> str | None:
     if data.time is None or np.isnan(value := data.time.values[row]):
         return None
     return words.moment(value) if data.time.dates else words.exact(value)
-
-
-def _horizon(data: Predictions, row: int) -> int | None:
-    return None if data.backtest is None or data.backtest.horizon is None else int(data.backtest.horizon[row])

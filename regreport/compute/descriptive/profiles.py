@@ -4,10 +4,10 @@ import numpy as np
 from scipy import special
 
 from regreport.audit import privacy
+from regreport.audit.privacy import publishable
 from regreport.checks.case import Case, unusable
 from regreport.checks.examined import Numeric
 from regreport.checks.mean.curves import spline_for
-from regreport.domains.bands import publishable
 from regreport.schema.checks import Check, Metric
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Band, Curve, Fan, Profile

@@ -3,8 +3,8 @@
 import numpy as np
 
 from regreport.audit import privacy
+from regreport.audit.privacy import publishable
 from regreport.checks.case import Case
-from regreport.domains.bands import publishable
 from regreport.schema.results import Range
 from regreport.stats import hashing, variance
 from regreport.stats.quantiles import Sorted

@@ -1,13 +1,12 @@
-"""How the models stand series by series: who wins each, and which are forecast worst."""
+"""The models series by series: who wins each, and which are forecast worst."""
 
 import numpy as np
 
-from regreport.domains.backtest.metrics import MEASURES
-from regreport.metrics.baseline import Yardstick
-from regreport.metrics.losses import is_defined, losses
+from regreport.metrics.baseline import Baseline
+from regreport.metrics.comparison import ComparedRows
+from regreport.metrics.definition import MetricDefinition
 from regreport.schema.backtest import Path, SeriesScore, SeriesStanding
 from regreport.schema.predictions import Bools, Floats, Forecast, Predictions
-from regreport.settings.declared import Settings
 from regreport.stats.arrays import divide, sum_by
 from regreport.stats.rounding import significant
 from regreport.wording import words
@@ -22,48 +21,47 @@ FEWEST_SERIES = 5  # for quartiles
 TIE = 1e-9  # as a share of the score
 
 
-def standings(data: Predictions, yardstick: Yardstick, measure: str, settings: Settings) -> dict[str, SeriesStanding]:
-    """For each model that has this metric."""
-    loss, scale = measure, np.ones(yardstick.count)
-    if measure in MEASURES:
-        loss, factor = MEASURES[measure]
-        scale = (yardstick.root_scale if loss == "rmse" else yardstick.scale) / factor
+def scores_by_series(
+    compared: ComparedRows, baseline: Baseline, loss: MetricDefinition, measure: MetricDefinition
+) -> dict[str, SeriesStanding]:
+    """For each model that has this loss. `measure` is the loss itself, or its mean on the series' scales."""
+    data, scale = compared.data, np.ones(baseline.count)
+    if measure.scale_free:
+        scale = (baseline.root_scale if loss.root else baseline.scale) / (100 if measure.scale == "percent" else 1)
 
     def by_series(forecast: Forecast, rows: Bools) -> Floats:
         """Each series' score over these rows; NaN if it has none of them."""
-        weight, found = data.weight * rows, np.where(rows, losses(loss, data.actual, forecast, settings), 0)
-        means = divide(sum_by(yardstick.series, weight * found), sum_by(yardstick.series, weight), np.nan)
-        return np.sqrt(means) if loss == "rmse" else means
+        weight, found = data.weight * rows, np.where(rows, loss.values(compared.rows(forecast)), 0)
+        means = divide(sum_by(baseline.series, weight * found), sum_by(baseline.series, weight), np.nan)
+        return np.sqrt(means) if loss.root else means
 
     everywhere = np.ones(len(data), dtype=bool)
-    scored = [forecast for forecast in data.forecasts if _has(forecast, loss)]
+    scored = [forecast for forecast in data.forecasts if loss.applies_to(forecast)]
     errors = {forecast.name: by_series(forecast, everywhere) for forecast in scored}
     is_best = {name: own <= np.min(list(errors.values()), axis=0) * (1 + TIE) for name, own in errors.items()}
     sharing = np.sum(list(is_best.values()), axis=0)
 
-    known, baseline = np.isfinite(yardstick.baseline.centre), np.full(yardstick.count, np.nan)
-    if _has(yardstick.baseline, loss) and is_defined(loss, yardstick.baseline, settings):
-        baseline = by_series(yardstick.baseline, known)
-    has_baseline = np.isfinite(baseline)
+    rival, known, theirs = baseline.forecast, baseline.known, np.full(baseline.count, np.nan)
+    if loss.applies_to(rival) and (
+        loss.needs != "point" or np.isfinite(loss.values(compared.rows(rival))[known]).all()
+    ):
+        theirs = by_series(rival, known)
+    has_baseline = np.isfinite(theirs)
     # Beside a score over all of a series' rows, the baseline's is given only if it is over the same.
-    comparable = np.where(sum_by(yardstick.series, (~known).astype(np.float64)) == 0, baseline / scale, np.nan)
+    comparable = np.where(sum_by(baseline.series, (~known).astype(np.float64)) == 0, theirs / scale, np.nan)
     found = {}
     for forecast in scored:
         won = float(np.mean(divide(is_best[forecast.name] * 1.0, sharing))) if len(scored) > 1 else None
         ahead = None
-        if has_baseline.any() and forecast is not yardstick.baseline:
+        if has_baseline.any() and forecast is not rival:
             own = by_series(forecast, known)
-            ahead = float(np.mean((own < baseline * (1 - TIE))[has_baseline]))
+            ahead = float(np.mean((own < theirs * (1 - TIE))[has_baseline]))
         scores = errors[forecast.name] / scale
-        far = _far_off(scores) if measure in MEASURES else np.zeros(yardstick.count, dtype=bool)
+        far = _far_off(scores) if measure.scale_free else np.zeros(baseline.count, dtype=bool)
         median = float(np.median(scores[np.isfinite(scores)])) if np.isfinite(scores).any() else None
         worst = _worst(data, forecast, scores, comparable, far)
         found[forecast.name] = SeriesStanding(won, ahead, median, int(far.sum()), worst)
     return found
-
-
-def _has(forecast: Forecast, loss: str) -> bool:
-    return bool(forecast.quantiles) if loss == "wis" else forecast.point != "none"
 
 
 def _far_off(scores: Floats) -> Bools:

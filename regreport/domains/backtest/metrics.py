@@ -1,123 +1,181 @@
 """Metrics that score each series on its own scale and average the series (Hyndman and Koehler, 2006)."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
-from regreport.metrics.baseline import BySeries, Loss, Yardstick
-from regreport.metrics.losses import point_loss, row_losses
-from regreport.metrics.model_rows import Sample
-from regreport.metrics.point import root
-from regreport.metrics.quantile import UNBOUNDED, wis_losses
-from regreport.metrics.questions import At, Mean, Ratio, ratio_of
-from regreport.schema.predictions import Floats, Forecast
+from regreport.metrics.baseline import Baseline, BySeries
+from regreport.metrics.definition import MetricDefinition, always, loss
+from regreport.metrics.model_rows import ModelRows
+from regreport.metrics.point import MAE, RMSE
+from regreport.metrics.quantile import WIS
+from regreport.metrics.questions import At
+from regreport.metrics.skill import NO_ERROR, ON_SQUARES, SKILL, point_loss, skill
+from regreport.schema.metrics import Scale
+from regreport.schema.predictions import Backtest, Floats, Forecast, Predictions
+from regreport.settings.declared import Settings
+from regreport.stats.arrays import divide, sum_by
 from regreport.stats.estimates import Scores
-from regreport.stats.groups import Groups
+from regreport.wording.context import sentences
 
-NO_ERROR = "Undefined: the baseline makes no error."
-ON_SQUARES = "On RMSE, since most actuals are 0."
-# Each metric's loss, and what its scaled value is multiplied by.
-MEASURES: dict[str, tuple[Loss, float]] = {
-    "mase": ("mae", 1),
-    "rmsse": ("rmse", 1),
-    "series_wape": ("mae", 100),
-    "series_nrmse": ("rmse", 100),
-    "scaled_wis": ("wis", 1),
-}
+SIZE_ROWS = 4  # the median series needs so many for its mean actual to be a size, and not just the actual itself
+_NO_SCALE = "Undefined: no series has a scale here."
+_NO_HISTORY = "Undefined: it needs --history, with a series that is longer than a season and not flat."
+_FROM_HISTORY = {"mae": "mase", "rmse": "rmsse", "wis": "scaled_wis"}
+_FROM_SIZES = {"mae": "series_wape", "rmse": "series_nrmse", "wis": "scaled_wis"}
 
 
-def terms_of(metric: str, by_series: BySeries, actual: Floats, forecast: Forecast) -> Floats:
-    loss, factor = MEASURES[metric]
-    return factor * by_series.terms(row_losses(loss, actual, forecast), loss)
+def baseline_of(data: Predictions, backtest: Backtest, settings: Settings) -> Baseline:
+    """The named model or the naive forecast. The scales are the history's naive errors, or else the actuals' sizes."""
+    forecast = data.forecast(settings.baseline) if settings.baseline else Forecast("", "mean", backtest.naive)
+    series, on = backtest.series.codes, point_loss(data.actual).name
+    if backtest.naive_mae is not None and backtest.naive_mse is not None and np.isfinite(backtest.naive_mae).any():
+        return Baseline(forecast, series, backtest.naive_mae, np.sqrt(backtest.naive_mse), on, _FROM_HISTORY)
+    weights = sum_by(series, data.weight)
+    sizes, squares = (sum_by(series, data.weight * np.abs(data.actual) ** power) / weights for power in (1, 2))
+    sizes, squares = (np.where(squares > 0, means, np.nan) for means in (sizes, squares))
+    have_sizes = len(sizes) > 1 and np.median(np.bincount(series)) >= SIZE_ROWS
+    return Baseline(forecast, series, sizes, np.sqrt(squares), on, _FROM_SIZES if have_sizes else {})
 
 
-def mase(s: Sample) -> Scores:
-    return _against_history(s, "mase")
+def definitions(baseline: Baseline | None) -> list[MetricDefinition]:
+    """Without a history, MASE and RMSSE are still given, to say that they need one."""
+    metrics = [
+        _over_series(
+            "mase",
+            "MASE",
+            "number",
+            "mean over series of MAE / that of the (seasonal) naive forecast one step ahead in the history",
+            MAE,
+            baseline,
+            outliers="moderate",
+            use="Each series should count alike. Several steps ahead, a good forecast can score above 1.",
+        ),
+        _over_series(
+            "rmsse",
+            "RMSSE",
+            "number",
+            "mean over series of RMSE / that of the (seasonal) naive forecast one step ahead in the history",
+            RMSE,
+            baseline,
+            outliers="high",
+            use="As MASE, where large misses matter or most actuals are 0.",
+        ),
+        _over_series(
+            "series_wape",
+            "Mean WAPE",
+            "percent",
+            "100 · mean over series of MAE / mean |y|",
+            MAE,
+            baseline,
+            outliers="moderate",
+            use="Each series should count alike, and there is no history for MASE.",
+        ),
+        _over_series(
+            "series_nrmse",
+            "Mean NRMSE",
+            "percent",
+            "100 · mean over series of RMSE / √mean y²",
+            RMSE,
+            baseline,
+            outliers="high",
+            use="As mean WAPE, where large misses matter or most actuals are 0.",
+        ),
+        _over_series(
+            "scaled_wis",
+            "Scaled WIS",
+            "number",
+            "mean over series of WIS / the scale of MASE or, without a history, mean |y|",
+            WIS,
+            baseline,
+            outliers="moderate",
+            use="To rank quantile forecasts of series that differ in size.",
+        ),
+    ]
+    if baseline is None:
+        return metrics
+    unscalable = [m for m in metrics if m.name in ("mase", "rmsse") and not m.computed]
+    metrics += [
+        replace(m, computed=True, formula_of=_without_history, compared_if=None, replaces=None) for m in unscalable
+    ]
+    left_out = baseline.series_left_out()
+    return [*metrics, replace(SKILL, formula_of=At(skill, _skill_over_series), series_left_out=left_out)]
 
 
-def rmsse(s: Sample) -> Scores:
-    return _against_history(s, "rmsse")
+def _over_series(
+    name: str, label: str, scale: Scale, formula: str, base: MetricDefinition, baseline: Baseline | None, **guide: str
+) -> MetricDefinition:
+    term = partial(_terms, base=base, factor=100 if scale == "percent" else 1)
+    return loss(
+        name,
+        label,
+        scale,
+        formula,
+        term,
+        family="series",
+        formula_of=partial(_averaged, term=term, base=base),
+        regroup=lambda rows: _by_series(rows).groups,
+        needs_all_rows=True,
+        computed=baseline is not None and name in baseline.scale_free.values(),
+        needs=base.needs,
+        requires="a back-test that it suits (--series, --history)",
+        by_sample=False,
+        for_the_mean="omitted",
+        series_left_out=float(np.isnan(baseline.scale).mean()) if baseline else 0.0,
+        best_constant=base.best_constant,
+        compared_if=always,
+        scale_free=True,
+        replaces="wis" if base is WIS else "scaled_mae",
+        **guide,
+    )
 
 
-def series_wape(s: Sample) -> Scores:
-    return _averaged(s, "series_wape")
+def _by_series(rows: ModelRows) -> BySeries:
+    assert rows.baseline
+    return BySeries.of(rows.baseline, rows.groups)
 
 
-def series_nrmse(s: Sample) -> Scores:
-    return _averaged(s, "series_nrmse")
+def _terms(rows: ModelRows, base: MetricDefinition, factor: float, by_series: BySeries | None = None) -> Floats:
+    """A term for each row, whose mean is that of the series' scaled scores."""
+    by_series = by_series or _by_series(rows)
+    weight, cells = by_series.groups.weight, by_series.cells
+    scaled = by_series.scaled(base.values(rows), root=base.root)
+    if not base.root:
+        return factor * scaled
+    # A root is replaced by its tangent at the series' own value, which has the same mean: the delta method.
+    rmse = np.sqrt(divide(sum_by(cells, weight * scaled), sum_by(cells, weight)))[cells]
+    return factor * (rmse + divide(scaled, rmse)) / 2
 
 
-def scaled_wis(s: Sample) -> Scores:
-    unbounded = np.isinf(wis_losses(s.actual, s.forecast))
-    return _averaged(s, "scaled_wis").undefined(s.groups.tally(unbounded) > 0, UNBOUNDED)
-
-
-def skill(s: Sample) -> Scores:
-    assert s.yardstick
-    baseline, everywhere = s.yardstick.baseline, np.ones(s.groups.count, dtype=bool)
-    nothing = Scores.bare(np.zeros(s.groups.count))
-    if baseline is s.forecast:
-        return nothing.noted(everywhere, "It is the baseline.")
-    if baseline.point == "none":
-        return nothing.undefined(everywhere, "Undefined: the baseline has no point prediction.")
-    loss = point_loss(s.actual)
-    remarks = [ON_SQUARES] if loss == "rmse" else []
-    if s.yardstick.is_backtest:
-        scores, groups = relative_skill(s.yardstick, s.groups, loss, _own_loss(s, loss), _baseline_loss(s, loss))
-        known = s.groups.tally(np.isfinite(baseline.centre))
-        scores = (
-            scores.undefined(groups.tally(s.actual != baseline.centre) == 0, NO_ERROR)
-            .undefined(groups.rows == 0, "Undefined: no series has a scale here.")
-            .undefined(known == 0, "Undefined: the naive forecast is not known; it needs --history.")
-            .noted(known < s.groups.rows, " ".join([*remarks, "On the rows whose naive forecast is known."]))
-        )
-    else:  # one series, and a baseline that is known in every row
-        theirs = At(_baseline_loss, loss)
-        scores = _share_removed(s.ask(Ratio(At(_own_loss, loss), theirs, rooted=loss == "rmse")).log_interval(), loss)
-        scores = scores.undefined(s.ask(Mean(theirs)) == 0, NO_ERROR)
-    return scores.noted(everywhere, ON_SQUARES) if remarks else scores
-
-
-def relative_skill(
-    yardstick: Yardstick, groups: Groups, loss: str, own: Floats, others: Floats
-) -> tuple[Scores, Groups]:
-    """The share of the baseline's scaled loss that the model removes, and the rows that it rests on.
-
-    Squares are averaged over the series before the root is taken. The other way round, as in RMSSE, a series with one
-    row at each horizon would score its absolute error there.
-    """
-    by_series = BySeries.of(yardstick, groups, np.isfinite(yardstick.baseline.centre))
-    top, bottom = by_series.scaled(own, loss), by_series.scaled(others, loss)
-    ratio = ratio_of(by_series.groups, top, bottom, rooted=loss == "rmse")
-    return _share_removed(ratio.log_interval(), loss), by_series.groups
-
-
-def _share_removed(ratio: Scores, metric: str) -> Scores:
-    """From the ratio of two mean losses."""
-    return (root(ratio) if metric == "rmse" else ratio).scaled(-1, 1)
-
-
-def _own_loss(s: Sample, loss: Loss) -> Floats:
-    return row_losses(loss, s.actual, s.forecast)
-
-
-def _baseline_loss(s: Sample, loss: Loss) -> Floats:
-    assert s.yardstick
-    return row_losses(loss, s.actual, s.yardstick.baseline)
-
-
-def _against_history(s: Sample, metric: str) -> Scores:
-    assert s.yardstick
-    if s.yardstick.from_history:
-        return _averaged(s, metric)
-    reason = "Undefined: it needs --history, with a series that is longer than a season and not flat."
-    return Scores.bare(np.zeros(s.groups.count)).undefined(np.ones(s.groups.count, dtype=bool), reason)
-
-
-def _averaged(s: Sample, metric: str) -> Scores:
-    assert s.yardstick
-    by_series = BySeries.of(s.yardstick, s.groups)
-    scores = by_series.groups.average(terms_of(metric, by_series, s.actual, s.forecast)).log_interval()
-    if s.groups.codes is None and (unscaled := int(np.isnan(s.yardstick.scale).sum())):
-        why = "a flat or too short history" if s.yardstick.from_history else "no actual but 0"
-        note = f"Without {unscaled:,} of the {s.yardstick.count:,} series, for having {why}."
+def _averaged(rows: ModelRows, term: Callable[..., Floats], base: MetricDefinition) -> Scores:
+    by_series = _by_series(rows)
+    baseline, scores = by_series.baseline, by_series.groups.average(term(rows, by_series=by_series)).log_interval()
+    if rows.groups.codes is None and (unscaled := int(np.isnan(baseline.scale).sum())):
+        why = "a flat or too short history" if baseline.scale_free == _FROM_HISTORY else "no actual but 0"
+        note = f"Without {unscaled:,} of the {baseline.count:,} series, for having {why}."
         scores = scores.noted(np.ones(1, dtype=bool), note)
-    return scores.undefined(by_series.groups.rows == 0, "Undefined: no series has a scale here.")
+    scores = scores.undefined(by_series.groups.rows == 0, _NO_SCALE)
+    if base is WIS:
+        scores = scores.undefined(rows.groups.tally(np.isinf(base.values(rows))) > 0, base.why_undefined)
+    return scores
+
+
+def _without_history(rows: ModelRows) -> Scores:
+    return Scores.bare(np.zeros(rows.groups.count)).undefined(np.ones(rows.groups.count, dtype=bool), _NO_HISTORY)
+
+
+def _skill_over_series(rows: ModelRows, metric: MetricDefinition) -> Scores:
+    baseline = rows.baseline
+    assert baseline
+    own, theirs = metric.values(rows), metric.values(replace(rows, forecast=baseline.forecast))
+    scores, groups = baseline.skill(rows.groups, own, theirs, root=metric.root)
+    known = rows.groups.tally(baseline.known)
+    partly = sentences(ON_SQUARES if metric.root else None, "On the rows whose naive forecast is known.")
+    return (
+        scores.undefined(groups.tally(rows.actual != baseline.forecast.centre) == 0, NO_ERROR)
+        .undefined(groups.rows == 0, _NO_SCALE)
+        .undefined(known == 0, "Undefined: the naive forecast is not known; it needs --history.")
+        .noted(known < rows.groups.rows, partly)
+    )

@@ -1,11 +1,18 @@
 """Sentences on a back-test as a whole, and on the named baseline."""
 
-from regreport.checks.model.baseline_wording import naive_meaning, naive_name
-from regreport.metrics.catalogue import in_a_sentence, show
+from dataclasses import replace
+
+from regreport.checks.mean.segments import LevelsOff
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
+from regreport.schema.findings import Finding
+from regreport.schema.metrics import MetricDescription
+from regreport.schema.predictions import HORIZON
 from regreport.schema.results import Level, Result
 from regreport.settings.declared import Settings
 from regreport.wording import words
+from regreport.wording.context import Context, Message
+from regreport.wording.metric_values import in_a_sentence, show
+from regreport.wording.naive import naive_meaning, naive_name
 
 MOST_NAMED = 3
 
@@ -27,10 +34,11 @@ def _baseline(result: Result) -> str:
     if settings.baseline:
         return f"{settings.baseline}. Its own findings are left out of the outcome and of this summary."
     text = f"{naive_name(settings).capitalize()}: {naive_meaning(settings)}."
-    if result.loss and result.backtest and not result.backtest.horizons:
-        return f"A constant, on {in_a_sentence(result.loss)}. Skill is against {text[0].lower()}{text[1:]}"
+    loss = in_a_sentence(result.metrics[result.loss]) if result.loss else None
+    if loss and result.backtest and not result.backtest.horizons:
+        return f"A constant, on {loss}. Skill is against {text[0].lower()}{text[1:]}"
     if result.loss not in (None, "rmse"):
-        text += f" If that is ever 0, it has no {in_a_sentence(str(result.loss))}, and the check takes a constant."
+        text += f" If that is ever 0, it has no {loss}, and the check takes a constant."
     checks = [check for model in result.models.values() for check in model.checks if check.kind == "baseline"]
     if checks and all(check.status == "skipped" for check in checks):
         text += f" No model could be set against it. {checks[0].summary}"
@@ -47,12 +55,12 @@ def facts(result: Result) -> dict[str, str]:
     return found
 
 
-def of_one_series(measure: str) -> str:
+def of_one_series(measure: MetricDescription) -> str:
     """The name of one series' score, for a sentence."""
     return in_a_sentence(measure).removeprefix("mean ")
 
 
-def far_off(standing: SeriesStanding, measure: str, settings: Settings) -> str | None:
+def far_off(standing: SeriesStanding, measure: MetricDescription, settings: Settings) -> str | None:
     """The series whose scores stand apart from the others'."""
     if not standing.far_off:
         return None
@@ -69,12 +77,13 @@ def far_off(standing: SeriesStanding, measure: str, settings: Settings) -> str |
     return f"{text}{above_all} {words.listing(scores)}, against {median} for the median series."
 
 
-def growth(name: str | None, levels: dict[int, Level], measure: str, settings: Settings) -> str | None:
+def growth(name: str | None, levels: dict[int, Level], key: str, result: Result) -> str | None:
     """One model's error at the nearest horizon and at the farthest."""
+    measure, settings = result.metrics[key], result.provenance.settings
     if len(levels) < 2:
         return None
     nearest, farthest = min(levels), max(levels)
-    first, last = (show(measure, levels[steps].metrics[measure].value, settings.unit) for steps in (nearest, farthest))
+    first, last = (show(measure, levels[steps].metrics[key].value, settings.unit) for steps in (nearest, farthest))
     label = in_a_sentence(measure)
     subject = f"{label} of {name}" if name else label
     return f"The {subject} is {first} at {words.count(nearest, 'step')} ahead, and {last} at {farthest:,}."
@@ -90,10 +99,6 @@ def on_overlap(cutoffs: int | None) -> str:
     return text
 
 
-def on_few_series(count: int, name: str) -> str:
-    return f"The {count} levels of {name} are taken as given; nothing allows for how others might differ."
-
-
 def on_cutoffs(cutoffs: int, *, allowed_for: bool) -> str:
     if allowed_for:
         return (
@@ -104,3 +109,14 @@ def on_cutoffs(cutoffs: int, *, allowed_for: bool) -> str:
         f"With only {words.count(cutoffs, 'cutoff')}, the intervals of metrics and comparisons take this period as "
         "given. They do not allow for how another might differ."
     )
+
+
+def segment(message: Message, finding: Finding, context: Context) -> Message:
+    settings = context.settings
+    if not isinstance(finding.detail, LevelsOff) or finding.detail.too_small or finding.role == "gaps":
+        return message
+    if finding.on == " and ".join(settings.series):
+        return replace(message, advice="Look in these series for a level that the model missed, a break or bad data.")
+    if finding.on == HORIZON and (settings.cutoff or settings.horizon):
+        return replace(message, advice="Look for a missing trend or season, or correct each horizon separately.")
+    return message

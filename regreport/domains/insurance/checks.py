@@ -1,52 +1,50 @@
-"""How well a model orders the risks. Nearly all of a deviance is the noise of the claims, which hides a real gain."""
+"""What insurance adds to the usual checks. Nearly all of a deviance is the noise of the claims, so Gini counts too."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case
-from regreport.domains import metric_set as fields
-from regreport.metrics.catalogue import METRICS
-from regreport.metrics.model_rows import Sample
-from regreport.schema.checks import Metric
-from regreport.settings.declared import Settings
+from regreport.checks.evidence import Evidence
+from regreport.checks.model import overfit
+from regreport.checks.model.overfit import Samples
+from regreport.schema.findings import Skip
+from regreport.schema.predictions import Floats
+from regreport.stats.arrays import divide
 from regreport.stats.confidence import ERRORS_IN_AN_INTERVAL, ONE_SIDED_Z
+from regreport.stats.groups import Groups
 
 
-@dataclass(frozen=True)
-class Fall:
-    """The field's metric of ranking in the training and the held-out sample, with a one-sided test of its fall."""
-
-    metric: str
-    trained: float
-    held_out: float
-    highest: float  # the upper 95% bound of the fall
-    p: float
-
-
-def better_than_chance(case: Case) -> tuple[str, Metric] | None:
-    """The field's metric of ranking, if its whole interval is above 0."""
-    sample = Sample(case.data.actual, case.forecast, case.everyone)
-    if not (name := _metric(sample, case.settings)):
-        return None
-    (metric,) = METRICS[name].compute(sample).metrics()
-    return (name, metric) if metric.low is not None and metric.low > 0 else None
-
-
-def fall(samples: Sample, pair: list[int], settings: Settings) -> Fall | None:
-    """`pair` numbers the training and the held-out sample among the groups."""
-    if not (name := _metric(samples, settings)):
-        return None
-    scores = METRICS[name].compute(samples)
+def measure_overfit(case: Case, column: None, alpha: float) -> Evidence | Skip:
+    """The usual test, and a one-sided test of the fall in Gini from the training to the held-out rows."""
+    evidence, split = overfit.measure(case, column, alpha), case.split
+    if isinstance(evidence, Skip) or case.forecast.point == "none":
+        return evidence
+    assert split and split.training is not None and evidence.p is not None and isinstance(evidence.detail, Samples)
+    found, pair = overfit.by_sample(case, split), [split.training, split.holdout]
+    assert found
+    scores = case.criteria.metrics["gini"].score(found[-1])
     trained, held_out = scores.value[pair].tolist()
     error = float(np.hypot(*(scores.high - scores.low)[pair])) / ERRORS_IN_AN_INTERVAL
     if not np.isfinite(trained + held_out + error) or not error:
-        return None
-    drop = trained - held_out
-    return Fall(name, trained, held_out, drop + ONE_SIDED_Z * error, float(special.ndtr(-drop / error)))
+        return evidence
+    fall, limit = trained - held_out, case.settings.thresholds.overfit_gini
+    return replace(
+        evidence,
+        p=min(1.0, 2 * min(evidence.p, float(special.ndtr(-fall / error)))),  # Bonferroni, for the two tests
+        size=max(evidence.size, fall / limit),
+        bound=max(evidence.bound, (fall + ONE_SIDED_Z * error) / limit),
+        detail=replace(evidence.detail, ranking=("gini", trained, held_out)),
+    )
 
 
-def _metric(sample: Sample, settings: Settings) -> str | None:
-    metric_set = fields.leading(settings)
-    return metric_set.ranks_by if metric_set and sample.forecast.point != "none" else None
+def excess_claims(case: Case, groups: Groups, typical: float) -> Floats:
+    """Each row's actual less the typical multiple of its expected.
+
+    Whatever stronger findings explain is left out, so that one missing factor does not mark all its correlates.
+    A level's rows share one divisor, which evens out the levels' spreads and leaves each one's total its own.
+    """
+    explained = (case.scaled - case.kept.mean(case.scaled) - case.signal.values) * case.scale.divisor
+    excess = case.data.actual - typical * case.forecast.centre - explained
+    return divide(excess, groups.per_row(np.sqrt(groups.mean(case.scale.divisor**2))))

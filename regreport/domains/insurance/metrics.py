@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from regreport.metrics.model_rows import Sample
+from regreport.metrics.definition import MetricDefinition, loss
+from regreport.metrics.model_rows import ModelRows
+from regreport.metrics.questions import At
 from regreport.schema.predictions import Bools, Floats, Forecast, Predictions
 from regreport.settings.declared import Settings
 from regreport.stats.arrays import divide, sum_by
@@ -18,39 +21,27 @@ _ROUND_OFF = 1e-12
 LEAST_POSITIVE = 1e-30
 
 
-def actual_to_expected(s: Sample) -> Scores:
-    estimate = s.groups.ratio(s.actual, s.predicted)
-    positive = s.actual.min() >= 0
+def actual_to_expected(rows: ModelRows) -> Scores:
+    estimate = rows.groups.ratio(rows.actual, rows.predicted)
+    positive = rows.actual.min() >= 0
     scores = estimate.log_interval() if positive else estimate.interval()
     if positive:  # without a single claim, the data says nothing about the spread
         scores = replace(scores, high=np.where(scores.value > 0, scores.high, np.nan))
-    return scores.undefined(s.groups.mean(s.predicted) <= 0, "Undefined: the predicted total is not above 0.")
+    return scores.undefined(rows.groups.mean(rows.predicted) <= 0, "Undefined: the predicted total is not above 0.")
 
 
-def poisson_deviance(s: Sample) -> Scores:
-    return _deviance(s, 1)
-
-
-def gamma_deviance(s: Sample) -> Scores:
-    return _deviance(s, 2)
-
-
-def tweedie_deviance(s: Sample) -> Scores:
-    return _deviance(s, s.tweedie_power).noted(np.ones(s.groups.count, dtype=bool), f"Power {s.tweedie_power:g}.")
-
-
-def gini(s: Sample) -> Scores:
+def gini(rows: ModelRows) -> Scores:
     """Twice the area between the diagonal and the share of actuals against the share of exposure, by prediction."""
-    return _gini_scores(s, *_ginis(s, s.predicted))
+    return _gini_scores(rows, *_ginis(rows, rows.predicted))
 
 
-def gini_normalised(s: Sample) -> Scores:
+def gini_normalised(rows: ModelRows) -> Scores:
     """As a share of the Gini of a model that knew every actual."""
-    (own, own_influence), (best, best_influence) = _ginis(s, s.predicted), _ginis(s, s.actual)
+    (own, own_influence), (best, best_influence) = _ginis(rows, rows.predicted), _ginis(rows, rows.actual)
     value = divide(own, best)
-    influence = divide(own_influence - s.groups.per_row(value) * best_influence, s.groups.per_row(best))
-    constant = (np.abs(best) < _ROUND_OFF) & (s.groups.mean(s.actual) > 0)
-    return _gini_scores(s, value, influence).undefined(constant, "Undefined: the actual is constant.")
+    influence = divide(own_influence - rows.groups.per_row(value) * best_influence, rows.groups.per_row(best))
+    constant = (np.abs(best) < _ROUND_OFF) & (rows.groups.mean(rows.actual) > 0)
+    return _gini_scores(rows, value, influence).undefined(constant, "Undefined: the actual is constant.")
 
 
 def choose_loss(data: Predictions, forecasts: Sequence[Forecast], settings: Settings) -> str:
@@ -73,20 +64,20 @@ def _are_counts(data: Predictions) -> bool:
     return not len(claims) or bool(np.abs(claims - claims.round()).max() < _WHOLE and np.median(claims) < _MANY_CLAIMS)
 
 
-def _ginis(s: Sample, order: Floats) -> tuple[Floats, Floats]:
+def _ginis(rows: ModelRows, order: Floats) -> tuple[Floats, Floats]:
     """Each group's Gini with its rows ranked by `order`, and each row's influence on it."""
-    groups = s.groups
-    totals = groups.mean(s.actual)
-    value, influence = np.zeros(groups.count), np.zeros(len(s.actual))
-    for i, rows in enumerate(groups.members()):
+    groups = rows.groups
+    totals = groups.mean(rows.actual)
+    value, influence = np.zeros(groups.count), np.zeros(len(rows.actual))
+    for i, own in enumerate(groups.members()):
         if totals[i] > 0:
-            value[i], influence[rows] = _gini(s.actual[rows] / totals[i], order[rows], groups.weight[rows])
+            value[i], influence[own] = _gini(rows.actual[own] / totals[i], order[own], groups.weight[own])
     return value, influence
 
 
-def _gini_scores(s: Sample, value: Floats, influence: Floats) -> Scores:
-    outside = (s.groups.mean(s.actual) <= 0) | (s.groups.tally(s.actual < 0) > 0)
-    scores = s.groups.estimate(value, influence).interval().within(-1, 1)
+def _gini_scores(rows: ModelRows, value: Floats, influence: Floats) -> Scores:
+    outside = (rows.groups.mean(rows.actual) <= 0) | (rows.groups.tally(rows.actual < 0) > 0)
+    scores = rows.groups.estimate(value, influence).interval().within(-1, 1)
     return scores.undefined(outside, "Undefined: it needs no negative actual, and a total above 0.")
 
 
@@ -119,10 +110,59 @@ def deviances(y: Floats, mu: Floats, power: float) -> Floats:
     return np.asarray(np.maximum(2 * half, 0))
 
 
-def _deviance(s: Sample, power: float) -> Scores:
-    valid = in_domain(s.actual, s.predicted, power)
-    scores = s.groups.average(
-        deviances(np.where(valid, s.actual, 1), np.where(valid, s.predicted, 1), power)
-    ).log_interval()
+def _row_deviance(rows: ModelRows, power: float) -> Floats:
+    return np.where(
+        in_domain(rows.actual, rows.predicted, power), deviances(rows.actual, rows.predicted, power), np.nan
+    )
+
+
+def _deviance(name: str, label: str, formula: str, power: float, **more: Any) -> MetricDefinition:
     needs = "every actual above 0" if power >= 2 else "no negative actual"
-    return scores.undefined(s.groups.tally(~valid) > 0, f"Undefined: it needs {needs}, and every prediction above 0.")
+    why = f"Undefined: it needs {needs}, and every prediction above 0."
+    return loss(
+        name, label, "number", formula, At(_row_deviance, power), why_undefined=why, best_constant="mean", **more
+    )
+
+
+def _with_its_power(rows: ModelRows, tweedie: MetricDefinition) -> Scores:
+    return tweedie.score(rows).noted(np.ones(rows.groups.count, dtype=bool), f"Power {rows.settings.power:g}.")
+
+
+def definitions(power: float) -> list[MetricDefinition]:
+    """The Tweedie deviance, of this power, is compared whichever loss decides."""
+    tweedie = _deviance(
+        "tweedie_deviance",
+        "Tweedie deviance",
+        "2 · mean (y^(2−q) / ((1−q)(2−q)) − y p^(1−q) / (1−q) + p^(2−q) / (2−q)), for power q",
+        power,
+        proper_name=True,
+        has_leader=False,
+        compared_if=lambda rows: bool(in_domain(rows.actual, rows.predicted, power).all()),
+    )
+    return [
+        MetricDefinition(
+            "Actual to expected", "number", "mean y / mean p", name="actual_to_expected", formula_of=actual_to_expected
+        ),
+        _deviance("poisson_deviance", "Poisson deviance", "2 · mean (y ln(y / p) − y + p)", 1, proper_name=True),
+        _deviance("gamma_deviance", "Gamma deviance", "2 · mean (ln(p / y) + y / p − 1)", 2),
+        replace(tweedie, formula_of=At(_with_its_power, tweedie)),
+        MetricDefinition(
+            "Gini",
+            "number",
+            "2 · mean (y F) / mean y − 1, with F the weighted mid-rank of p",
+            name="gini",
+            formula_of=gini,
+            better="higher",
+            for_the_mean="zero",
+            proper_name=True,
+        ),
+        MetricDefinition(
+            "Normalised Gini",
+            "number",
+            "Gini / the Gini of y ranked by itself",
+            name="gini_normalised",
+            formula_of=gini_normalised,
+            better="higher",
+            for_the_mean="zero",
+        ),
+    ]

@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from regreport.audit.rules import Contest, Limit, metrics_by_level, models_of
+from regreport.audit.rules import Limit, PairedRule, metrics_by_level, models_of
 from regreport.compute import scoring
-from regreport.metrics import catalogue, quantile, shared_scale
+from regreport.compute.plan import plan_for
+from regreport.metrics import quantile, shared_scale
 from regreport.metrics.comparison import ComparedRows, compare, difference
+from regreport.metrics.criteria import Criteria
+from regreport.metrics.model_rows import ModelRows
 from regreport.read.large import clusters
 from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.over_time import ByPeriod, Recipe
@@ -43,7 +46,9 @@ class Plan:
     over_time: Recipe | None = None
 
 
-def answer_from_all_rows(passes: Passes, plan: Plan, sample: Predictions, rules: list[Limit | Contest]) -> Predictions:
+def answer_from_all_rows(
+    passes: Passes, plan: Plan, sample: Predictions, rules: list[Limit | PairedRule]
+) -> Predictions:
     """The sample, with the answers for the whole."""
     assert sample.whole
     settings = plan.coder.reader.settings
@@ -55,43 +60,40 @@ def answer_from_all_rows(passes: Passes, plan: Plan, sample: Predictions, rules:
     added = passes.add_up("Adding up", plan.coder.reader.names(features=False), partial(_add_up, plan))
     with np.errstate(over="ignore", invalid="ignore"):
         answers = {
-            subject: {question: question.finish(added[subject, question], guess) for question, guess in asked.items()}
+            subject: {
+                question: question.finish(added[subject, i], guess) for i, (question, guess) in enumerate(asked.items())
+            }
             for subject, asked in plan.guesses.items()
         }
     over_time = added[_OVER_TIME].by_model([forecast.name for forecast in sample.forecasts]) if plan.over_time else {}
     return replace(sample, whole=replace(sample.whole, answers=answers, added_up=True, over_time=over_time))
 
 
-def _ask_everything(coder: Coder, data: Predictions, rules: list[Limit | Contest]) -> None:
+def _ask_everything(coder: Coder, data: Predictions, rules: list[Limit | PairedRule]) -> None:
     """The questions and the sample's answers are left in `data.whole`."""
-    settings = coder.reader.settings
-    field = scoring.field_of(data, None, settings, shared_scale.shared_divisor(data, settings))
-    forecasts, names = {forecast.name: forecast for forecast in data.forecasts}, {}
-    for name, forecast in forecasts.items():
-        sample = scoring.sample_of_all(data, forecast, Groups.of(data.weight), settings, field.divisor)
-        applicable = catalogue.applicable(forecast, settings, field.yardstick)
-        names[name] = [metric for metric in applicable if metric not in scoring.NOT_SUMS]
-        scoring.score(sample, names[name], settings)
-        quantile.quantile_scores(sample)
-        quantile.interval_scores(sample)
+    criteria, by_level = plan_for(coder.reader.settings, data).criteria, metrics_by_level(rules)
+    compared = scoring.compared_rows(data, None, criteria, shared_scale.shared_divisor(data, criteria.settings))
+    for forecast in data.forecasts:
+        rows = scoring.rows_of_all(compared, forecast)
+        metrics = [metric for metric in criteria.metrics.of_model(forecast) if not metric.needs_all_rows]
+        scoring.score(rows, metrics)
+        quantile.quantile_scores(rows)
+        quantile.interval_scores(rows)
         for segment in coder.levels:
-            scoring.segment_levels(
-                sample, data, segment, scoring.per_level(names[name], metrics_by_level(rules)), settings
-            )
-    scoring.of_the_mean(data, settings, field.divisor)
-    compare(field)
+            scoring.segment_levels(rows, segment, scoring.per_level(metrics, by_level), criteria)
+    scoring.of_the_mean(compared)
+    compare(compared)
     for rule in rules:
-        if isinstance(rule, Contest):
-            _ask_contest(field, rule, names)
+        if isinstance(rule, PairedRule):
+            _ask_paired(compared, rule)
 
 
-def _ask_contest(field: ComparedRows, rule: Contest, metrics: dict[str, list[str]]) -> None:
-    forecasts = {forecast.name: forecast for forecast in field.data.forecasts}
-    (other,) = matches(rule.other, list(forecasts))
+def _ask_paired(compared: ComparedRows, rule: PairedRule) -> None:
+    forecasts = {forecast.name: forecast for forecast in compared.data.forecasts}
+    metric, (other,) = compared.criteria.metrics[rule.metric], matches(rule.other, list(forecasts))
     for name in models_of(rule, list(forecasts)):
-        if rule.metric in metrics[name] and rule.metric in metrics[other]:
-            with np.errstate(over="ignore", invalid="ignore"):
-                difference(field, forecasts[name], forecasts[other], rule.metric, allowance=1 + rule.margin)
+        if metric.computed and metric.applies_to(forecasts[name]) and metric.applies_to(forecasts[other]):
+            difference(compared, forecasts[name], forecasts[other], metric, margin=rule.margin)
 
 
 def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], Any] | None:
@@ -109,14 +111,14 @@ def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], A
     for subject, asked in plan.guesses.items():
         model, segment = subject
         groups = groupings[segment]
-        rows: object = ComparedRows(data, None, settings, divisor)
+        rows: object = ComparedRows(data, None, Criteria(settings), divisor)
         if subject != COMPARISONS:
             forecast = next(forecast for forecast in forecasts if forecast.name == model)
-            rows = replace(
-                scoring.sample_of(data, forecast, groups, settings, divisor), mean_actual=plan.means[segment]
-            )
-        with np.errstate(over="ignore", invalid="ignore"):
-            sums |= {(subject, question): question.of_part(rows, groups, guess) for question, guess in asked.items()}
+            rows = ModelRows(data, forecast, groups, settings, divisor, mean_actual=plan.means[segment])
+        # By position, since a question that has travelled to a worker and back may no longer equal itself.
+        with np.errstate(all="ignore"):
+            for i, (question, guess) in enumerate(asked.items()):
+                sums[subject, i] = question.of_part(rows, groups, guess)
     return sums
 
 

@@ -1,0 +1,12 @@
+"""The reasons that several checks give for not running."""
+
+FEW_ROWS = "Needs at least {needs} rows."
+FEW_UNITS = "There are too few independent rows, clusters or blocks of time for any errors to show a fault."
+SAME_ERROR = "The errors are all of one size, apart from any gross ones."
+CONSTANT = "{On} is constant, so nothing can vary along it."
+FEW_VALUES = "Needs at least {needs} rows with differing values of {on}."
+FEW_DISTINCT = "There are too few distinct values of {on} to show this."
+NO_LEVEL = "Needs a level with at least {needs} rows (from 3 or more clusters, if any), and as many outside."
+MEDIAN = "The prediction is declared a median, so its mean residual need not be 0. See the coverage checks."
+INFINITE_LOSS = "A quantile is infinite in some rows, so the loss is too."
+FEW_RARE_ACTUALS = "Needs at least {needs} rows whose actual is not one of a few common values."
