@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import get_args
 
 from regreport.audit import population, privacy
+from regreport.compute.plan import private_metrics
 from regreport.schema import results
 from regreport.schema.changes import Change, Changes, FindingChange, MetricChange, Previous, SettingChange, Trend
 from regreport.schema.checks import Check, CheckRef, Metric
@@ -69,7 +70,7 @@ def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Chang
         list(_setting_changes(made.settings, settings)),
         wording.notes(before, now, former),
     )
-    changes = privacy.redact_changes(changes, made.settings, settings)
+    changes = privacy.redact_changes(changes, made.settings, settings, private_metrics(settings))
     cited = {name: clear[name] or losses[name] for name in losses}
     return replace(changes, summary=wording.summary(changes, cited, now))
 

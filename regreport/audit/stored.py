@@ -10,8 +10,10 @@ from pathlib import Path
 
 from regreport.audit import seals
 from regreport.audit.changes import Earlier
+from regreport.compute.plan import describe_metrics
 from regreport.errors import InputError
 from regreport.schema.migrations import UnreadableResultError, read_result
+from regreport.schema.results import Result
 
 MOST_PAGE_BYTES = 50_000_000
 MOST_BYTES = 1_000_000_000  # the JSON is never abridged
@@ -52,9 +54,18 @@ def open_earlier(path: Path) -> Earlier:
         if recorded != seals.of_parts(text, {})["result"]:
             raise InputError(f"--previous: the result in {stored.name} was edited. It does not match its hash.")
     try:
-        return Earlier(read_result(text), stored.sha256)
+        return Earlier(read_described(text), stored.sha256)
     except UnreadableResultError as error:
         raise InputError(f"--previous: {stored.name} is no report that this regreport reads: {error}.") from error
+
+
+def read_described(text: str) -> Result:
+    """A stored result in the present format. Earlier formats did not describe their metrics."""
+    result = read_result(text)
+    try:
+        return result if result.metrics else describe_metrics(result)
+    except KeyError as error:
+        raise UnreadableResultError(f"it has an unknown metric, {error}") from error
 
 
 def _read(path: Path) -> bytes:

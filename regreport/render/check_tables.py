@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import get_args
 
-from regreport.schema.checks import Check, CheckRef, Kind
+from regreport.compute.plan import known_kinds
+from regreport.schema.checks import Check, CheckRef
 from regreport.schema.results import ClassicalTest, Model, Result
 from regreport.wording import words
 
@@ -85,7 +85,7 @@ class CheckTables:
 
     @staticmethod
     def kinds_in(table: dict[str, dict[str, Check]]) -> list[str]:
-        return [kind for kind in get_args(Kind) if any(kind in checks for checks in table.values())]
+        return [kind for kind in known_kinds() if any(kind in checks for checks in table.values())]
 
     @staticmethod
     def skip_reasons(model: Model) -> dict[str, str]:

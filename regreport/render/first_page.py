@@ -4,10 +4,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
+from regreport.compute.plan import needed_for
 from regreport.render import focus, outcome, responses, room
 from regreport.render.outline import Outline
 from regreport.render.view import View
-from regreport.schema.checks import Check, needed_for_clear
+from regreport.schema.checks import Check
 from regreport.schema.results import Requirement, Result
 from regreport.settings.thresholds import Thresholds
 from regreport.wording import words
@@ -147,7 +148,7 @@ class FirstPage:
         items = []
         for name in unproven:
             model = self.result.models[name]
-            needed = needed_for_clear(name, model.point, [m.kind for m in self.result.methods if m.section == "field"])
+            needed = needed_for(name, model.point, self.result.provenance.settings)
             unsure = [c for c in model.checks if (c.kind, c.on) in needed and c.status == "inconclusive"]
             items += [Item(name, check) for check in _baseline_first(unsure)[:each]]
         return items[:MOST_OPEN_QUESTIONS]

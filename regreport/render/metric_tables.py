@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from regreport.render import focus, headline
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
+from regreport.wording import naive as rivals
 from regreport.wording import words
 
 

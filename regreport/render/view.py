@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from regreport.audit.rules import Limit, parse_rule
+from regreport.domains.backtest import wording as backtest
+from regreport.domains.valuation import wording as field
 from regreport.render import headline, responses
 from regreport.render.backtest import name_at
 from regreport.render.check_tables import CheckTables
@@ -15,7 +17,7 @@ from regreport.schema import results
 from regreport.schema.checks import WITHHELD, Check, Metric
 from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import Comparison, Level, Model, Range, Requirement, Result
-from regreport.wording import backtest, field, metric_values, words
+from regreport.wording import metric_values, words
 
 MANY_MODELS = 3  # from here on, each model gets a shorter chapter
 MOST_LEVELS = 30
@@ -150,7 +152,7 @@ class View:
         if summary is None:
             return []
         texts = {
-            name: backtest.far_off(standing, summary.measure, settings)
+            name: backtest.far_off(standing, self.result.metrics[summary.measure], settings)
             for name, standing in summary.models.items()
             if name != settings.baseline
         }

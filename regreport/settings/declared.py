@@ -3,10 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from regreport.errors import InputError
-from regreport.schema.checks import Kind
 from regreport.settings import own_metrics, values
 from regreport.settings.limits import MAX_LEVELS, MAX_ROWS, MIN_MEMORY_ROWS
 from regreport.settings.reviewer import Opinion, Response
@@ -74,10 +73,6 @@ def columns(group: str, flag: str, text: str, array_name: str, **more: Any) -> A
 def _check_counts(given: int | dict[str, int]) -> None:
     if not all(0 <= count < 2**63 for count in (given.values() if isinstance(given, dict) else [given])):
         raise InputError("--n-features is a count of features: a whole number, 0 or more.")
-
-
-def _check_kinds(kinds: list[str]) -> None:
-    values.refuse_unknown(kinds, ["any", *get_args(Kind)], "kind of check for --fail-on:")
 
 
 def _check_thresholds(thresholds: Thresholds) -> None:
@@ -268,9 +263,7 @@ class Settings:
     baseline: str | None = setting(BACKTEST, "--baseline MODEL", "The model that the others must beat.")
 
     require: list[str] = setting(GATE, "--require RULE...", 'Such as "rmse <= 25000". Exit 1 unless met.', list)
-    fail_on: list[str] = setting(
-        GATE, "--fail-on KIND|any...", "Exit 1 if such a check finds a problem.", list, check=_check_kinds
-    )
+    fail_on: list[str] = setting(GATE, "--fail-on KIND|any...", "Exit 1 if such a check finds a problem.", list)
     thresholds: Thresholds = setting(
         GATE,
         "--threshold NAME=VALUE...",

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from regreport.audit import seals
-from regreport.audit.stored import open_report
+from regreport.audit.stored import open_report, read_described
 from regreport.audit.verify import document
 from regreport.audit.verify.data import check_across_versions, check_every_number, check_previous, recompute
 from regreport.audit.verify.figures import check_figures
@@ -17,7 +17,7 @@ from regreport.compute.dots import choose_dots
 from regreport.errors import InputError
 from regreport.render.documents import Documents
 from regreport.render.templating import Templates
-from regreport.schema.migrations import UnreadableResultError, read_result
+from regreport.schema.migrations import UnreadableResultError
 from regreport.schema.results import Result
 
 AnyPath = str | os.PathLike[str]
@@ -87,7 +87,7 @@ def _envelope(text: str, found: Verification) -> _Envelope | None:
 
 def _result(text: str, made: Made, found: Verification) -> Result | None:
     try:
-        return read_result(text)
+        return read_described(text)
     except UnreadableResultError as error:
         if made.same_release:
             found.differs.append(f"The embedded result cannot be read: {error}.")

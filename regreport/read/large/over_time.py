@@ -9,7 +9,7 @@ from regreport.settings.declared import Settings
 from regreport.stats import hashing
 from regreport.stats.arrays import sum_by
 from regreport.stats.bins import bin_column
-from regreport.stats.persistence import TAMED_SHARE
+from regreport.stats.persistence import WINSORISED_SHARE
 from regreport.stats.scale import ScaleKind, power_divisor, power_scale
 
 # Beyond so many periods, only those of some stretches of time are kept, each stretch whole.
@@ -32,7 +32,7 @@ class Recipe:
             bins = bin_column("", forecast.centre, sample.weight, cut_on=even)
             scale = power_scale(bins, sample.actual, sample.weight, settings.scale)
             scaled = (sample.actual - forecast.centre) / scale.divisor
-            low, high = np.quantile(scaled[even], [TAMED_SHARE, 1 - TAMED_SHARE])
+            low, high = np.quantile(scaled[even], [WINSORISED_SHARE, 1 - WINSORISED_SHARE])
             models.append((scale.kind, scale.floor or 0.0, float(low), float(high)))
         return Recipe(models, times[:: max(1, len(times) // _STRETCHES)])
 

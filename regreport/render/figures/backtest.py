@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
-from regreport.checks.model.baseline_wording import naive_name
 from regreport.compute.dots import Dots
+from regreport.domains.backtest import wording
 from regreport.render import backtest
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import GREY, INK, SERIES, Axes
@@ -18,7 +18,7 @@ from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import words
 from regreport.wording.metric_values import show
-from regreport.wording.rivals import naive_name
+from regreport.wording.naive import naive_name
 
 MOST_PATHS = 4
 MOST_MARKERS = 30  # on a line; more would hide it
@@ -79,7 +79,7 @@ def _by_horizon(found: backtest.Backtest) -> Iterator[Planned]:
         None,
         f"{found.label} by horizon",
         f"Lower is better; a rise with the horizon is expected. {_on_the_band(errors)}",
-        wording.growth(first, found.by_horizon(first), measure, settings) or "",
+        wording.growth(first, found.by_horizon(first), measure, found.result) or "",
         lambda axes, _: _draw_lines(axes, errors, naive, "naive", canvas.titled(found.label, unit)),
         Priority.MAIN,
         "wide",
@@ -94,7 +94,7 @@ def _by_horizon(found: backtest.Backtest) -> Iterator[Planned]:
             None,
             f"Coverage of the {words.level(level)} interval by horizon",
             f"Below the dashed line, the interval holds too few actuals. {_on_the_band(held)}",
-            wording.growth(covered, found.by_horizon(covered), name, settings) or "",
+            wording.growth(covered, found.by_horizon(covered), name, found.result) or "",
             lambda axes, _: _draw_lines(axes, held, claim, "stated", "Actuals inside the interval (%)"),
             Priority.MAIN,
             "wide",
