@@ -108,7 +108,7 @@ def test_no_gap_is_no_overfit(rng):
     assert check(model_of(split_table(rng, noise=(1, 0.9)), split="part"), "overfit")["status"] == "pass"
 
 
-@pytest.mark.parametrize("labels", [(0, 1), ("train", "valid"), ("2023", "2024")])
+@pytest.mark.parametrize("labels", [(0, 1), ("calibration", "development"), ("2023", "2024")])
 def test_other_labels_need_holdout(rng, labels):
     table = split_table(rng, labels)
     with pytest.raises(regreport.InputError, match="--holdout"):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from regreport import InputError
+from regreport.metrics.formula import evaluate
 from regreport.read.load import load
 from regreport.settings.formula import Formula
 from regreport.settings.review import Review
@@ -32,11 +33,11 @@ ROWS = {"a": np.array([4.0, -1.0, 0.0, NAN]), "b": np.array([2.0, 3.0, 0.0, 1.0]
     ],
 )
 def test_a_formula_is_arithmetic_on_each_row(text, expected):
-    assert Formula(text).evaluate(ROWS) == pytest.approx(expected, nan_ok=True)
+    assert evaluate(Formula(text), ROWS) == pytest.approx(expected, nan_ok=True)
 
 
 def test_a_tower_of_powers_is_merely_infinite():
-    assert Formula("9 ** 9 ** 9 ** 9").evaluate({}) == math.inf
+    assert evaluate(Formula("9 ** 9 ** 9 ** 9"), {}) == math.inf
 
 
 @pytest.mark.parametrize(
