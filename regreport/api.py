@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Never
 
-from regreport.audit.stored import open_earlier
+from regreport.audit.lineage import Earlier
+from regreport.audit.stored import held_in_memory, open_earlier
 from regreport.compute import pipeline
 from regreport.compute.dots import choose_dots
 from regreport.errors import InputError
@@ -16,7 +17,7 @@ from regreport.read.loaded import Loaded
 from regreport.read.slips import refuse_slips
 from regreport.report import AnyPath, Report
 from regreport.settings.declared import SETTINGS
-from regreport.settings.review import Review, read_review
+from regreport.settings.review import Review, read_review, with_chapters
 
 
 def evaluate(
@@ -24,7 +25,7 @@ def evaluate(
     *misplaced: Never,
     config: AnyPath | None = None,
     templates: AnyPath | None = None,
-    previous: AnyPath | None = None,
+    previous: AnyPath | Report | None = None,
     scheduler: str | None = None,
     cv: object = None,
     **options: Any,
@@ -43,7 +44,7 @@ def evaluate(
         data: A path, a data or Dask frame, the inputs of the model in `predicted`, or a statsmodels fit.
         config: A review.toml.
         templates: A folder with a house style.
-        previous: The path of an earlier report, HTML, PDF or JSON, to set this one against.
+        previous: An earlier report to set this one against: a Report, or the path of its HTML, PDF or JSON.
         scheduler: The address of a Dask scheduler, whose workers then read the parts.
         cv: What scikit-learn takes as `cv`. Clones of the estimators in `predicted` are then cross-validated.
     """
@@ -51,6 +52,11 @@ def evaluate(
     review = read_review(config)
     if data is None and not holds_values(options.get("actual")):
         data = review.data
+    if (sections := options.pop("sections", None)) is not None:
+        review = with_chapters(review, sections)
+    earlier = None
+    if isinstance(previous, Report):
+        earlier, previous, review = held_in_memory(previous.result), None, replace(review, previous=None)
     for name, path in (("templates", templates), ("previous", previous)):
         if not isinstance(path, str | os.PathLike | None):
             raise InputError(f"{name} must be a path, not {type(path).__name__}.")
@@ -58,7 +64,8 @@ def evaluate(
         review = replace(review, templates=Path(templates))
     if previous:
         review = replace(review, previous=Path(previous))
-    return make_report(load(data, options | {"cv": cv}, replace(review, scheduler=scheduler)), review)
+    loaded = load(data, options | {"cv": cv}, replace(review, scheduler=scheduler))
+    return make_report(loaded, review, earlier=earlier)
 
 
 def _show_settings(function: Any) -> None:
@@ -74,8 +81,11 @@ def _show_settings(function: Any) -> None:
 _show_settings(evaluate)
 
 
-def make_report(loaded: Loaded, review: Review, progress: pipeline.Progress = pipeline.silent) -> Report:
-    earlier = open_earlier(review.previous) if review.previous else None
+def make_report(
+    loaded: Loaded, review: Review, progress: pipeline.Progress = pipeline.silent, earlier: Earlier | None = None
+) -> Report:
+    if review.previous:
+        earlier = open_earlier(review.previous)
     result = pipeline.compute(loaded, progress, earlier)
-    inputs = [path.absolute() for path in (*loaded.paths, review.path, review.previous) if path]
+    inputs = [path.absolute() for path in (*loaded.paths, review.path, review.previous, *review.chapter_files) if path]
     return Report(result, choose_dots(loaded.data, result), review.templates, inputs)

@@ -48,7 +48,7 @@ class Report:
         __tracebackhide__ = True
         if not self.result.requirements:
             raise AssertionError("There is nothing to pass: give evaluate() require= or fail_on=.")
-        if unmet := [r for r in self.result.requirements if r.status != "met"]:
+        if unmet := [r for r in self.result.requirements if not r.is_met]:
             raise AssertionError("\n".join(f"{r.model}: {r.rule}: {r.status}. {r.detail}" for r in unmet))
 
     def to_dict(self) -> dict[str, Any]:
@@ -68,6 +68,11 @@ class Report:
     def findings(self) -> pd.DataFrame:
         """The problems and then the cautions, without echoes, in the columns of `checks`."""
         return frames.findings(self.result)
+
+    @property
+    def register(self) -> pd.DataFrame:
+        """One row for each entry of the register of findings."""
+        return frames.register(self.result)
 
     @property
     def segments(self) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from pytest import approx
 
 import regreport
 from regreport.audit import changes, population
+from regreport.audit.lineage import Earlier
 from regreport.audit.stored import open_earlier
 from regreport.schema.changes import Bins
 from regreport.schema.checks import Check, CheckRef, Metric
@@ -93,7 +94,7 @@ def funnel(status, **fields):
 
 
 def changes_between(before, now):
-    return [item.change for item in changes.compare(changes.Earlier(before, ""), now, {}).findings]
+    return [item.change for item in changes.compare(Earlier(before, ""), now, {}).findings]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +126,7 @@ def test_looking_at_three_losses_is_paid_for(plain, mae, trend):
         metrics = {"mae": Metric(value, value - margin, value + margin), **metrics}
         return replace(plain, models={"predicted": replace(plain.models["predicted"], metrics=metrics)})
 
-    found = changes.compare(changes.Earlier(scoring(10), ""), scoring(mae), {})
+    found = changes.compare(Earlier(scoring(10), ""), scoring(mae), {})
     assert found.trends == {"predicted": trend}
     assert ("could be chance among 3 measures" in found.summary) == (trend == "unclear")
 
@@ -235,7 +236,7 @@ def test_aggregate_only_repeats_no_row_of_the_earlier_report(plain):
     before = with_checks(plain, replace(funnel("problem"), title="HAMLET is off"))
     data = loaded(sample(1, 60), aggregate_only=True)
     now = replace(with_checks(plain), provenance=replace(plain.provenance, settings=data.settings))
-    found = changes.compare(changes.Earlier(before, ""), now, {})
+    found = changes.compare(Earlier(before, ""), now, {})
     assert "HAMLET" not in str(found) and not {"max_error", "median_ae"} & {c.metric for c in found.metrics}
 
 

@@ -2,84 +2,76 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-from statistics import NormalDist
+from dataclasses import asdict, replace
 from typing import get_args
 
-from regreport.audit import population, privacy
-from regreport.compute.plan import private_metrics
+from regreport.audit import lineage, population, privacy, register, track_record, trend
+from regreport.audit.lineage import Earlier
+from regreport.errors import InputError
 from regreport.schema import results
-from regreport.schema.changes import Change, Changes, FindingChange, MetricChange, Previous, SettingChange, Trend
+from regreport.schema.changes import Change, Changes, FindingChange, MetricChange, Previous, SettingChange
 from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.predictions import Predictions
 from regreport.schema.results import Model, Result
 from regreport.settings.declared import Settings
 from regreport.wording import changes as wording
 from regreport.wording import words
+from regreport.wording.context import leans_under
 
 LARGE_PSI = 0.1  # where a shift customarily starts to matter
-_ALPHA = 0.05  # the chance of calling a model changed, or any column shifted, when nothing is
 _FIRED = ("problem", "caution")
-# The losses that say whether a model got worse. The scale-free ones stay sharp where series differ much in size.
-_LOSSES = ("mae", "rmse", "wape", "mase", "wis", "interval_score_")
 _TARGET_SETTINGS = ("actual", "unit", "weight", "log_target", "exposure", "trim", "tweedie_power")
 # These describe the document, or are hashes of the data, and so differ in every review.
 _NOT_COMPARED = (
     "date", "title", "purpose", "data_description", "author", "reviewer", "limitations", "responses", "opinion",
-    "join", "history", "thresholds",
+    "findings", "sections", "previous_models", "join", "history", "thresholds",
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Earlier:
-    """An earlier report's result, and the hash of its file."""
-
-    result: Result
-    sha256: str
 
 
 def with_changes(result: Result, data: Predictions, earlier: Earlier | None) -> Result:
     """Add what the next review will need and, given the last review, what has changed since."""
+    if earlier is None and result.provenance.settings.previous_models:
+        raise InputError("--previous-model names a model of the earlier report, so it needs --previous.")
     columns = population.columns_of(data, str(result.provenance.settings.actual))
-    changes = compare(earlier, result, columns) if earlier else None
-    return replace(result, population=population.describe(columns, len(data)), changes=changes)
+    changes, before = (compare(earlier, result, columns), earlier.result) if earlier else (None, None)
+    result = replace(result, population=population.describe(columns, len(data)), changes=changes)
+    return track_record.with_track_record(register.with_register(result, before), before)
 
 
 def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Changes:
     before = earlier.result
-    former = _former_names(before, now)
+    former = lineage.former_names(before, now)
     settings, made = now.provenance.settings, before.provenance
     metrics = [
         change for name, old in former.items() for change in _metric_changes(name, before.models[old], now.models[name])
     ]
-    findings = sorted(_finding_changes(before, now, former), key=lambda item: get_args(Change).index(item.change))
-    stability = _stability(before, columns, former | {str(settings.actual): str(made.settings.actual)})
+    loosened = _loosened(before, now)
+    findings = list(_finding_changes(before, now, former, loosened))
+    findings.sort(key=lambda item: get_args(Change).index(item.change))
+    judged = {name: trend.Pair(before, now, name, was).judge(metrics, findings) for name, was in former.items()}
+    evidence = {name: found for name, found in judged.items() if found}
+    # A model that is new has no earlier predictions, even if a retired one had its name.
+    renamed = dict.fromkeys(now.models, "") | former | {str(settings.actual): str(made.settings.actual)}
+    stability = _stability(before, columns, renamed)
     psi = {name: found.psi for name, found in sorted(stability.items(), key=lambda item: -item[1].psi)}
-    losses = {name: moves for name in former if (moves := _losses(name, metrics, now.loss))}
-    clear = {name: _beyond_noise(moves) for name, moves in losses.items()}
+    clear = [name for name in psi if stability[name].p_value * len(psi) < trend.ALPHA]
     version = words.shorten(made.versions.get("regreport", "unknown"), 40)
     changes = Changes(
-        Previous(earlier.sha256, words.shorten(made.date, 10), before.rows.used, version),
+        Previous(earlier.sha256, words.shorten(made.date, 10), before.rows.used, version, earlier.in_memory),
         "",
-        {name: _trend(moves) for name, moves in clear.items()},
+        {name: found.trend for name, found in evidence.items()},
         metrics,
         findings,
         psi,
-        [name for name in psi if psi[name] >= LARGE_PSI and stability[name].p_value * len(psi) < _ALPHA],
+        [name for name in clear if psi[name] >= LARGE_PSI],
         [name for name in columns if name not in psi],
         list(_setting_changes(made.settings, settings)),
         wording.notes(before, now, former),
+        [name for name in clear if psi[name] < LARGE_PSI],
+        loosened,
     )
-    changes = privacy.redact_changes(changes, made.settings, settings, private_metrics(settings))
-    cited = {name: clear[name] or losses[name] for name in losses}
-    return replace(changes, summary=wording.summary(changes, cited, now))
-
-
-def _former_names(before: Result, now: Result) -> dict[str, str]:
-    """Each model's name in the earlier review. Where each review has one model, it may have been renamed."""
-    if len(before.models) == len(now.models) == 1:
-        return dict(zip(now.models, before.models, strict=True))
-    return {name: name for name in now.models if name in before.models}
+    changes = privacy.redact_changes(changes, made.settings, settings)
+    return replace(changes, summary=wording.summary(changes, evidence, now))
 
 
 def _metric_changes(name: str, before: Model, now: Model) -> Iterator[MetricChange]:
@@ -93,57 +85,17 @@ def _metric_changes(name: str, before: Model, now: Model) -> Iterator[MetricChan
             continue  # a mean over other levels is another score
         if key == "skill" and ("RMSE" in (old.note or "")) != ("RMSE" in (new.note or "")):
             continue  # so is a skill on another loss
-        change = difference(old, new)
+        change = trend.difference(old, new)
         yield MetricChange(name, key, old.value, new.value, new.value - old.value, change.low, change.high)
 
 
-def difference(old: Metric, new: Metric) -> Metric:
-    """New minus old, for independent samples. The interval keeps the skew of each (MOVER: Zou and Donner, 2008).
-
-    >>> difference(Metric(10, 9, 13), Metric(20, 16, 20))
-    Metric(value=10, low=5.0, high=11.0, note=None)
-    """
-    if old.value is None or new.value is None:
-        return Metric(None)
-    value = new.value - old.value
-    if old.low is None or old.high is None or new.low is None or new.high is None:
-        return Metric(value)
-    low = value - math.hypot(new.value - new.low, old.high - old.value)
-    high = value + math.hypot(new.high - new.value, old.value - old.low)
-    return Metric(value, low, high) if math.isfinite(high - low) else Metric(value)
-
-
-def _losses(model: str, metrics: list[MetricChange], deciding: str | None) -> list[MetricChange]:
-    """The field's loss, if both reviews have it, and else the usual ones."""
-    own = [change for change in metrics if change.model == model]
-    decided = [change for change in own if change.metric == deciding]
-    return decided or [change for change in own if change.metric.startswith(_LOSSES)]
-
-
-def _beyond_noise(losses: list[MetricChange]) -> list[MetricChange]:
-    """Those whose interval is clear of 0 once it is widened for looking at several (Bonferroni)."""
-    quantile = NormalDist().inv_cdf
-    widening = quantile(_ALPHA / 2 / len(losses)) / quantile(_ALPHA / 2)
-    clear = []
-    for loss in losses:
-        end_toward_zero = loss.low if loss.difference > 0 else loss.high
-        if end_toward_zero is not None and abs(loss.difference) > widening * abs(loss.difference - end_toward_zero):
-            clear.append(loss)
-    return clear
-
-
-def _trend(clear: list[MetricChange]) -> Trend:
-    rose, fell = any(change.rose for change in clear), any(change.fell for change in clear)
-    if rose and fell:
-        return "mixed"
-    if rose:
-        return "worse"
-    return "better" if fell else "unclear"
-
-
-def _finding_changes(before: Result, now: Result, former: dict[str, str]) -> Iterator[FindingChange]:
-    loosened = _loosened(before, now)
+def _finding_changes(
+    before: Result, now: Result, former: dict[str, str], loosened: list[str]
+) -> Iterator[FindingChange]:
+    """Of the models under review now. A retired model's findings stay in the register, under its own name."""
     for name, model in now.models.items():
+        if name == now.provenance.settings.baseline:
+            continue
         old_model = before.models[former[name]] if name in former else None
         old_checks = {
             CheckRef(check.kind, name if check.on == former[name] else check.on): check
@@ -156,11 +108,24 @@ def _finding_changes(before: Result, now: Result, former: dict[str, str]) -> Ite
                 change = _change(old, new, loosened)
                 if old is None and old_model and _lacks_findings(old_model):
                     change = "undecided"
+                if (
+                    change == "continuing"
+                    and old
+                    and new
+                    and old_model
+                    and _lean(old, old_model) * _lean(new, model) < 0
+                ):
+                    change = "reversed"
                 yield _described(name, ref, change, old, new)
-    for name, model in before.models.items():
-        if name not in former.values():
-            gone = filter(_stands_alone, model.checks)
-            yield from (_described(name, check.ref, "undecided", check, None) for check in gone)
+
+
+def _lean(check: Check, model: Model) -> float:
+    """A number with the sign of a bias, and 0 for any other check. Format 1 has that sign only in the metric."""
+    if check.kind != "bias":
+        return 0
+    if check.places:
+        return 1 if leans_under(check.places[0]) else -1
+    return model.metrics.get("bias", Metric(0)).value or 0
 
 
 def _stands_alone(check: Check | None) -> bool:
@@ -172,16 +137,16 @@ def _lacks_findings(model: Model) -> bool:
     return sum(check.status in _FIRED for check in model.checks) < sum(model.tally.get(status, 0) for status in _FIRED)
 
 
-def _loosened(before: Result, now: Result) -> set[str]:
+def _loosened(before: Result, now: Result) -> list[str]:
     """The kinds of check whose stated threshold differs, if any threshold is looser than it was."""
     old, new = (asdict(result.provenance.settings.thresholds) for result in (before, now))
     if not any(new[name] < old[name] if name.endswith("_low") else new[name] > old[name] for name in new):
-        return set()
+        return []
     stated = {method.kind: method.large_from for method in before.methods}
-    return {method.kind for method in now.methods if stated.get(method.kind) != method.large_from}
+    return [method.kind for method in now.methods if stated.get(method.kind) != method.large_from]
 
 
-def _change(old: Check | None, new: Check | None, loosened: set[str]) -> Change:
+def _change(old: Check | None, new: Check | None, loosened: list[str]) -> Change:
     if new and new.status in _FIRED:
         return "continuing" if old and old.status in _FIRED else "new"
     # Under a looser threshold, the very same fault could be ruled out.

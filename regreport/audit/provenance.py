@@ -20,7 +20,7 @@ from regreport.stats import parallel
 # Every library that shapes a result or its page.
 LIBRARIES = (
     "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "scikit-learn", "python-calamine",
-    "charset-normalizer", "matplotlib", "pillow", "kiwisolver", "jinja2", "markupsafe", "msgspec",
+    "charset-normalizer", "matplotlib", "pillow", "kiwisolver", "jinja2", "markupsafe", "markdown-it-py", "msgspec",
 )  # fmt: skip
 
 

@@ -5,13 +5,14 @@ It is untrusted. Its JSON is parsed into the result's own types, and nothing tha
 
 import hashlib
 import io
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from regreport.audit import seals
-from regreport.audit.changes import Earlier
-from regreport.compute.plan import describe_metrics
+from regreport.audit.lineage import Earlier
 from regreport.errors import InputError
+from regreport.schema import results
 from regreport.schema.migrations import UnreadableResultError, read_result
 from regreport.schema.results import Result
 
@@ -46,17 +47,26 @@ def open_report(path: Path) -> Stored:
 
 
 def open_earlier(path: Path) -> Earlier:
-    """The report that --previous names."""
+    """A filed report's result, in the present format."""
     stored = open_report(path)
     text = stored.text or ""
     if stored.html is not None:
         recorded = seals.recorded(stored.html).get("result")
         if recorded != seals.of_parts(text, {})["result"]:
-            raise InputError(f"--previous: the result in {stored.name} was edited. It does not match its hash.")
+            raise InputError(f"The result in {stored.name} was edited. It does not match its hash.")
     try:
         return Earlier(read_described(text), stored.sha256)
     except UnreadableResultError as error:
-        raise InputError(f"--previous: {stored.name} is no report that this regreport reads: {error}.") from error
+        raise InputError(f"{stored.name} is no report that this regreport reads: {error}.") from error
+
+
+def held_in_memory(result: Result) -> Earlier:
+    return Earlier(result, result_sha256(results.to_json(result).decode()), in_memory=True)
+
+
+def result_sha256(text: str) -> str:
+    """The same for a result in memory, in a JSON file and in a page that is not abridged."""
+    return hashlib.sha256(json.dumps(json.loads(text)).encode()).hexdigest()
 
 
 def read_described(text: str) -> Result:

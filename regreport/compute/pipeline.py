@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from regreport.audit import changes, privacy, provenance, requirements
+from regreport.audit.lineage import Earlier
 from regreport.audit.rules import metrics_by_level, read_rules
 from regreport.checks import outcome
 from regreport.checks.examined import Examined
@@ -28,7 +29,7 @@ def silent(step: str) -> None:
     """Report no progress."""
 
 
-def compute(loaded: Loaded, progress: Progress = silent, earlier: changes.Earlier | None = None) -> Result:
+def compute(loaded: Loaded, progress: Progress = silent, earlier: Earlier | None = None) -> Result:
     with one_blas_thread():
         result = changes.with_changes(_compute(loaded, progress), loaded.data, earlier)
     # A trip through JSON leaves exactly what a stored report holds: plain numbers, checked against the schema.

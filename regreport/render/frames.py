@@ -7,6 +7,7 @@ import pandas as pd
 
 from regreport.schema import results
 from regreport.schema.checks import Check, Metric
+from regreport.schema.register import Entry
 from regreport.schema.results import Comparison, Result
 
 _ALWAYS_BY_LEVEL = ("mae", "rmse", "r2", "mape", "wape", "bias")
@@ -52,6 +53,10 @@ def segments(result: Result) -> pd.DataFrame:
 
 def comparisons(result: Result) -> pd.DataFrame:
     return _frame([results.to_dict(comparison) for comparison in result.comparisons], _columns(Comparison))
+
+
+def register(result: Result) -> pd.DataFrame:
+    return _frame([results.to_dict(entry) for entry in result.register], _columns(Entry))
 
 
 def _checks(chosen: list[tuple[str, Check]]) -> pd.DataFrame:

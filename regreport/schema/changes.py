@@ -6,7 +6,7 @@ from typing import Any, Literal
 from regreport.schema.checks import Kind, Status
 
 Trend = Literal["worse", "better", "mixed", "unclear"]
-Change = Literal["new", "continuing", "undecided", "resolved"]
+Change = Literal["new", "reversed", "continuing", "undecided", "resolved"]
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,16 @@ class Bins:
 
 @dataclass(frozen=True)
 class Previous:
-    """The earlier report. `sha256` is that of its file, and `version` that of the regreport that made it."""
+    """The earlier report. `sha256` is that of its file, and `version` that of the regreport that made it.
+
+    If it was given `in_memory`, as a Report, the hash is that of its result.
+    """
 
     sha256: str
     date: str
     rows: int
     version: str
+    in_memory: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,20 @@ class FindingChange:
     now: Status | None
     title: str | None
 
+    @property
+    def is_new_problem(self) -> bool:
+        return self.now == "problem" and (self.change == "reversed" or self.before != "problem")
+
+
+@dataclass(frozen=True)
+class TrendEvidence:
+    """What a trend rests on, of so many `losses`. `with_target` is true if they moved only as the actuals did."""
+
+    trend: Trend
+    cited: list[MetricChange]
+    losses: int
+    with_target: bool
+
 
 @dataclass(frozen=True)
 class SettingChange:
@@ -80,7 +98,8 @@ class SettingChange:
 class Changes:
     """`shifted` names the columns whose PSI is both large and beyond chance, the largest first.
 
-    `without_psi` names those of which the earlier report kept too little.
+    `slightly_shifted` names those whose PSI is beyond chance but small, and `without_psi` those of which the earlier
+    report kept too little. `loosened` has the kinds of check whose threshold may be looser than it was.
     """
 
     previous: Previous
@@ -93,3 +112,5 @@ class Changes:
     without_psi: list[str]
     settings: list[SettingChange]
     notes: list[str]
+    slightly_shifted: list[str] = field(default_factory=list)
+    loosened: list[str] = field(default_factory=list)

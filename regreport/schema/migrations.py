@@ -9,10 +9,12 @@ from dataclasses import replace
 
 import msgspec
 
+from regreport.audit import register, track_record
 from regreport.schema import results
 from regreport.schema.changes import Bins
-from regreport.schema.checks import Kind
+from regreport.schema.checks import Kind, Metric
 from regreport.schema.defaults import with_defaults
+from regreport.schema.register import Record
 from regreport.schema.results import SCHEMA_VERSION, Band, Level, Model, Outcome, Result
 
 # Format 1 left these out as soon as one of them was set.
@@ -54,8 +56,24 @@ def read_result(text: bytes | str) -> Result:
         raise UnreadableResultError(str(error)) from error
     if stored == 1:
         result = _from_format_1(result, msgspec.json.decode(text)["provenance"]["settings"].get("thresholds", {}))
+    if stored <= 2:
+        result = _from_format_2(result)
     complete: Result = with_defaults(result)
     return complete
+
+
+def _from_format_2(result: Result) -> Result:
+    """Its problems, responses and conditions start a register. Of the review before it, it kept the metrics' values."""
+    records = []
+    if changes := result.changes:
+        same_target = not any(setting.alters_target for setting in changes.settings)
+        for name in dict.fromkeys(change.model for change in changes.metrics):
+            metrics = track_record.kept_metrics(
+                {c.metric: Metric(c.before) for c in changes.metrics if c.model == name}
+            )
+            records.append(Record(1, changes.previous.date, name, changes.previous.rows, None, metrics, same_target))
+    records += track_record.records_of(result, 2 if records else 1)
+    return replace(register.with_register(result, None), schema_version=3, track_record=records)
 
 
 def _from_format_1(result: Result, recorded_thresholds: dict[str, float]) -> Result:

@@ -12,11 +12,12 @@ from regreport.schema.backtest import BacktestSummary
 from regreport.schema.changes import Bins, Changes
 from regreport.schema.checks import Check, Method, Metric
 from regreport.schema.metrics import MetricDescription
+from regreport.schema.register import Entry, Record
+from regreport.schema.register import Outcome as Outcome
 from regreport.settings.declared import Settings
 
-SCHEMA_VERSION = 2
-Outcome = Literal["problems", "unproven", "clear"]
-Standing = Literal["met", "failed", "not assessable"]
+SCHEMA_VERSION = 3
+Standing = Literal["met", "warning", "failed", "not assessable"]
 TRIMMED = "extreme ratio, trimmed"  # the reason under which --trim counts its rows
 
 
@@ -50,7 +51,7 @@ class Totals:
 
 @dataclass(frozen=True, slots=True)
 class Level:
-    """One level of a segment, or one sample of a split. `judged` is false where there is too little to go on."""
+    """A level of a segment, a sample of a split, or a period. `judged` is false where there is too little data."""
 
     label: str
     rows: int
@@ -252,6 +253,7 @@ class Model:
     feature_bands: dict[str, list[RatioBand]] = field(default_factory=dict)
     untrimmed: dict[str, Metric] = field(default_factory=dict)
     on_logs: dict[str, Metric] = field(default_factory=dict)
+    periods: list[Level] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -305,13 +307,37 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Requirement:
-    """`ruled_out` is false where a rule is met although a fault that it is about is not ruled out."""
+    """A `warning` counts as met. `ruled_out` is false where a rule is met, though its fault is not ruled out."""
 
     rule: str
     model: str
     status: Standing
     detail: str
     ruled_out: bool = True
+
+    @property
+    def is_met(self) -> bool:
+        return self.status in ("met", "warning")
+
+
+@dataclass(frozen=True)
+class SharedValue:
+    """A value that is far more common than its neighbours. A `cap` is the highest actual, and a `floor` the lowest."""
+
+    value: float
+    share: float
+    place: Literal["cap", "floor", "within"]
+
+
+@dataclass(frozen=True)
+class Actuals:
+    """What the actuals look like, with every row counted alike. `quantiles` are at 5%, 25%, 50%, 75% and 95%."""
+
+    mean: float
+    quantiles: list[float]
+    lowest: float | None
+    highest: float | None
+    shared: list[SharedValue]
 
 
 @dataclass(frozen=True)
@@ -357,6 +383,7 @@ class Result:
     """`abridged_to` is set only in a page too large for every level and check: the most it keeps of each list.
 
     `loss` is the metric on which a metric set compares the models, if one does. `metrics` describes every metric.
+    `last_ids` has the highest number that the register has ever given to a finding (F) and to a condition (C).
     """
 
     schema_version: int
@@ -377,6 +404,10 @@ class Result:
     backtest: BacktestSummary | None = None
     loss: str | None = None
     metrics: dict[str, MetricDescription] = field(default_factory=dict)
+    actuals: Actuals | None = None
+    register: list[Entry] = field(default_factory=list)
+    last_ids: dict[str, int] = field(default_factory=dict)
+    track_record: list[Record] = field(default_factory=list)
 
     def describe(self, metric: str) -> MetricDescription:
         """A metric that the report does not describe is shown under its name, as a plain number."""
@@ -384,7 +415,7 @@ class Result:
 
     @property
     def passed(self) -> bool:
-        return all(requirement.status == "met" for requirement in self.requirements)
+        return all(requirement.is_met for requirement in self.requirements)
 
 
 def to_json(result: object) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from regreport.errors import InputError
 from regreport.settings import own_metrics, values
 from regreport.settings.limits import MAX_LEVELS, MAX_ROWS, MIN_MEMORY_ROWS
-from regreport.settings.reviewer import Opinion, Response
+from regreport.settings.reviewer import Chapter, Opinion, OwnFinding, Response, check_findings, check_responses
 from regreport.settings.thresholds import Thresholds
 from regreport.settings.values import requires
 
@@ -83,13 +83,6 @@ def _check_thresholds(thresholds: Thresholds) -> None:
     for name, (least, most) in thresholds.ranges.items():
         if not -math.inf < least < most < math.inf:
             raise InputError(f"The thresholds {name}_low and {name}_high must be a range, not {least} to {most}.")
-
-
-def _check_responses(responses: list[Response]) -> None:
-    for response in responses:
-        values.check_date(response.due)
-        if (response.kind is None) == (response.requirement is None):
-            raise InputError(f"The response {response.text!r} needs either a kind or a requirement, and not both.")
 
 
 @dataclass(frozen=True)
@@ -308,6 +301,14 @@ class Settings:
     date: str | None = setting(
         DOCUMENT, "--date YYYY-MM-DD", "Default: SOURCE_DATE_EPOCH, else today in UTC.", check=values.check_date
     )
+    previous_models: dict[str, str] = setting(
+        DOCUMENT,
+        "--previous-model NOW=BEFORE...",
+        "What a model was called in the --previous report.",
+        dict,
+        in_library='As in {"champion": "challenger"}.',
+        from_texts=values.pairs,
+    )
     aggregate_only: bool = setting(
         DOCUMENT, "--aggregate-only", "Leave every row-level value out of all outputs.", False
     )
@@ -324,13 +325,24 @@ class Settings:
         "The reviewer's answers, each with a `text` and the `kind` of finding or the `requirement` answered.",
         list,
         to_stored=values.with_keys_of(Response, "key in a response:"),
-        check=_check_responses,
+        check=check_responses,
     )
     opinion: Opinion | None = setting(
         DOCUMENT,
         "",
         "The reviewer's `decision`, with a `summary` and `conditions` if any.",
         to_stored=values.with_keys_of(Opinion, "key in the opinion:"),
+    )
+    findings: list[OwnFinding] = setting(
+        DOCUMENT,
+        "",
+        "The reviewer's own findings, each with a `title`; or updates to the register, each with an `id`.",
+        list,
+        to_stored=values.with_keys_of(OwnFinding, "key in a finding:"),
+        check=check_findings,
+    )
+    sections: list[Chapter] = setting(
+        DOCUMENT, "", "The reviewer's chapters, each with a `title`, and Markdown as `text` or in a `file`.", list
     )
 
     @property

@@ -13,6 +13,7 @@ import msgspec
 
 from regreport.errors import InputError
 from regreport.schema.defaults import with_defaults
+from regreport.settings.chapters import read_chapters
 from regreport.settings.declared import SETTINGS, Settings
 from regreport.settings.values import as_list, refuse_unknown
 
@@ -33,6 +34,7 @@ class Review:
     join: tuple[Path, ...] = ()
     history: Path | None = None
     previous: Path | None = None
+    chapter_files: tuple[Path, ...] = ()
     scheduler: str | None = None  # never from the file: opening one must not reach the network
 
 
@@ -46,6 +48,7 @@ def read_review(path: str | os.PathLike[str] | None) -> Review:
             raise InputError(f"format_version is {version!r}, but this regreport reads {FORMAT_VERSION}. Upgrade it.")
         refuse_unknown(options, [*SETTINGS, *PATH_KEYS], "setting")
         paths = {key: _paths(file.parent, key, options.pop(key)) for key in PATH_KEYS if key in options}
+        options["sections"], chapter_files = read_chapters(options.get("sections", []), file.parent)
         _convert(options)  # so that a mistake is blamed on the file
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from error
@@ -55,7 +58,13 @@ def read_review(path: str | os.PathLike[str] | None) -> Review:
         raise InputError(f"{file.name}: {error}") from error
     output, join = paths.pop("output", ()), paths.pop("join", ())
     single: dict[str, Any] = {key: found[0] for key, found in paths.items()}
-    return Review(options, file, output=output, join=join, **single)
+    return Review(options, file, output=output, join=join, chapter_files=tuple(chapter_files), **single)
+
+
+def with_chapters(review: Review, given: object) -> Review:
+    """The caller's chapters in place of the file's. Their paths start from the current folder."""
+    chapters, files = read_chapters(given, Path())
+    return replace(review, options=review.options | {"sections": chapters}, chapter_files=tuple(files))
 
 
 def make_settings(options: Mapping[str, Any], review: Review) -> Settings:
@@ -65,7 +74,7 @@ def make_settings(options: Mapping[str, Any], review: Review) -> Settings:
     if isinstance(given.get("thresholds"), Mapping):
         given["thresholds"] = {**review.options.get("thresholds", {}), **given["thresholds"]}
     settings = _convert({**review.options, **given})
-    return replace(settings, date=settings.date or _default_date())
+    return replace(settings, date=settings.date or default_date())
 
 
 def checked(settings: Settings) -> Settings:
@@ -135,7 +144,7 @@ def _check_combinations(settings: Settings) -> None:
         raise InputError("--trim leaves ratios out of a ratio study, so it needs --metric-set valuation.")
 
 
-def _default_date() -> str:
+def default_date() -> str:
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
     try:
         moment = datetime.datetime.fromtimestamp(int(epoch), datetime.UTC) if epoch else None

@@ -1,64 +1,70 @@
 """This review against the last, in sentences."""
 
 import json
-from collections import Counter
-from typing import get_args
+import math
 
-from regreport.schema.changes import Change, Changes, MetricChange, Trend
+from regreport.schema.changes import Changes, MetricChange, Trend, TrendEvidence
 from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import Result
 from regreport.wording import metric_values, words
 
 _TRENDS: dict[Trend, str] = {
     "worse": "got worse",
-    "mixed": "got better by one measure and worse by another",
+    "mixed": "got better in one way and worse in another",
     "better": "got better",
-    "unclear": "showed no clear change",
+    "unclear": "showed no clear change in accuracy",
 }
+_SAME = 1e-4  # two values this near are not worth telling apart
 
 
-def summary(changes: Changes, losses: dict[str, list[MetricChange]], now: Result) -> str:
-    """Whether the model got worse; then anything that spoils the comparison, and a count of the findings.
-
-    `losses` has, for each model, those that changed by more than noise, or all of them if none did.
-    """
-    since = f"the review of {changes.previous.date}"
-    if not changes.trends:
+def summary(changes: Changes, evidence: dict[str, TrendEvidence], now: Result) -> str:
+    """Whether the model got worse; then what is newly wrong, and anything that spoils the comparison."""
+    since, trends = f"the review of {changes.previous.date}", changes.trends
+    if not trends:
         sentences = [f"No model can be set against {since}: they share none with a metric in common."]
     elif len(now.models) == 1:
-        ((name, trend),) = changes.trends.items()
-        sentences = [f"Since {since}, the model {_TRENDS[trend]}: {_evidence(trend, losses[name], now)}."]
+        (found,) = evidence.values()
+        sentences = [f"Since {since}, the model {_TRENDS[found.trend]}: {_evidence(found, now)}."]
     else:
-        groups = {trend: [name for name in changes.trends if changes.trends[name] == trend] for trend in _TRENDS}
+        groups = {trend: [name for name in trends if trends[name] == trend] for trend in _TRENDS}
         parts = [f"{words.listing(names, 3)} {_TRENDS[trend]}" for trend, names in groups.items() if names]
         sentences = [f"Since {since}, {'; '.join(parts)}."]
+    if any(finding.change == "reversed" for finding in changes.findings):
+        sentences.append("A bias has changed sign.")
+    # A problem that only follows from another is not counted again.
+    counted = {(name, c.ref.kind, c.on) for name, model in now.models.items() for c in model.checks if c.is_finding}
+    new = [f for f in changes.findings if f.is_new_problem and f.change in ("new", "continuing")]
+    if count := sum((f.model, f.kind, f.on) in counted for f in new):
+        sentences.append(f"{words.count(count, 'problem')} {'is' if count == 1 else 'are'} new.")
     if unlike := [setting.name for setting in changes.settings if setting.alters_target]:
         sentences.append(f"That may not be like for like: the reviews differ in the setting {words.listing(unlike)}.")
-    counts = Counter(finding.change for finding in changes.findings)
-    if counts:
-        tally = [f"{counts[change]:,} {change}" for change in get_args(Change) if counts[change]]
-        sentences.append(f"Findings: {words.listing(tally)}.")
     return " ".join(sentences)
 
 
-def _evidence(trend: Trend, losses: list[MetricChange], now: Result) -> str:
-    if trend != "unclear":
-        risen, fallen = [loss for loss in losses if loss.rose], [loss for loss in losses if loss.fell]
-        return words.listing([_move(loss, "rose" if loss.rose else "fell", now) for loss in risen[:1] + fallen[:1]])
-    first = losses[0]
+def _evidence(found: TrendEvidence, now: Result) -> str:
+    first = found.cited[0]
+    if found.trend != "unclear" or found.with_target:
+        text = words.listing([_move(loss, "rose" if loss.rose else "fell", now) for loss in found.cited])
+        if found.with_target:
+            return f"{text}, {'though the actuals grew too' if first.rose else 'but the actuals shrank too'}"
+        return text
+    if math.isclose(first.before, first.now, rel_tol=_SAME):
+        return _move(first, "", now)
     doubt = "which is within noise"
     if first.low is None:
         doubt = "with no interval to judge that by"
     elif first.rose or first.fell:
-        doubt = f"which could be chance among {len(losses)} measures"
+        doubt = f"which could be chance among {found.losses} measures"
     return f"{_move(first, 'went', now)}, {doubt}"
 
 
 def _move(change: MetricChange, verb: str, result: Result) -> str:
     metric, unit = result.describe(change.metric), result.provenance.settings.unit
+    if math.isclose(change.before, change.now, rel_tol=_SAME):
+        return f"{metric.label} stayed at about {metric_values.show(metric, change.now, unit)}"
     # Each is shown in enough digits to tell it from the other.
-    before = metric_values.show(metric, change.before, unit, [change.now])
-    now = metric_values.show(metric, change.now, unit, [change.before])
+    middle = [(change.before + change.now) / 2]
+    before, now = (metric_values.show(metric, value, unit, middle) for value in (change.before, change.now))
     return f"{metric.label} {verb} from {before} to {now}"
 
 
@@ -85,17 +91,22 @@ def setting(value: object) -> str:
 def stability(changes: Changes) -> str:
     if not changes.psi:
         return "The earlier report kept too little to tell whether the population has shifted."
-    if changes.shifted:
-        return f"The population has shifted in {words.listing(changes.shifted)}."
-    return f"No shift in the population is both large and clear, in {words.count(len(changes.psi), 'column')} compared."
+    texts = [f"The population has shifted in {words.listing(changes.shifted)}."] if changes.shifted else []
+    if changes.slightly_shifted:
+        texts.append(f"There is a small but clear shift in {words.listing(changes.slightly_shifted)}.")
+    return " ".join(texts) or f"No shift is clear in the {words.count(len(changes.psi), 'column')} compared."
+
+
+def shift(changes: Changes, column: str) -> str:
+    if column in changes.shifted:
+        return "clear, and it matters"
+    return "clear, but small" if column in changes.slightly_shifted else "could be chance"
 
 
 def notes(before: Result, now: Result, former: dict[str, str]) -> list[str]:
     """What a reader must know to weigh the comparison."""
     old, new = before.provenance, now.provenance
-    found = [
-        f"{name} is set against {was}, the earlier review's only model." for name, was in former.items() if name != was
-    ]
+    found = [f"{name} is set against the earlier review's {was}." for name, was in former.items() if name != was]
     if added := [name for name in now.models if name not in former]:
         found.append(f"Not in the earlier review: {words.listing(added)}.")
     if gone := [words.shorten(name, 80) for name in before.models if name not in former.values()]:

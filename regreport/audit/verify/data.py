@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from regreport.audit.changes import Earlier
-from regreport.audit.stored import open_earlier
+from regreport.audit.lineage import Earlier
+from regreport.audit.stored import open_earlier, open_report, result_sha256
 from regreport.audit.verify import differences
 from regreport.audit.verify.verification import Verification
 from regreport.audit.verify.versions import Made
@@ -38,6 +38,11 @@ def check_previous(result: Result, path: Path | None, found: Verification) -> Ea
         found.unchecked.append("The comparison with the last review. Give that report as --previous.")
         return None
     earlier, recorded = open_earlier(path), result.changes.previous.sha256
+    if result.changes.previous.in_memory:
+        if earlier.result.abridged_to:
+            found.unchecked.append("The comparison with the last review, whose page is abridged. Give its JSON.")
+            return None
+        earlier = Earlier(earlier.result, result_sha256(open_report(path).text or ""), in_memory=True)
     if earlier.sha256 != recorded:
         found.differs.append(
             f"The earlier report: its SHA-256 is {earlier.sha256}, but this one records {words.shorten(recorded, 64)}."
@@ -67,7 +72,7 @@ def recompute(
     check_given(recorded.settings, join, history)
     try:
         loaded = load(data, {"join": join, "history": history}, Review({}), recorded=result)
-        again = pipeline.compute(loaded, earlier=earlier)
+        again = _compute(loaded, result, earlier)
     except InputError as error:
         if path and str(path) != "-" and not path.exists():
             raise
@@ -85,6 +90,23 @@ def recompute(
         found.install = made.install_command()
         return None
     return loaded, _with_record_of(result, again)
+
+
+def _compute(loaded: Loaded, result: Result, earlier: Earlier | None) -> Result:
+    """Without the earlier report, what rests on it is taken as recorded. `check_previous` has said so."""
+    if earlier or result.changes is None:
+        return pipeline.compute(loaded, earlier=earlier)
+    alone = pipeline.compute(replace(loaded, settings=replace(loaded.settings, findings=[], previous_models={})))
+    latest = max((record.review for record in result.track_record), default=0)
+    records = [record for record in result.track_record if record.review < latest]
+    return replace(
+        alone,
+        changes=result.changes,
+        register=result.register,
+        last_ids=result.last_ids,
+        track_record=records + [replace(record, review=latest) for record in alone.track_record],
+        provenance=replace(alone.provenance, settings=loaded.settings),
+    )
 
 
 def _has_hash(path: Path, sha256: str) -> bool:
@@ -144,7 +166,6 @@ def _check_companions(loaded: Loaded, settings: Settings, found: Verification) -
 def _with_record_of(result: Result, again: Result) -> Result:
     """The new result, with those parts of the report's record that are checked apart or cannot be recomputed."""
     recorded = result.provenance
-    again = replace(again, changes=again.changes or result.changes)
     kept = ["data_sha256", "values_sha256", "file", "versions", "code_sha256", "single_precision"]
     # How the file was read can be confirmed only from that file; its name is free to change.
     if again.provenance.data_sha256 != recorded.data_sha256:

@@ -7,7 +7,7 @@ from regreport.audit import provenance
 from regreport.settings.declared import Settings
 from regreport.wording import words
 
-PAGE_LIBRARIES = {"jinja2", "markupsafe", "msgspec"}  # these turn a result into its page
+PAGE_LIBRARIES = {"jinja2", "markupsafe", "markdown-it-py", "msgspec"}  # these turn a result into its page
 _VERSION = re.compile(r"[0-9][0-9A-Za-z.+]{0,40}")
 
 

@@ -1,0 +1,80 @@
+"""The track record: each model's outcome and metrics at every review so far."""
+
+import datetime
+from dataclasses import replace
+from itertools import islice
+
+from regreport.audit import lineage
+from regreport.schema.checks import Metric
+from regreport.schema.register import Record
+from regreport.schema.results import Result
+
+MOST_REVIEWS = 60
+MOST_RECORDS = 200  # of all models
+MOST_METRICS = 14
+LATEST = 12  # reviews that are never thinned out, as far as the limits allow
+# These repeat another metric, or rest on one row, or on a scale that each review estimates anew.
+_NOT_KEPT = ("mse", "rmsle", "smape", "adjusted_r2", "mape_nonzero", "median_ae", "max_error", "scaled_mae")
+_LARGEST = 1e150
+
+
+def with_track_record(result: Result, before: Result | None) -> Result:
+    earlier = _carried(before, result) if before else []
+    review = max((record.review for record in earlier), default=0) + 1
+    return replace(result, track_record=_thinned(earlier + records_of(result, review)))
+
+
+def records_of(result: Result, review: int) -> list[Record]:
+    return [
+        Record(review, result.provenance.date, name, result.rows.used, model.outcome, kept_metrics(model.metrics))
+        for name, model in result.models.items()
+    ]
+
+
+def kept_metrics(metrics: dict[str, Metric]) -> dict[str, Metric]:
+    kept = (
+        (name, replace(metric, note=None))
+        for name, metric in metrics.items()
+        if name not in _NOT_KEPT
+        and not name.startswith("width_")
+        and metric.value is not None
+        and all(abs(end or 0) < _LARGEST for end in (metric.value, metric.low, metric.high))
+    )
+    return dict(islice(kept, MOST_METRICS))
+
+
+def _carried(before: Result, now: Result) -> list[Record]:
+    """Under the models' present names. The earlier report is untrusted, so a record that is absurd is dropped."""
+    former = lineage.former_names(before, now)
+    same_target = not (now.changes and any(setting.alters_target for setting in now.changes.settings))
+    hides_rows = now.provenance.settings.aggregate_only and not before.provenance.settings.aggregate_only
+    return [
+        replace(
+            record,
+            model=lineage.present_name(record.model, before, now, former),
+            # A median may be one row's own value.
+            metrics={k: m for k, m in kept_metrics(record.metrics).items() if not (hides_rows and "median" in k)},
+            comparable=record.comparable and same_target,
+        )
+        for record in before.track_record[-MOST_RECORDS:]
+        if _day(record.date) and 0 < record.rows < 2**53 and 0 < record.review < 2**31
+    ]
+
+
+def _day(date: str) -> int | None:
+    try:
+        day = datetime.date.fromisoformat(date)
+    except ValueError:
+        return None
+    return day.toordinal() if day.isoformat() == date else None
+
+
+def _thinned(records: list[Record]) -> list[Record]:
+    """The first and the latest reviews stay. Of the others, those go that leave the least gap in time."""
+    days = {record.review: _day(record.date) or 0 for record in records}
+    reviews = sorted(days)
+    while len(reviews) > 2 and (len(reviews) > MOST_REVIEWS or len(records) > MOST_RECORDS):
+        older = range(1, len(reviews) - min(LATEST, len(reviews) // 2))
+        gone = reviews.pop(min(older, key=lambda at: abs(days[reviews[at + 1]] - days[reviews[at - 1]])))
+        records = [record for record in records if record.review != gone]
+    return records
