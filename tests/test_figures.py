@@ -11,7 +11,8 @@ from helpers import sales_table
 
 import regreport
 from regreport.compute.dots import Dots
-from regreport.render.figures import canvas, plan_figures
+from regreport.render.figure_plan import plan_figures
+from regreport.render.figures import canvas
 from regreport.schema.checks import Metric
 from regreport.schema.results import ControlChart, ErrorScale, LevelPoint
 

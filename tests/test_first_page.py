@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 import regreport
 from regreport.render import terminal
-from regreport.render.figures import plan_figures
+from regreport.render.figure_plan import plan_figures
 from regreport.render.first_page import FirstPage
 from regreport.render.headline import headline_metrics
 from regreport.render.outline import Outline

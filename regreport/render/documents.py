@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from regreport.compute.dots import Dots
-from regreport.render.figures import Planned, plan_figures
+from regreport.render.figure_plan import Planned, plan_figures
 from regreport.render.page import Page, build_page
 from regreport.render.pdf import to_pdf
 from regreport.render.templating import Templates

@@ -1,7 +1,7 @@
 """Which metrics suit the data."""
 
+from regreport.domains.backtest.pages import name_at, stated_coverage, usual_level
 from regreport.render import focus
-from regreport.render.backtest import name_at, stated_coverage, usual_level
 from regreport.schema.results import Comparison, Model, Result
 
 

@@ -11,7 +11,7 @@ from regreport.audit import seals
 from regreport.compute.dots import MOST_DOTS
 from regreport.errors import InputError
 from regreport.render.abridge import STEPS, abridge
-from regreport.render.figures import Planned, plan_figures
+from regreport.render.figure_plan import Planned, plan_figures
 from regreport.render.templating import Templates
 from regreport.schema import results
 from regreport.schema.results import Result

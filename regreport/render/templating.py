@@ -8,9 +8,10 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from regreport.domains.backtest import pages as backtest
 from regreport.domains.backtest import wording as of_backtests
 from regreport.errors import InputError
-from regreport.render import backtest, outcome
+from regreport.render import outcome
 from regreport.render.check_tables import CheckTables
 from regreport.render.first_page import USUAL, FirstPage
 from regreport.render.markdown import escape_markdown

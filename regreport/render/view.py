@@ -7,10 +7,8 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from regreport.audit.rules import Limit, parse_rule
-from regreport.domains.backtest import wording as backtest
-from regreport.domains.valuation import wording as field
+from regreport.domains.backtest.pages import name_at
 from regreport.render import headline, responses
-from regreport.render.backtest import name_at
 from regreport.render.check_tables import CheckTables
 from regreport.render.levels import notable_levels, ranked_columns
 from regreport.schema import results

@@ -67,6 +67,4 @@ def check_findings(findings: list[OwnFinding]) -> None:
     for finding in findings:
         check_date(finding.due)
         if bool(finding.id) == bool((finding.title or "").strip()):
-            raise InputError(
-                "Each of the findings needs either a title or the id of an entry, and not both."
-            )
+            raise InputError("Each of the findings needs either a title or the id of an entry, and not both.")

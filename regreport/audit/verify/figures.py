@@ -9,7 +9,7 @@ from PIL import Image
 from regreport.audit import seals
 from regreport.audit.verify.verification import Verification
 from regreport.render.documents import Documents
-from regreport.render.figures import Planned
+from regreport.render.figure_plan import Planned
 from regreport.render.page import build_page
 from regreport.schema.results import Result
 

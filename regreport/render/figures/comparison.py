@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regreport.render.figures import canvas, lift, marks, scales
+from regreport.domains.insurance import figures as lift
+from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import ACCENT, GREY, SERIES, Axes
 from regreport.render.figures.planned import Planned, Plot, Priority
 from regreport.render.headline import is_redundant, mostly_zero

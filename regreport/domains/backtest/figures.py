@@ -8,8 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
 from regreport.compute.dots import Dots
-from regreport.domains.backtest import wording
-from regreport.render import backtest
+from regreport.domains.backtest import pages as backtest
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import GREY, INK, SERIES, Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
