@@ -11,6 +11,7 @@ from regreport.checks.examined import Examined
 from regreport.checks.methods import methods
 from regreport.checks.prepare import prepare
 from regreport.compute import scope, scoring
+from regreport.compute.actuals import describe_actuals
 from regreport.compute.analysis import analyse
 from regreport.compute.comparison import rank
 from regreport.compute.plan import describe_metrics, plan_for
@@ -77,6 +78,7 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
         outcome=outcome.worst([model.outcome for model in judged.values()]),
         methods=methods((check for check in plan.checks.values() if check.kind in kinds), settings.thresholds),
         loss=compared.loss.name if compared.loss else None,
+        actuals=describe_actuals(data, settings),
     )
     for domain in plan.domains:
         result = domain.extend_result(result, compared)

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from itertools import islice
 
-from regreport.render.first_page import models_by_interest
 from regreport.render.levels import charted_segments, notable_levels, notable_wins, ranked_columns
-from regreport.render.outcome import by_urgency
+from regreport.render.outcome import by_urgency, models_by_interest
 from regreport.schema.results import Model, Requirement, Result
 from regreport.wording import words
 
@@ -14,7 +13,7 @@ LEAST_CHECKS = 3
 
 
 def abridge(result: Result, most: int | None) -> Result:
-    """Keep the most important `most` of each long list. Metrics, verdicts and each requirement's status all stay."""
+    """Keep the most important `most` of each long list. Metrics, statuses and what the next review needs all stay."""
     if most is None:
         return result
     not_examined = dict(islice(result.scope.not_examined.items(), most))
@@ -66,7 +65,13 @@ def _shortened(model: Model, most: int) -> Model:
         segments[name] = [replace(level, label=words.shorten(level.label, 200)) for level in levels]
     charts = {name: model.control_charts[name] for name in charted_segments(model)[: max(1, most // 30)]}
     banded = dict(islice(model.feature_bands.items(), max(1, most // 15)))
-    return replace(_with_checks(model, most), segments=segments, control_charts=charts, feature_bands=banded)
+    return replace(
+        _with_checks(model, most),
+        periods=model.periods[-most:],
+        segments=segments,
+        control_charts=charts,
+        feature_bands=banded,
+    )
 
 
 def _bare(model: Model) -> Model:
@@ -87,6 +92,5 @@ def _bare(model: Model) -> Model:
 
 def _with_checks(model: Model, most: int) -> Model:
     """The first checks, and those that the first page tells of wherever they rank."""
-    later = [c for c in model.checks[most:] if c.kind == "headroom" and c.status == "problem"]
-    later += [c for c in model.checks[most:] if c.is_caution][:LEAST_CHECKS]
+    later = [check for check in model.checks[most:] if check.is_caution][: max(most // 3, LEAST_CHECKS)]
     return replace(model, checks=model.checks[:most] + later)

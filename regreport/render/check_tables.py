@@ -9,6 +9,7 @@ from regreport.schema.results import ClassicalTest, Model, Result
 from regreport.wording import words
 
 MOST_ECHOES = 3
+MOST_NAMES = 8
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class CheckTables:
     @staticmethod
     def mark(check: Check) -> str:
         """An echo keeps its status in the result, but must not be counted again by the reader."""
-        return "echo" if check.echo_of else check.status
+        return "same cause" if check.echo_of else check.status
 
     @staticmethod
     def ref(model: str, ref: CheckRef) -> str:
@@ -31,13 +32,16 @@ class CheckTables:
             return kind
         return f"{kind} on {check.on}"
 
+    def names(self, checks: list[Check]) -> str:
+        return words.listing([words.within_a_sentence(self.check_name(check)) for check in checks], MOST_NAMES)
+
     def size_in_brief(self, check: Check) -> str:
         """For a cell: what was found or, where the check is inconclusive, what is still possible."""
         if check.status == "inconclusive" and check.effect_high is not None:
             return f"up to {self.bound(check)}"
         if check.effect is None:
             return ""
-        return f"{self.effect(check)}, echo" if check.echo_of else self.effect(check)
+        return f"{self.effect(check)}, same cause" if check.echo_of else self.effect(check)
 
     def effect(self, check: Check) -> str:
         """A check's size, in the form that its method gives."""

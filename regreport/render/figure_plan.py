@@ -1,30 +1,30 @@
-"""Which figures a result gets. The only user of matplotlib; nothing here estimates anything.
-
-A figure is a module with a `plan` function, and an entry in one of the two lists below.
-"""
+"""Which figures a result gets. A figure is a module with a `plan` function, and an entry in one of the two lists."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from regreport.domains.backtest import figures as backtest
-from regreport.domains.insurance import figures as lift
-from regreport.render.figures import accuracy, comparison, coverage, distribution, ratios, residuals, segments
+from regreport.domains import figures as domains
+from regreport.render.figures import (
+    accuracy,
+    comparison,
+    coverage,
+    distribution,
+    over_time,
+    ratios,
+    residuals,
+    segments,
+)
 from regreport.render.figures.planned import Planned as Planned
 from regreport.render.figures.planned import Priority, Subject
-from regreport.render.first_page import FirstPage
+from regreport.render.first_page import first_page
 from regreport.render.view import MANY_MODELS
 from regreport.schema.checks import Check
 from regreport.schema.results import Result
 
-OF_THE_REPORT: list[Callable[[Result], Iterator[Planned]]] = [
-    comparison.plan,
-    backtest.plan,
-    lift.plan_one_ways,
-]
+OF_THE_REPORT: list[Callable[[Result], Iterator[Planned]]] = [comparison.plan, over_time.plan, *domains.OF_THE_REPORT]
 OF_EACH_MODEL: list[Callable[[Subject], Iterator[Planned]]] = [
+    *domains.OF_EACH_MODEL,
     ratios.plan,
-    lift.plan,
-    backtest.plan_skill,
     accuracy.plan,
     residuals.plan,
     distribution.plan,
@@ -53,18 +53,14 @@ def plan_figures(result: Result) -> list[Planned]:
 
 
 def _for_the_first_page(result: Result, candidates: dict[str, list[Planned]]) -> Iterator[Planned]:
-    """The leading finding always gets a figure. A later one gets only its own, since another could seem to deny it."""
-    for position, (key, (name, check)) in enumerate(FirstPage.on_one_sheet(result).pictures.items()):
-        fitting = [figure for figure in candidates[name] if check and check.ref in figure.shows]
-        if position == 0:
-            fitting += _stand_ins(check, candidates[name])
-        if fitting:
-            yield replace(fitting[0], key=key, section="summary", priority=Priority.FIRST_PAGE, shape="small")
+    name, check = first_page(result).pictured
+    for figure in _showing(check, candidates[name])[:1]:
+        yield replace(figure, key="summary1", section="summary", priority=Priority.FIRST_PAGE, shape="small")
 
 
-def _stand_ins(check: Check | None, figures: list[Planned]) -> list[Planned]:
-    """The figures of each column where the check found something, and then the model's main ones."""
-    fitting = []
+def _showing(check: Check | None, figures: list[Planned]) -> list[Planned]:
+    """The check's own figures, then those of each column where it found something, then the model's main ones."""
+    fitting = [figure for figure in figures if check and check.ref in figure.shows]
     if check and check.kind != "funnel":  # a column's other figures show the mean, and say nothing of the spread
         for column in (side.column for place in check.places for side in place.where):
             fitting += [figure for figure in figures if any(ref.on == column for ref in figure.shows)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from regreport.render.focus import FIELDS
+from regreport.domains.pages import PAGES
 from regreport.schema.results import Level, Model, Win
 
 MOST_CHARTS = 4
@@ -29,8 +29,8 @@ def worst_first(levels: list[Level]) -> list[Level]:
 
 def _distance(level: Level) -> float:
     """From a right model's figure: if the level has a field's ratio, by that, in widths of its interval."""
-    for metric_set in FIELDS.values():
-        if (ratio := level.metrics.get(metric_set.ratio)) and ratio.value is not None:
+    for domain in PAGES:
+        if (ratio := level.metrics.get(domain.ratio or "")) and ratio.value is not None:
             width = (ratio.high or 0) - (ratio.low or 0)
             return abs(ratio.value - 1) / width if width else 0
     error = level.metrics.get("bias") or level.metrics.get("wis")

@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
-from regreport.render import focus, headline
+from regreport.domains import pages as domains
+from regreport.render import headline
+from regreport.render.metric_names import is_defined
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import naive as rivals
@@ -14,35 +17,30 @@ from regreport.wording import words
 class MetricTables:
     result: Result
 
-    @property
-    def plain_name(self) -> str:
-        """What can be had without a model: the naive forecast in a back-test, and else the mean."""
-        return rivals.naive_name(self.result.provenance.settings) if self.result.backtest else "predicting the mean"
+    @cached_property
+    def _reference(self) -> tuple[str, dict[str, Metric]]:
+        own = (domain.reference() for domain in domains.of(self.result))
+        return next(filter(None, own), ("always predicting the mean", self.result.mean_baseline))
 
     @property
-    def plain_heading(self) -> str:
-        return self.plain_name.removeprefix("the ").capitalize()
+    def reference_name(self) -> str:
+        """What can be had without a model."""
+        return self._reference[0]
 
     @property
-    def plain(self) -> dict[str, Metric]:
-        """Empty where the naive forecast is not known for every row."""
-        return self.result.backtest.naive if self.result.backtest else self.result.mean_baseline
+    def reference_heading(self) -> str:
+        return self.reference_name.removeprefix("the ").removeprefix("always ").capitalize()
+
+    @property
+    def reference(self) -> dict[str, Metric]:
+        """Its metrics; empty where it is not known for every row."""
+        return self._reference[1]
 
     @property
     def by_level(self) -> list[str]:
         """The columns of a segment's table."""
-        metric_set = focus.leading(self.result)
-        if metric_set and headline.field_ratio(self.result):
-            return [*metric_set.by_level, *filter(None, [self.result.loss]), "wis"]
-        return ["mae", "rmse", "bias", "wis"]
-
-    @property
-    def cautioned_in_headline(self) -> list[str]:
-        """The headline metrics that have a note on how they mislead."""
-        cautioned = {caution.metric for model in self.result.models.values() for caution in model.cautions}
-        return [
-            self.result.describe(name).label for name in headline.headline_metrics(self.result) if name in cautioned
-        ]
+        domain = domains.leading(self.result)
+        return (domain.by_level() if domain else []) or ["mae", "rmse", "bias", "wis"]
 
     @property
     def guided(self) -> list[str]:
@@ -66,7 +64,7 @@ class MetricTables:
         return [
             name
             for name in present
-            if not headline.is_defined(self.result, name) and not headline.is_redundant(self.result, name)
+            if not is_defined(self.result, name) and not headline.is_redundant(self.result, name)
         ]
 
 

@@ -1,8 +1,9 @@
-"""The outcome in a colour and in words, the same in every output."""
+"""Outcomes and statuses in a colour and in words, the same in every output."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from regreport.schema.register import Entry
 from regreport.schema.results import Outcome, Requirement, Result
 
 
@@ -21,49 +22,42 @@ OUTCOMES: dict[Outcome, Signal] = {
 }
 
 
-def of_the_report(result: Result) -> Signal:
-    """Green takes a clear outcome, and every requirement met by more than a lack of evidence."""
-    if result.outcome == "problems":
-        return OUTCOMES["problems"]
-    if not result.passed:
-        return Signal("bad", "Requirements not met")
-    if result.outcome == "clear" and not all(requirement.ruled_out for requirement in result.requirements):
-        return Signal("unsure", "Not ruled out")
-    return OUTCOMES[result.outcome]
-
-
 def of_a_model(result: Result, name: str) -> Signal:
-    if name == result.provenance.settings.baseline:
+    """Green takes a clear outcome, and each of the model's requirements met in green."""
+    if name == result.provenance.settings.baseline and len(result.models) > 1:
         return Signal("plain", "Baseline")
-    return OUTCOMES[result.models[name].outcome]
+    outcome, own = result.models[name].outcome, [rule for rule in result.requirements if rule.model == name]
+    if outcome != "problems" and not all(rule.is_met for rule in own):
+        return Signal("bad", "Requirements not met")
+    if outcome != "clear":
+        return OUTCOMES[outcome]
+    if any(rule.status == "warning" for rule in own):
+        return Signal("unsure", "Warning")
+    return OUTCOMES["clear"] if all(rule.ruled_out for rule in own) else Signal("unsure", "Not ruled out")
 
 
 def of_a_requirement(requirement: Requirement) -> Signal:
-    if requirement.status != "met":
+    if not requirement.is_met:
         return Signal("bad", requirement.status)
-    if not requirement.ruled_out:
-        return Signal("unsure", "met, not ruled out")
-    return Signal("good", "met")
+    if requirement.status == "warning":
+        return Signal("unsure", "warning")
+    return Signal("good", "met") if requirement.ruled_out else Signal("unsure", "met, not ruled out")
 
 
-def requirements_sentence(result: Result) -> str:
-    total = len(result.requirements)
-    if unmet := sum(requirement.status != "met" for requirement in result.requirements):
-        return f"Requirements not met: {unmet:,} of {total:,}."
-    if unsure := sum(not requirement.ruled_out for requirement in result.requirements):
-        which = "" if unsure == total else f" for {unsure:,} of them"
-        return f"Every requirement is met, but{which} a problem is not ruled out."
-    return "Every requirement is met." if total else ""
+def of_an_entry(entry: Entry) -> Signal:
+    if entry.status == "open":
+        return Signal("bad", "overdue") if entry.overdue else Signal("unsure", "open")
+    return Signal("good" if entry.status == "closed" else "plain", entry.status)
 
 
 def by_urgency(requirements: list[Requirement]) -> list[Requirement]:
-    """Those not met, then those not ruled out. Each rule comes once before any comes again for another model."""
+    """Red, then amber, then green. Each rule comes once before any comes again for another model."""
     seen: dict[tuple[str, str], int] = {}
     ranks = {}
     for position, requirement in enumerate(requirements):
         key = requirement.rule, requirement.status
         seen[key] = seen.get(key, 0) + 1
-        ranks[position] = requirement.status == "met", requirement.ruled_out, seen[key]
+        ranks[position] = requirement.is_met, of_a_requirement(requirement).tone == "good", seen[key]
     return [requirements[position] for position in sorted(ranks, key=lambda position: ranks[position])]
 
 
@@ -73,3 +67,12 @@ def models_by_standing(requirements: list[Requirement]) -> dict[tuple[str, Signa
     for requirement in requirements:
         models.setdefault((requirement.rule, of_a_requirement(requirement)), []).append(requirement.model)
     return models
+
+
+def models_by_interest(result: Result) -> list[str]:
+    """The model to choose, then those that lead on a metric, then the others. The baseline is not under review."""
+    if result.ranking is None:
+        return list(result.models)
+    first = [result.ranking.choice, *result.ranking.leaders.values()]
+    names = dict.fromkeys([*filter(None, first), *result.models])
+    return [name for name in names if name != result.provenance.settings.baseline]

@@ -1,13 +1,11 @@
 """Which section tells of each check, and how much it tells. The sections themselves are templates."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 from regreport.render.view import MANY_MODELS
 from regreport.schema.checks import Check, Method
 from regreport.schema.results import Result
-from regreport.wording import words
 
 FEW_CHECKS = 4  # a section with no more than this tells of every one
 MOST_FINDINGS = 4  # in a section; the appendix tells of the others
@@ -15,14 +13,10 @@ MOST_FINDINGS_OF_TWO_MODELS = 2
 LEAST_TOLD = 2  # with fewer findings, a section tells of echoes, minor ones and its overall checks too
 # The checks of these sections also run on other columns than the prediction, and then go with that column.
 _OF_ANY_COLUMN = ("shape", "spread", "segments")
-_TALLY = {
-    "problem": "found a problem",
-    "caution": "gave a caution",
-    "echo": "echoed a finding",
-    "minor": "found something minor",
-    "pass": "passed",
-    "inconclusive": "could not tell",
-    "skipped": "could not run",
+_UNTOLD = {
+    "minor": "Real but small",
+    "pass": "No fault that matters",
+    "inconclusive": "Too little data to tell",
 }
 
 
@@ -75,12 +69,12 @@ class Outline:
         """A model's problems and cautions, which are all that a short chapter holds."""
         return [check for check in self.result.models[name].checks if check.is_finding or check.is_caution]
 
-    @staticmethod
-    def tally(checks: list[Check]) -> str:
-        counts = Counter("echo" if check.echo_of else check.status for check in checks)
-        parts = [f"{counts[key]:,} {text}" for key, text in _TALLY.items() if counts[key]]
-        text = f"Of {words.count(len(checks), 'check')} here, {words.listing(parts, len(parts))}."
-        statuses = {check.status for check in checks}
-        if "problem" in statuses or statuses == {"skipped"}:
-            return text
-        return f"No problem was found. {text}"
+    def others(self, checks: list[Check]) -> dict[str, list[Check]]:
+        """Those that are not told and found no fault, under a few words on each status."""
+        told = {check.ref for check in self.told(checks)}
+        rest = [check for check in checks if check.ref not in told and check.echo_of is None]
+        return {text: own for status, text in _UNTOLD.items() if (own := [c for c in rest if c.status == status])}
+
+    def untold_findings(self, checks: list[Check]) -> int:
+        told = {check.ref for check in self.told(checks)}
+        return sum(check.ref not in told for check in checks if check.is_finding or check.is_caution)

@@ -1,9 +1,8 @@
 """The HTML page, built within its size and sealed."""
 
 import base64
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
@@ -30,13 +29,17 @@ class Page:
 
 
 def build_page(whole: Result, draw: Callable[[Planned], bytes], templates: Templates) -> Page:
-    """Abridge the result if it must be, then add figures by importance while there is room."""
+    """Abridge the result if it must be, then add figures by importance while there is room.
+
+    The reviewer's chapters have a limit of their own, and take no room from the rest.
+    """
     for step in STEPS:
         result = abridge(whole, step)
-        size = len(results.to_json(result))
+        measured = without_chapters(result)
+        size = len(results.to_json(measured))
         if size > MOST_BYTES_WITHOUT_FIGURES and step != STEPS[-1]:
             continue
-        size = len(render_page(result, {}, templates).encode())
+        size = len(render_page(measured, {}, templates).encode())
         if size <= MOST_BYTES_WITHOUT_FIGURES:
             break
     figures = {}
@@ -50,6 +53,12 @@ def build_page(whole: Result, draw: Callable[[Planned], bytes], templates: Templ
     if not seals.EMBEDDED.search(html):
         raise InputError('--templates: report.html must start with {% extends "regreport/report.html" %}.')
     return Page(html, result, figures)
+
+
+def without_chapters(result: Result) -> Result:
+    return replace(
+        result, provenance=replace(result.provenance, settings=replace(result.provenance.settings, sections=[]))
+    )
 
 
 def encode(svg: bytes) -> str:
@@ -69,15 +78,9 @@ def render_page(result: Result, figures: dict[str, str], templates: Templates) -
         result,
         figures=shown,
         images=figures,
-        headings=_headings,
         MOST_DOTS=MOST_DOTS,
         figures_left_out=len(planned) - len(shown),
         embedded=Markup(text),
         seals=" ".join(f"{key}={seal}" for key, seal in hashes.items()),
     )
     return seals.sealed_page(html)
-
-
-def _headings(body: str) -> list[tuple[str, Markup]]:
-    """For the contents, which so list a house style's own sections too."""
-    return [(anchor, Markup(text)) for anchor, text in re.findall(r'<h2 id="([\w-]+)">(.*?)</h2>', body)]

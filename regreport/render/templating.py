@@ -1,6 +1,7 @@
 """The Jinja environments, with a house style laid over the built-in templates."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,21 +9,32 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from regreport.domains.backtest import pages as backtest
-from regreport.domains.backtest import wording as of_backtests
+from regreport.domains import pages as domains
 from regreport.errors import InputError
-from regreport.render import outcome
+from regreport.render import chapters, headline, numbering, outcome
 from regreport.render.check_tables import CheckTables
-from regreport.render.first_page import USUAL, FirstPage
+from regreport.render.first_page import first_page
+from regreport.render.first_page.parts import Scores
 from regreport.render.markdown import escape_markdown
 from regreport.render.metric_tables import MetricTables
 from regreport.render.outline import Outline
 from regreport.render.resources import TEMPLATES
 from regreport.render.view import MANY_MODELS, View
 from regreport.schema.results import Result
-from regreport.wording import changes, words
+from regreport.wording import actuals, changes, words
 
 _BUILT_IN = jinja2.FileSystemLoader(TEMPLATES)
+_HELPERS = {
+    "words": words,
+    "outcome": outcome,
+    "headline": headline,
+    "changed": changes,
+    "on_actuals": actuals,
+    "chapters": chapters,
+    "numbering": numbering,
+    "is_scores": lambda block: isinstance(block, Scores),
+    "MANY_MODELS": MANY_MODELS,
+}
 
 
 class _Undefined(jinja2.Undefined):
@@ -42,17 +54,25 @@ class Templates:
         self._html, self._markdown = _built_in_environments() if folder is None else _environments(folder)
 
     def render(self, name: str, result: Result, **extra: object) -> str:
-        if name.endswith(".md"):
-            environment, first_page = self._markdown, FirstPage(result)
-        else:
-            environment, first_page = self._html, FirstPage.on_one_sheet(result)
-        shared = {"result": result, "settings": result.provenance.settings, "view": View(result), "words": words}
-        shared |= {"first_page": first_page, "outline": Outline(result), "outcome": outcome, "changed": changes}
-        shared |= {"metric_tables": MetricTables(result), "check_tables": CheckTables(result)}
-        shared |= {"backtest": backtest.of(result), "of_backtests": of_backtests}
-        constants = {"MANY_MODELS": MANY_MODELS, "MOST_FINDINGS": USUAL.problems}
+        """A template of one report. It knows each domain's pages by name; they are None where they do not apply."""
+        context = {
+            **dict.fromkeys(kind.name for kind in domains.PAGES),
+            **{pages.name: pages for pages in domains.of(result)},
+            "domains": domains.of(result),
+            "result": result,
+            "settings": result.provenance.settings,
+            "view": View(result),
+            "first_page": first_page(result),
+            "outline": Outline(result),
+            "metric_tables": MetricTables(result),
+            "check_tables": CheckTables(result),
+        }
+        return self.fill(name, context | extra)
+
+    def fill(self, name: str, context: Mapping[str, object]) -> str:
+        environment = self._markdown if name.endswith(".md") else self._html
         try:
-            return environment.get_template(name).render(shared | constants | extra)
+            return environment.get_template(name).render({**_HELPERS, **context})
         except (jinja2.TemplateError, UnicodeDecodeError, RecursionError, TypeError) as error:
             if self.folder is None:
                 raise

@@ -4,17 +4,20 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, zip_longest
 
+from regreport.audit import responses
 from regreport.audit.rules import Limit, parse_rule
-from regreport.domains.backtest.pages import name_at
-from regreport.render import headline, responses
-from regreport.render.check_tables import CheckTables
+from regreport.domains import pages as domains
+from regreport.render import headline
 from regreport.render.levels import notable_levels, ranked_columns
+from regreport.render.metric_names import name_at
 from regreport.schema import results
-from regreport.schema.checks import WITHHELD, Check, Metric
+from regreport.schema.changes import MetricChange
+from regreport.schema.checks import WITHHELD, Check, CheckRef, Metric
 from regreport.schema.metrics import MetricDescription
+from regreport.schema.register import Entry
 from regreport.schema.results import Comparison, Level, Model, Range, Requirement, Result
+from regreport.settings.reviewer import Response
 from regreport.wording import metric_values, words
 
 MANY_MODELS = 3  # from here on, each model gets a shorter chapter
@@ -100,7 +103,7 @@ class View:
     @property
     def evaluated(self) -> str:
         settings, file = self.result.provenance.settings, self.result.provenance.file
-        text = f"{words.listing(list(self.result.models))} against {settings.actual}"
+        text = f"{words.listing(list(self.result.models), 3)} against {settings.actual}"
         if file:
             text += f" in {file}"
         if settings.weight:
@@ -136,35 +139,15 @@ class View:
         if sampled := self.result.scope.sampled_rows:
             text += f" The checks and the median use {sampled:,} sampled rows."
         if left_out and not self.result.abridged_to:
-            text += f" Not examined: {words.listing(list(left_out), 3)}."
+            named = words.listing(list(left_out)) if len(left_out) <= 3 else words.count(len(left_out), "other column")
+            text += f" Not examined: {named}."
         return text
 
     @property
     def facts(self) -> dict[str, str]:
-        return backtest.facts(self.result)
-
-    @property
-    def far_off(self) -> list[str]:
-        """The series that stand apart, for each model but the baseline."""
-        summary, settings = self.result.backtest, self.result.provenance.settings
-        if summary is None:
-            return []
-        texts = {
-            name: backtest.far_off(standing, self.result.metrics[summary.measure], settings)
-            for name, standing in summary.models.items()
-            if name != settings.baseline
-        }
-        return [f"{name}: {text}" if len(summary.models) > 1 else text for name, text in texts.items() if text]
-
-    @cached_property
-    def findings(self) -> list[tuple[str, Check]]:
-        """Every model's first finding, then every model's second, and so on."""
-        by_model = [[(name, c) for c in model.checks if c.is_finding] for name, model in self.result.models.items()]
-        return [item for item in chain.from_iterable(zip_longest(*by_model)) if item]
-
-    @property
-    def finding_count(self) -> int:
-        return sum(model.findings for model in self.result.models.values())
+        baseline = self.result.provenance.settings.baseline
+        facts = {"Baseline": f"{baseline}. Its own findings are left out of the outcome."} if baseline else {}
+        return facts | {term: text for domain in domains.of(self.result) for term, text in domain.facts().items()}
 
     @cached_property
     def kinds(self) -> set[str]:
@@ -176,23 +159,6 @@ class View:
         for comparison in headline.shown_comparisons(self.result):
             pairs.setdefault((comparison.a, comparison.b), {})[comparison.metric] = comparison
         return pairs
-
-    def customary_range(self, name: str) -> str:
-        settings = self.result.provenance.settings
-        return field.range_of(name, settings) if name in settings.thresholds.ranges else "–"
-
-    def customary(self, model: Model) -> str:
-        """Which valuation metrics lie outside their ranges, whatever their intervals."""
-        outside = [
-            metric_values.in_a_sentence(self.result.describe(name))
-            for name, (low, high) in self.result.provenance.settings.thresholds.ranges.items()
-            if name in model.metrics and (value := model.metrics[name].value) is not None and not low <= value <= high
-        ]
-        return f"By value alone, outside the range: {words.listing(outside)}." if outside else ""
-
-    @property
-    def trimming(self) -> str:
-        return field.on_trimming(self.result) if headline.is_defined(self.result, "cod") else ""
 
     def total(self, value: float) -> str:
         """Whole claims stay whole."""
@@ -208,6 +174,11 @@ class View:
     def headline(self) -> list[str]:
         return headline.headline_metrics(self.result)
 
+    @cached_property
+    def headline_changes(self) -> list[MetricChange]:
+        changes = self.result.changes.metrics if self.result.changes else []
+        return [change for change in changes if change.metric in self.headline][:20]
+
     def metric_names(self, *families: str) -> list[str]:
         return headline.tabled_metrics(self.result, *families)
 
@@ -217,32 +188,24 @@ class View:
         wanted = None if columns is None else set(columns)
         return [check for check in model.checks if check.kind in kinds and (wanted is None or check.on in wanted)]
 
-    def effect(self, check: Check) -> str:
-        return CheckTables(self.result).effect(check)
+    @cached_property
+    def _entries(self) -> dict[tuple[str | None, str | None, str | None], Entry]:
+        return {(entry.model, entry.kind, entry.on): entry for entry in self.result.register if entry.source == "check"}
 
-    def across_models(self, names: list[str]) -> dict[str, dict[str, Check]]:
-        return CheckTables(self.result).across_models(names)
+    def entry(self, model: str, check: Check) -> Entry | None:
+        """A check's entry in the register."""
+        return self._entries.get((model, check.kind, check.on))
 
-    by_column = staticmethod(CheckTables.by_column)
-    echoes = staticmethod(CheckTables.echoes)
-    skip_reasons = staticmethod(CheckTables.skip_reasons)
-
-    def responses(self, name: str, check: Check) -> list[str]:
-        return [responses.in_words(response) for response in responses.to_check(self.result, name, check)]
+    def names_model(self, entry: Entry) -> bool:
+        """Whether a reader could not otherwise tell which model an entry is about."""
+        return entry.model is not None and list(self.result.models) != [entry.model]
 
     def responses_to(self, requirement: Requirement) -> list[str]:
-        return [responses.in_words(response) for response in responses.to_requirement(self.result, requirement)]
-
-    @property
-    def answers(self) -> list[str]:
-        """The responses to this report's findings and requirements."""
-        return [responses.with_subject(response) for response in responses.in_point(self.result)]
+        return [response.text for response in responses.to_requirement(self.result, requirement)]
 
     @property
     def other_responses(self) -> list[str]:
-        """Those whose subject is absent: the reviewer's words are never dropped."""
-        given, placed = self.result.provenance.settings.responses, responses.in_point(self.result)
-        return [responses.with_subject(response) for response in given if response not in placed]
+        return list(map(_with_subject, responses.unplaced(self.result)))
 
     @staticmethod
     def tabled_segments(model: Model, most: int = 6) -> list[str]:
@@ -255,10 +218,30 @@ class View:
     @property
     def settings(self) -> dict[str, str]:
         """The settings that were given. The reviewer's own texts stand elsewhere in the report."""
-        elsewhere = ("thresholds", "responses", "opinion", "limitations", "purpose", "data_description")
+        elsewhere: tuple[str, ...] = (
+            "thresholds",
+            "responses",
+            "opinion",
+            "limitations",
+            "purpose",
+            "data_description",
+        )
+        elsewhere += ("findings", "sections")
         given = results.to_dict(self.result.provenance.settings)
         return {
             name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             for name, value in given.items()
             if name not in elsewhere and value is not False and value not in (None, [], {})
         }
+
+
+def _with_subject(response: Response) -> str:
+    """
+    >>> _with_subject(Response(kind="bias", text="To be refitted.", severity="high", due="2027-06-30"))
+    'bias: To be refitted. Severity: high. Due: 2027-06-30.'
+    """
+    subject = str(CheckRef(response.kind, response.on)) if response.kind else str(response.requirement)
+    whose = f" ({response.model})" if response.model else ""
+    terms = {"Severity": response.severity, "Owner": response.owner, "Due": response.due}
+    given = [f"{name}: {value}." for name, value in terms.items() if value is not None]
+    return " ".join([f"{subject}{whose}: {response.text}", *given])

@@ -94,6 +94,7 @@ class Check:
     ruled_out: bool = False
     suspected: bool = False
     to_examine: list[str] = field(default_factory=list)  # of `unexamined`: the columns that foretell the errors
+    brief: str | None = None  # a finding in a plain sentence or two, for the first page
 
     @property
     def ref(self) -> CheckRef:

@@ -23,6 +23,10 @@ def of_model(checks: list[Check], outcome: Outcome, doubts: Doubts, rows: int, a
     return sentences(first, _cautions([check for check in checks if not (said and check.kind == "unexamined")]))
 
 
+def without_cautions(verdict: str) -> str:
+    return verdict.partition(" Use with care: ")[0]
+
+
 def of_several(models: dict[str, Model], conclusion: str) -> str:
     """`conclusion` is a sentence on the comparison."""
     parts = []

@@ -1,35 +1,69 @@
-"""What the documents show of a back-test, and of a named baseline."""
+"""What the pages show of a back-test."""
 
-from dataclasses import dataclass
+from typing import ClassVar
 
+from regreport.render.domain import DomainPages
+from regreport.render.metric_names import compared_interval, mostly_zero, stated_coverage
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
+from regreport.schema.checks import Metric
 from regreport.schema.predictions import HORIZON
-from regreport.schema.results import Level, Result
+from regreport.schema.results import Level
+from regreport.domains.backtest import wording
+from regreport.wording import rivals
 
-MOST_MODELS = 4  # in a figure, a colour each
+MOST_MODELS = 4  # in a figure
 MOST_HORIZONS = 15  # in a table
 
 
-def name_at(stem: str, level: float) -> str:
-    """The name of an interval's metric, such as coverage_90."""
-    return f"{stem}_{round(100 * level, 8):.10g}"
+class BacktestPages(DomainPages):
+    name = "backtest"
+    meanings: ClassVar = {
+        "mase": "average miss, scaled",
+        "rmsse": "RMSE, scaled",
+        "series_wape": "average miss",
+        "skill": "gain on the baseline",
+    }
+    wording = wording  # for its template
 
+    @property
+    def applies(self) -> bool:
+        return self.result.backtest is not None
 
-def usual_level(levels: list[float]) -> float | None:
-    """The nearest to 90%, and of two that are equally near, the wider."""
-    return min(sorted(levels, reverse=True), key=lambda level: round(abs(level - 0.9), 9), default=None)
+    @property
+    def summary(self) -> BacktestSummary:
+        assert self.result.backtest
+        return self.result.backtest
 
+    def headline(self) -> list[str]:
+        """What counts each series comes first. Where most actuals are 0, nothing rests on absolute errors."""
+        measure, coverage = self.summary.measure, stated_coverage(self.result)
+        if mostly_zero(*self.result.models.values()):
+            names = [measure, "skill", "rmse", "bias"]
+        elif measure.endswith("wis"):
+            names = [measure, "wis", "skill", "mae", "bias"]
+        else:
+            names = [measure, "rmsse", "skill", "mae", *(["rmse"] if measure == "mae" else []), "bias"]
+        return [*names, *(coverage[:1] if coverage else []), *compared_interval(self.result)]
 
-def stated_coverage(result: Result) -> tuple[str, float] | None:
-    """The metric and the level of the interval that stands for all: the nearest to 90%."""
-    level = usual_level([score.level for model in result.models.values() for score in model.intervals])
-    return (name_at("coverage", level), level) if level else None
+    def is_redundant(self, metric: str) -> bool | None:
+        """It has its own scales, and no use for R²."""
+        if metric == "scaled_mae":
+            return all(comparison.metric != metric for comparison in self.result.comparisons)
+        return metric in ("r2", "adjusted_r2")
 
+    def reference(self) -> tuple[str, dict[str, Metric]]:
+        return naive.naive_name(self.result.provenance.settings), self.summary.naive
 
-@dataclass(frozen=True)
-class Backtest:
-    result: Result
-    summary: BacktestSummary
+    def caveats(self) -> list[str]:
+        counts = {name: standing.far_off for name, standing in self.standings.items() if standing.far_off}
+        whose = f" by {next(iter(counts), '')}" if len(self.result.models) > 1 else ""
+        return [
+            f"{count:,} series {'is' if count == 1 else 'are'} forecast far worse than the others{whose}."
+            for count in list(counts.values())[:1]
+        ]
+
+    def facts(self) -> dict[str, str]:
+        return wording.facts(self.result)
 
     @property
     def models(self) -> list[str]:
@@ -74,7 +108,3 @@ class Backtest:
     @property
     def label(self) -> str:
         return self.result.describe(self.summary.measure).label
-
-
-def of(result: Result) -> Backtest | None:
-    return Backtest(result, result.backtest) if result.backtest else None

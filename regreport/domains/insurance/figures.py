@@ -9,11 +9,12 @@ from matplotlib.artist import Artist
 
 from regreport.compute.dots import Dots
 from regreport.render.figures import canvas, marks, scales
-from regreport.render.figures.canvas import GRID, INK, SERIES, Axes, titled
-from regreport.render.figures.planned import Planned, Priority, Subject
+from regreport.render.figures.canvas import GRID, INK, Axes, Look, titled
+from regreport.render.figures.lines import MOST_MODELS
+from regreport.render.figures.planned import Planned, Priority, Subject, looks_of
 from regreport.render.figures.ratios import start_of
-from regreport.render.first_page import models_by_interest
 from regreport.render.levels import ranked_columns
+from regreport.render.outcome import models_by_interest
 from regreport.schema.predictions import Floats
 from regreport.schema.results import RatioBand, Result, Totals
 from regreport.wording import words
@@ -42,7 +43,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
         yield subject.figure(
             "lift",
             "field",
-            lambda axes, _: lift(axes, bands, "prediction", subject.unit),
+            lambda axes, _: _lift(axes, bands, "prediction", subject.result),
             title="Lift",
             reading="Bands of equal exposure. For a good model the actual climbs steeply, and the prediction with it.",
             shows=subject.checks("baseline", "bias") + subject.checks("slope", "curvature", on=subject.name),
@@ -51,9 +52,25 @@ def plan(subject: Subject) -> Iterator[Planned]:
         )
 
 
+def plan_double_lift(result: Result) -> Iterator[Planned]:
+    if result.ranking and len(bands := result.ranking.double_lift) > 1:
+        first, second = bands[0].predicted
+        yield Planned(
+            "double-lift",
+            "comparison",
+            None,
+            "Double lift",
+            f"Bands of equal exposure, by {first} over {second}. The better model follows the actual line.",
+            result.ranking.summary,
+            lambda axes, _: _lift(axes, bands, "ratio of the predictions", result),
+            Priority.MAIN,
+            "wide",
+        )
+
+
 def plan_one_ways(result: Result) -> Iterator[Planned]:
     """One chart for all the models, or for the first few."""
-    names = [name for name in models_by_interest(result) if result.models[name].totals][: len(SERIES)]
+    names = [name for name in models_by_interest(result) if result.models[name].totals][:MOST_MODELS]
     if not names:
         return
     lead = result.models[names[0]]
@@ -67,7 +84,7 @@ def plan_one_ways(result: Result) -> Iterator[Planned]:
         crowded = len(chart.totals) > 2 or sum(len(name) + 1 for name in chart.names) > WIDE_FROM
         shape: canvas.Shape = "wide" if crowded else "half"
         title = f"Actual and expected by {words.shorten(column, 60)}"
-        plot = partial(_one_way, chart=chart, unit=result.provenance.settings.unit)
+        plot = partial(_one_way, chart=chart, result=result)
         reading, finding = f"Bars are exposure. {chart.remark}".strip(), "The JSON output has the figures."
         yield Planned(f"one-way{position}", "one-ways", None, title, reading, finding, plot, Priority.USUAL, shape)
 
@@ -94,32 +111,34 @@ def _of_a_feature(result: Result, models: list[str], column: str) -> OneWay:
     )
 
 
-def _one_way(axes: Axes, dots: Dots, *, chart: OneWay, unit: str | None) -> None:
+def _one_way(axes: Axes, dots: Dots, *, chart: OneWay, result: Result) -> None:
     shared = next(iter(chart.totals.values()))
     lines = [(name, [(t.expected or 0) / t.exposure for t in totals]) for name, totals in chart.totals.items()]
     lines.insert(0, ("actual", [t.actual / t.exposure for t in shared]))
     low, high = scales.span_of([means for _, means in lines])
     under_the_lines = low - (high - low) * BAR_HEIGHT / (1 - BAR_HEIGHT)
-    scales.y_axis(axes, (max(under_the_lines, min(low, 0)), high), titled("Mean", unit))
+    scales.y_axis(axes, (max(under_the_lines, min(low, 0)), high), titled("Mean", result.provenance.settings.unit))
     at = scales.category_axis(axes, chart.names, chart.column, ordered=chart.ordered)
     exposure = np.array([t.exposure for t in shared])
     heights = BAR_HEIGHT * exposure / exposure.max()
     axes.bar(at, heights, width=0.6, color=GRID, transform=axes.get_xaxis_transform(), zorder=0.5)
-    _draw(axes, at, lines)
+    _draw(axes, at, lines, looks_of(result))
 
 
-def lift(axes: Axes, bands: list[RatioBand], order: str, unit: str | None) -> None:
+def _lift(axes: Axes, bands: list[RatioBand], order: str, result: Result) -> None:
     lines = [("actual", [band.actual for band in bands])]
     lines += [(name, [band.predicted[name] for band in bands]) for name in bands[0].predicted]
-    scales.y_axis(axes, scales.span_of([means for _, means in lines]), titled("Mean", unit))
-    _draw(axes, scales.band_axis(axes, len(bands), f"Band, by {order}"), lines)
+    scales.y_axis(axes, scales.span_of([means for _, means in lines]), titled("Mean", result.provenance.settings.unit))
+    _draw(axes, scales.band_axis(axes, len(bands), f"Band, by {order}"), lines, looks_of(result))
 
 
-def _draw(axes: Axes, at: Floats, lines: list[Line]) -> None:
+def _draw(axes: Axes, at: Floats, lines: list[Line], looks: dict[str, Look]) -> None:
     """The first line is the actual."""
     longest = min(16, (70 if canvas.is_wide(axes) else 36) // len(lines))
     entries: list[tuple[Artist, str]] = []
-    for (name, means), (colour, marker) in zip(lines, [(INK, "o"), *SERIES], strict=False):
+    for (name, means), (colour, marker) in zip(
+        lines, [(INK, "o"), *(looks[name] for name, _ in lines[1:])], strict=True
+    ):
         axes.plot(at, means, color=colour, marker=marker, markersize=3.5, linewidth=1.2)
         entries.append((marks.key_mark(colour, marker), canvas.text(name, longest)))
     canvas.legend(axes, entries)

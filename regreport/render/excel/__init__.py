@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from collections.abc import Mapping
 from typing import Any
 
 import xlsxwriter
@@ -20,11 +21,15 @@ _NUMBER_WIDTH = 12
 
 
 def to_xlsx(result: Result) -> bytes:
+    return workbook(tables_of(result), result.provenance.date)
+
+
+def workbook(tables: Mapping[str, list[Row]], date: str) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        book.set_properties({"created": datetime.datetime.fromisoformat(result.provenance.date)})
+        book.set_properties({"created": datetime.datetime.fromisoformat(date)})
         heading = book.add_format({"bold": True, "bottom": 1})
-        for path, rows in tables_of(result).items():
+        for path, rows in tables.items():
             for start in range(0, len(rows), MOST_ROWS):  # a longer table goes on in another sheet
                 sheet = book.add_worksheet(_sheet_name(path, book.sheetnames))
                 _write_table(sheet, rows[start : start + MOST_ROWS], heading)

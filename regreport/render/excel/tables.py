@@ -1,6 +1,6 @@
 """A result as flat tables, from its types alone: a new field gets its column or its table with no code here."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 from msgspec import UNSET
@@ -12,7 +12,7 @@ Cell = str | float | bool | None
 Row = dict[str, Cell]
 
 SUMMARY = "summary"
-_LEADING = (SUMMARY, "models.metrics", "models.checks", "models.segments", "comparisons", "requirements")
+_LEADING = (SUMMARY, "register", "models.metrics", "models.checks", "models.segments", "comparisons", "requirements")
 _NAMING_FIELDS = ("kind", "on", "label")  # these tell a record from its siblings; without them its position does
 
 
@@ -83,7 +83,10 @@ class Tables:
 
 def tables_of(result: Result) -> dict[str, list[Row]]:
     tables = Tables()
-    tables.add_result(result)
+    # A picture is no value for a cell.
+    settings = result.provenance.settings
+    settings = replace(settings, sections=[replace(chapter, pictures={}) for chapter in settings.sections])
+    tables.add_result(replace(result, provenance=replace(result.provenance, settings=settings)))
     leading = {path: tables.rows[path] for path in _LEADING if path in tables.rows}
     return leading | tables.rows
 

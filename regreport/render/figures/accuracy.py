@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from regreport.compute.dots import Dots
-from regreport.render import focus
+from regreport.domains import pages as domains
 from regreport.render.figures import marks, scales
 from regreport.render.figures.canvas import ACCENT, Axes, titled
-from regreport.render.figures.planned import Planned, Priority, Subject
-from regreport.render.headline import mostly_zero
-from regreport.schema.metrics import MetricDescription
+from regreport.render.figures.planned import Planned, Priority, Subject, metric_axis
+from regreport.render.metric_names import mostly_zero
 from regreport.schema.results import Band, Level
 
 
@@ -40,13 +39,13 @@ def plan(subject: Subject) -> Iterator[Planned]:
         )
     overfit = [check for check in subject.checks("overfit") if check.is_finding]
     if overfit and model.samples:
-        metric_set = focus.leading(subject.result)
-        choices = [metric_set and metric_set.ranks_by, subject.result.loss, "mae"]
+        domain = domains.leading(subject.result)
+        choices = [domain and domain.ranks_by, subject.result.loss, "mae"]
         metric = next(n for n in choices if n and all(s.metrics[n].value is not None for s in model.samples))
         yield subject.figure(
             "samples",
             "accuracy",
-            lambda axes, _: _samples(axes, model.samples, metric, subject.result.describe(metric), unit),
+            lambda axes, _: _samples(axes, model.samples, metric, metric_axis(subject.result, metric)),
             title=f"{subject.result.describe(metric).label} in each sample",
             reading="With 95% intervals. A model that generalises scores about the same in each.",
             shows=overfit,
@@ -79,12 +78,8 @@ def _equal_axes(axes: Axes, span: scales.Limits, x_label: str, y_label: str, log
     marks.reference_line(axes, span, span)
 
 
-def _samples(axes: Axes, samples: list[Level], metric: str, described: MetricDescription, unit: str | None) -> None:
+def _samples(axes: Axes, samples: list[Level], metric: str, label: str) -> None:
     ends = marks.ends_of([sample.metrics[metric] for sample in samples])
     rows = scales.row_axis(axes, "Sample", [sample.label for sample in samples])
-    scales.x_axis(
-        axes,
-        scales.span_of([0, *ends.ravel()]),
-        titled(described.label, unit if described.scale == "target" else None),
-    )
+    scales.x_axis(axes, scales.span_of([0, *ends.ravel()]), label)
     marks.level_intervals(axes, rows, ends, ACCENT)

@@ -14,15 +14,24 @@ from typing import Any, Literal
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes as Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.transforms import Transform, offset_copy
 
 from regreport.wording import words
 
 Shape = Literal["wide", "half", "small"]
 
-INK, GREY, GRID, DOT, ACCENT, ALERT = "#1c2430", "#566070", "#e4e8ed", "#5b84b1", "#17466f", "#a3202a"
-SERIES = (("#1f5f9e", "s"), ("#b4600f", "^"), ("#2b7a4b", "o"), ("#7b4397", "D"))  # a colour and a marker a model
+Look = tuple[str, str]  # a colour and a marker
+
+INK, GREY, GRID, ALERT = "#1c2430", "#566070", "#e4e8ed", "#a3202a"
+ACCENT, DOT = "C0", "C1"  # the colour of the figure's model and a paler one, which `draw` sets
+# One for each model. None is red, which marks a fault.
+LOOKS = (
+    ("#1b5490", "s"), ("#b4600f", "^"), ("#7b4397", "D"), ("#0f7b80", "o"),
+    ("#6f6a12", "v"), ("#b0478c", "P"), ("#6b4a35", "X"), ("#3d8fd1", "p"),
+)  # fmt: skip
 
 # All lengths are in inches. A page is 7 wide; a small figure stands beside a finding on the first page.
 SIZES = {"wide": (7.0, 2.1), "half": (3.4, 2.15), "small": (2.9, 1.8)}
@@ -48,9 +57,10 @@ _STYLE: dict[str, Any] = {
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def draw(plot: Callable[[Axes], None], shape: Shape, form: Literal["svg", "png"]) -> bytes:
-    content = io.BytesIO()
-    with _ONE_AT_A_TIME, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+def draw(plot: Callable[[Axes], None], shape: Shape, form: Literal["svg", "png"], colour: str = LOOKS[0][0]) -> bytes:
+    content, paler = io.BytesIO(), tuple(0.72 * part + 0.28 for part in to_rgb(colour))
+    style = _STYLE | {"axes.prop_cycle": cycler(color=[colour, paler])}
+    with _ONE_AT_A_TIME, matplotlib.style.context(["default", style]), warnings.catch_warnings():
         # SVG text is drawn by the reader's own fonts, which have the glyphs that the layout font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(SIZES[shape])

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regreport.domains.insurance import figures as lift
 from regreport.render.figures import canvas, marks, scales
-from regreport.render.figures.canvas import ACCENT, GREY, SERIES, Axes
-from regreport.render.figures.planned import Planned, Plot, Priority
-from regreport.render.headline import is_redundant, mostly_zero
+from regreport.render.figures.canvas import Axes, Look
+from regreport.render.figures.lines import MOST_MODELS
+from regreport.render.figures.planned import Planned, Plot, Priority, looks_of
+from regreport.render.headline import is_redundant
 from regreport.render.levels import notable_wins
+from regreport.render.metric_names import mostly_zero
 from regreport.schema.checks import Metric
 from regreport.schema.results import Model, Ranking, Result, Win
 from regreport.wording import words
@@ -19,8 +20,9 @@ MOST_GAPS = 16
 MOST_PLACES = 18
 LETTERS_IN_A_LEGEND = 60
 
-# A row of the figure of gaps: its name, the rival's score above the leader's in percent, and whether that is real.
-Gap = tuple[str, Metric, bool]
+# A row of the figure of gaps: its name, the rival's score above the leader's in percent, whether that is real, and the
+# rival's colour.
+Gap = tuple[str, Metric, bool, str]
 
 
 def plan(result: Result) -> Iterator[Planned]:
@@ -48,31 +50,18 @@ def plan(result: Result) -> Iterator[Planned]:
     if ranking.wins and leader and ranking.choice in (None, leader) and not misleads:
         places = [win for win in notable_wins(ranking.wins, MOST_PLACES, leader) if win.scores[leader] > 0]
         names = sorted(ranking.wins[0].scores, key=lambda name: result.models[name].metrics[metric].value or 0)
-        rivals = [name for name in names if name != leader][: len(SERIES)]
+        rivals = [name for name in names if name != leader][:MOST_MODELS]
+        looks = {name: looks_of(result)[name] for name in [leader, *rivals]}
         if places:
             cut = f" Shown: {len(places)} of the {len(ranking.wins)} places in the appendix."
             yield figure(
                 "wins",
-                lambda axes, _: _draw_wins(axes, places, result.describe(metric).label, leader, rivals),
+                lambda axes, _: _draw_wins(axes, places, result.describe(metric).label, leader, looks),
                 "Where each model wins",
                 f"Rows are ranges of the prediction and levels of segments. Left of the line, a model misses by less "
                 f"than {leader}. A star marks a model that beats all others "
                 f"there by more than noise.{cut if len(places) < len(ranking.wins) else ''}",
             )
-    if len(ranking.double_lift) > 1:
-        first, second = ranking.double_lift[0].predicted
-        unit = result.provenance.settings.unit
-        yield figure(
-            "double-lift",
-            lambda axes, _: lift.lift(axes, ranking.double_lift, "ratio of the predictions", unit),
-            "Double lift",
-            f"Bands of equal exposure, by {first} over {second}. The better model follows the actual line.",
-        )
-
-
-def _mae_misleads(result: Result) -> bool:
-    """Where most actuals are 0, the lower prediction has the lower MAE everywhere, which says nothing."""
-    return any(map(mostly_zero, result.models.values()))
 
 
 def _is_biased(model: Model) -> bool:
@@ -80,7 +69,7 @@ def _is_biased(model: Model) -> bool:
 
 
 def _drawn_leaders(result: Result, ranking: Ranking) -> dict[str, str]:
-    hidden = OF_ABSOLUTE_ERRORS if _mae_misleads(result) else ()
+    hidden = OF_ABSOLUTE_ERRORS if mostly_zero(*result.models.values()) else ()
     drawn = {c.metric for c in result.comparisons if c.difference}.difference(hidden)  # a tie has no leader
     return {m: name for m, name in ranking.leaders.items() if m in drawn and not is_redundant(result, m)}
 
@@ -106,23 +95,22 @@ def _gaps(result: Result, leaders: dict[str, str]) -> list[Gap]:
             if c.low is not None and c.high is not None:
                 low, high = sorted([factor * c.low, factor * c.high])
                 gap = Metric(gap.value, low, high)
-            gaps.append((f"{result.describe(metric).label}: {rival}", gap, c.better is not None))
+            gaps.append(
+                (f"{result.describe(metric).label}: {rival}", gap, c.better is not None, looks_of(result)[rival][0])
+            )
     return gaps
 
 
 def _draw_gaps(axes: Axes, gaps: list[Gap]) -> None:
-    ends = marks.ends_of([gap for _, gap, _ in gaps])
-    real = np.array([is_real for _, _, is_real in gaps])
-    rows = scales.row_axis(axes, "", [name for name, _, _ in gaps])
+    ends = marks.ends_of([gap for _, gap, _, _ in gaps])
+    rows = scales.row_axis(axes, "", [name for name, _, _, _ in gaps])
     scales.x_axis(axes, scales.interval_limits(ends, [0]), "Above the lowest score (%)")
     marks.reference_line(axes, [0, 0], axes.get_ylim())
-    marks.level_intervals(axes, rows[real], ends[:, real], ACCENT)
-    marks.level_intervals(axes, rows[~real], ends[:, ~real], GREY, filled=False)
+    for at, (_, _, is_real, colour) in enumerate(gaps):
+        marks.level_intervals(axes, rows[[at]], ends[:, [at]], colour, filled=is_real)
 
 
-def _draw_wins(axes: Axes, places: list[Win], label: str, leader: str, rivals: list[str]) -> None:
-    # The first look is the leader's in other figures, so it is used last.
-    looks = {leader: (canvas.INK, "|"), **dict(zip(rivals, [*SERIES[1:], SERIES[0]], strict=False))}
+def _draw_wins(axes: Axes, places: list[Win], label: str, leader: str, looks: dict[str, Look]) -> None:
     longest = LETTERS_IN_A_LEGEND // len(looks)
     canvas.legend(axes, [(marks.key_mark(*look), canvas.text(name, longest)) for name, look in looks.items()])
     excess = {name: np.array([100 * (win.scores[name] / win.scores[leader] - 1) for win in places]) for name in looks}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import cycle
 from typing import Literal
 
 from regreport.compute.dots import Dots
@@ -37,9 +38,21 @@ class Planned:
     priority: Priority
     shape: canvas.Shape = "half"
     shows: tuple[CheckRef, ...] = ()
+    colour: str = canvas.GREY
 
     def draw(self, dots: Dots, form: Literal["svg", "png"] = "svg") -> bytes:
-        return canvas.draw(lambda axes: self.plot(axes, dots), self.shape, form)
+        return canvas.draw(lambda axes: self.plot(axes, dots), self.shape, form, self.colour)
+
+
+def looks_of(result: Result) -> dict[str, canvas.Look]:
+    """A model has the same colour and marker in every figure."""
+    return dict(zip(result.models, cycle(canvas.LOOKS)))
+
+
+def metric_axis(result: Result, metric: str) -> str:
+    described = result.describe(metric)
+    unit = {"target": result.provenance.settings.unit, "percent": "%"}.get(described.scale)
+    return canvas.titled(described.label, unit)
 
 
 @dataclass(frozen=True)
@@ -87,4 +100,15 @@ class Subject:
         if len(self.result.models) > 1:
             key = f"model{list(self.result.models).index(self.name) + 1}-{key}"
         refs = tuple(check.ref for check in checks)
-        return Planned(key, section, self.name, title, reading, finding, plot, priority, shows=refs)
+        return Planned(
+            key,
+            section,
+            self.name,
+            title,
+            reading,
+            finding,
+            plot,
+            priority,
+            shows=refs,
+            colour=looks_of(self.result)[self.name][0],
+        )

@@ -8,7 +8,7 @@ from regreport.compute.dots import Dots
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import ACCENT, DOT, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject
-from regreport.render.headline import mostly_zero
+from regreport.render.metric_names import mostly_zero
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Curve, Fan, Profile
 from regreport.wording import words

@@ -27,6 +27,8 @@ _STYLES_BY_TAG = {
     "h4": "Heading 3",
     "caption": "Caption",
     "figcaption": "Figure Caption",
+    "pre": "Preformatted",
+    "blockquote": "Response",
     "ul": "List Bullet",
     "ol": "List Number",
 }
@@ -34,8 +36,10 @@ _STYLES_BY_CLASSES = {
     frozenset({"verdict", "bad"}): "Verdict Bad",
     frozenset({"verdict", "unsure"}): "Verdict Unsure",
     frozenset({"verdict", "good"}): "Verdict Good",
-    frozenset({"finding", "is-caution"}): "Caution",
-    frozenset({"finding", "is-echo"}): "Normal",
+    frozenset({"verdict"}): "Verdict",
+    frozenset({"decision"}): "Decision",
+    frozenset({"question"}): "Question",
+    frozenset({"finding", "unsure"}): "Caution",
     frozenset({"finding"}): "Problem",
     frozenset({"response"}): "Response",
     frozenset({"caution"}): "Warning",
@@ -138,6 +142,10 @@ def _add_contents(nav: Element, place: Place) -> None:
             text.end_field(entry)
 
 
+def _add_preformatted(element: Element, place: Place) -> None:
+    _new_paragraph(place, place.style).add_run(element.text_content().rstrip("\n"))
+
+
 def _add_numbered(element: Element, place: Place) -> None:
     """Word numbers all paragraphs of a style as one list, unless each list starts afresh."""
     start = len(place.container.paragraphs) - isinstance(place.container, _Cell)
@@ -230,4 +238,5 @@ _BUILDERS: dict[str, Callable[[Element, Place], None]] = {
     "img": _add_picture,
     "dl": _add_definitions,
     "table": _add_table,
+    "pre": _add_preformatted,
 }

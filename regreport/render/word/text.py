@@ -17,9 +17,9 @@ Inline = str | Element
 _SPACE = re.compile(r"[ \t\r\n]+")  # what HTML collapses; a no-break space stays
 _STYLES_BY_TAG = {"small": "Small", "code": "Code", "a": "Link"}
 _STATUSES = {
-    "Status Bad": {"bad", "problem", "failed", "not-assessable"},
+    "Status Bad": {"bad", "problem"},
     "Status Unsure": {"unsure", "caution", "minor"},
-    "Status Good": {"good", "pass", "met"},
+    "Status Good": {"good", "pass"},
 }
 
 
@@ -65,6 +65,8 @@ def _runs(item: Inline, outer: _Run) -> list[_Run]:
     if "box" in classes:  # to tick by hand
         return [replace(outer, text="\u2003☐")]
     style = _STYLES_BY_TAG.get(item.tag, outer.style)
+    if "size" in classes:
+        style = "Small"
     if "status" in classes:
         style = next((name for name, tones in _STATUSES.items() if tones & classes), "Status")
     address = item.get("href", "")

@@ -1,0 +1,53 @@
+"""The first page, for a reader who is no statistician. Every output is made from this one model of it."""
+
+from dataclasses import dataclass
+
+from regreport.render.first_page.findings import Findings
+from regreport.render.first_page.parts import Line, Part, count_words
+from regreport.render.first_page.standing import scope, standing
+from regreport.render.view import View
+from regreport.schema.checks import Check
+from regreport.schema.results import Result
+
+MOST_FINDINGS = 3
+MOST_WORDS = 265  # which leaves 35 of 300 for the figure and the page's foot
+
+
+@dataclass(frozen=True)
+class FirstPage:
+    """`pictured` is the model of its figure, and the check that the figure is for, if any."""
+
+    title: str
+    parts: list[Part]
+    pictured: tuple[str, Check | None]
+    figure_for: str  # the id of that check's finding
+
+    @property
+    def words(self) -> int:
+        headings = count_words(self.title, self.title, *(part.heading for part in self.parts))  # the foot has the title
+        return headings + sum(block.words for part in self.parts for block in part.blocks)
+
+
+def first_page(result: Result) -> FirstPage:
+    """With as many findings as there are words for, and always the first."""
+    opinion, decision = result.provenance.settings.opinion, []
+    if opinion:
+        summary = opinion.summary or ""
+        decision.append(Line(summary, opinion.decision, style="decision", quoted=f"{opinion.decision} {summary}"))
+    subject = "Can the model be relied on?" if len(result.models) == 1 else "Which model can be relied on?"
+    opening = [Part("Decision", [*decision]), Part(subject, list(standing(result)))]
+    view = View(result)
+    for most in range(MOST_FINDINGS, 0, -1):
+        findings = Findings(result, most)
+        name, check = findings.pictured
+        entry = check and view.entry(name, check)
+        parts = [
+            *opening,
+            Part("What is wrong?", list(findings.what_is_wrong()), with_figure=check is not None),
+            Part("What must happen next?", list(findings.what_must_happen())),
+            Part("What was checked?", list(scope(result)), with_figure=check is None),
+        ]
+        page = FirstPage(view.title, [part for part in parts if part.blocks], (name, check), entry.id if entry else "")
+        if page.words <= MOST_WORDS:
+            break
+    return page

@@ -1,0 +1,104 @@
+"""The first page on whether the model can be relied on, and on what was checked."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from regreport.domains import pages as domains
+from regreport.render import headline, outcome
+from regreport.render.first_page.parts import Cell, Line, Row, Scores
+from regreport.render.metric_names import is_cautioned
+from regreport.render.view import View
+from regreport.schema.results import Result
+from regreport.settings.thresholds import Thresholds
+from regreport.wording import verdict, words
+
+MOST_MODELS = 5
+MOST_NAMED = 3
+
+
+def standing(result: Result) -> Iterator[Line | Scores]:
+    names = outcome.models_by_interest(result)
+    # Each of several models has its own colour in the table, and none stands in another's.
+    signal = outcome.of_a_model(result, names[0]) if len(names) == 1 else None
+    yield Line(_conclusion(result, names), signal=signal, style="verdict")
+    if result.ranking and result.ranking.reasons:
+        yield Line(result.ranking.reasons)
+    yield _scores(result, names)
+    yield Line(" ".join(_notes(result, names)), style="aside")
+    if result.requirements:
+        yield _requirements(result)
+    if result.changes:
+        yield Line(result.changes.summary)
+    if changed := changed_thresholds(result):
+        yield Line(f"{words.listing(changed, MOST_NAMED)}.", "Changed thresholds:")
+    caveats = [*result.scope.warnings[:1], *(text for pages in domains.of(result) for text in pages.caveats())]
+    if more := result.scope.warnings[1:]:
+        caveats.append(f"The data section has {words.count(len(more), 'more warning')}.")
+    if caveats:
+        yield Line(" ".join(caveats), "Note:")
+
+
+def _conclusion(result: Result, names: list[str]) -> str:
+    """The findings have a part of their own, so they are only counted here."""
+    if result.ranking:
+        return result.ranking.advice.removesuffix(result.ranking.reasons).strip() or result.verdict
+    model = result.models[names[0]]
+    if model.outcome == "problems" and model.findings:
+        return f"The checks found {words.count(model.findings, 'problem')} large enough to matter."
+    return verdict.without_cautions(model.verdict)
+
+
+def _scores(result: Result, names: list[str]) -> Scores:
+    view, choice = View(result), result.ranking and result.ranking.choice
+    shown = [*names[:MOST_MODELS], *(name for name in result.models if name not in names)]
+    rows = []
+    for name in shown:
+        metrics = [(key, result.models[name].metrics.get(key)) for key in view.headline]
+        cells = [Cell(view.value(*metric), view.interval(*metric)) for metric in metrics]
+        rows.append(Row(Cell(name, "recommended" if name == choice else ""), outcome.of_a_model(result, name), cells))
+    return Scores([Cell(result.describe(key).label, headline.meaning(result, key)) for key in view.headline], rows)
+
+
+def _notes(result: Result, names: list[str]) -> Iterator[str]:
+    yield "Ranges are 95% intervals."
+    if len(names) > MOST_MODELS:
+        yield f"The report has {words.count(len(names) - MOST_MODELS, 'more model')}."
+    if result.ranking and any(outcome.of_a_model(result, name).label == "Unproven" for name in names[:MOST_MODELS]):
+        yield "Unproven: no problem was found, but the model is not shown to be sound."
+    if cautioned := [result.describe(key).label for key in View(result).headline if is_cautioned(result, key)]:
+        yield f"{words.listing(cautioned)} can mislead here; the report says why."
+
+
+def _requirements(result: Result) -> Line:
+    """A count of those in the worst colour, and the first few of them."""
+    ranked = outcome.by_urgency(result.requirements)
+    tone = outcome.of_a_requirement(ranked[0]).tone
+    worst = [rule for rule in ranked if outcome.of_a_requirement(rule).tone == tone]
+    if tone == "good":
+        text = f"All {len(ranked):,} requirements." if len(ranked) > 1 else f"The requirement {ranked[0].rule}."
+        return Line(text, signal=outcome.Signal("good", "met"))
+    models: dict[str, list[str]] = {}
+    for rule in worst:
+        models.setdefault(words.shorten(rule.rule, 60), []).append(rule.model)
+    named = [
+        f"{rule} ({words.listing(of, 2)})" if len(of) < len(result.models) else rule for rule, of in models.items()
+    ]
+    labels = {outcome.of_a_requirement(rule).label for rule in worst}
+    label = "not met" if tone == "bad" else labels.pop() if len(labels) == 1 else "met, in doubt"
+    text = f"{len(worst):,} of {words.count(len(ranked), 'requirement')}: {words.listing(named, MOST_NAMED)}."
+    return Line(text, signal=outcome.Signal(tone, label))
+
+
+def changed_thresholds(result: Result) -> list[str]:
+    used, defaults = asdict(result.provenance.settings.thresholds), asdict(Thresholds())
+    return [f"{name} = {value} (default {defaults[name]})" for name, value in used.items() if value != defaults[name]]
+
+
+def scope(result: Result) -> Iterator[Line]:
+    view, settings = View(result), result.provenance.settings
+    if text := ". ".join(filter(None, [view.model, settings.purpose])):
+        yield Line(text, "Model:" if view.model else "Purpose:", style="aside", quoted=text)
+    yield Line(view.evaluated, "Evaluated:", style="aside")
+    yield Line(view.examined, "Examined:", style="aside")
+    if text := " ".join(item if item.endswith((".", "!", "?")) else f"{item}." for item in settings.limitations):
+        yield Line(text, "Limitations:", style="aside", quoted=text)

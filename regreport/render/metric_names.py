@@ -1,0 +1,44 @@
+"""Questions about which metrics a result has."""
+
+from regreport.schema.results import Model, Result
+
+
+def is_defined(result: Result, metric: str) -> bool:
+    return any(metric in model.metrics and model.metrics[metric].value is not None for model in result.models.values())
+
+
+def is_cautioned(result: Result, metric: str) -> bool:
+    return any(caution.metric == metric for model in result.models.values() for caution in model.cautions)
+
+
+def mostly_zero(*models: Model) -> bool:
+    """Whether most actuals are 0, which is the one case in which MAE misleads."""
+    return any(caution.metric == "mae" for model in models for caution in model.cautions)
+
+
+def name_at(stem: str, level: float) -> str:
+    """The name of an interval's metric, such as coverage_90."""
+    return f"{stem}_{round(100 * level, 8):.10g}"
+
+
+def stated_coverage(result: Result) -> tuple[str, float] | None:
+    """The metric and the level of the interval that stands for all."""
+    level = _usual(_levels(result))
+    return (name_at("coverage", level), level) if level else None
+
+
+def compared_interval(result: Result) -> list[str]:
+    """The interval score that tells the models apart, or else the usual one of those compared."""
+    scores = {name_at("interval_score", level): level for level in _levels(result)}
+    compared = [c for c in result.comparisons if c.metric in scores]
+    level = _usual([scores[c.metric] for c in [c for c in compared if c.better] or compared])
+    return [name_at("interval_score", level)] if level else []
+
+
+def _levels(result: Result) -> list[float]:
+    return [score.level for model in result.models.values() for score in model.intervals]
+
+
+def _usual(levels: list[float]) -> float | None:
+    """The nearest to 90%, and of two that are equally near, the wider."""
+    return min(sorted(levels, reverse=True), key=lambda level: round(abs(level - 0.9), 9), default=None)
