@@ -9,12 +9,20 @@ if TYPE_CHECKING:
     from regreport.api import evaluate
     from regreport.audit.verify import verify
     from regreport.audit.verify.verification import Verification
+    from regreport.inventory import Overview, overview
     from regreport.report import Report
 
 __version__ = "0.3.0"
-__all__ = ["InputError", "Report", "Verification", "__version__", "evaluate", "verify"]
+__all__ = ["InputError", "Overview", "Report", "Verification", "__version__", "evaluate", "overview", "verify"]
 
-_HOMES = {"Report": "report", "evaluate": "api", "Verification": "audit.verify.verification", "verify": "audit.verify"}
+_HOMES = {
+    "Report": "report",
+    "evaluate": "api",
+    "Verification": "audit.verify.verification",
+    "verify": "audit.verify",
+    "Overview": "inventory",
+    "overview": "inventory",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -111,6 +111,11 @@ def run(
     FILE is delimited text, a workbook, Parquet or JSON; - reads standard input.
     """
     with _errors_as_messages(), _progress() as progress:
+        if len(set(given["actual"])) > 1:
+            raise InputError(
+                "A report is about one target. Run once for each --actual, with its own --predicted and -o, and then "
+                "put the reports on one page: regreport overview a.html b.html -o all.html"
+            )
         options, review = as_options(given), read_review(config)
         review = replace(
             review,
@@ -166,6 +171,24 @@ def verify(
         found = regreport.verify(report, data, templates=templates, join=join, history=history, previous=previous)
         click.echo(str(found))
     sys.exit(found.exit_code)
+
+
+@main.command()
+@click.argument("reports", type=_PATH, nargs=-1, required=True, metavar="REPORT...")
+@click.option(
+    "-o", "--output", type=_PATH, metavar="OUT", multiple=True, help="A .html or .xlsx file. Default: overview.html."
+)
+@click.option("--date", metavar="YYYY-MM-DD", help="Findings are overdue by this date. Default: today in UTC.")
+def overview(reports: tuple[Path, ...], output: tuple[Path, ...], date: str | None) -> None:
+    """Put many reports on one page, the worst first.
+
+    Each REPORT is HTML, PDF or JSON, from any release. Exit 0: done. Exit 2: an error.
+    """
+    with _errors_as_messages():
+        targets = output or (Path("overview.html"),)
+        outputs.check_overview_destinations(targets, reports)
+        regreport.overview(reports, date=date).save(*targets)
+        click.echo(f"Wrote {words.printable(words.listing([str(path) for path in targets], 20))}")
 
 
 def _evaluate(options: dict[str, Any], review: Review, progress: Callable[[str], None]) -> "Report":

@@ -54,6 +54,13 @@ def check_destinations(paths: Sequence[Path], figures: Path | None, inputs: Sequ
             tempfile.TemporaryFile(dir=next(p for p in (figures, *figures.absolute().parents) if p.exists())).close()
 
 
+def check_overview_destinations(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
+    for path in paths:
+        if path.suffix.lower() not in (".html", ".htm", ".xlsx"):
+            raise InputError(f"Cannot write {path}: an overview is written as .html or .xlsx.")
+    check_destinations(paths, None, inputs)
+
+
 @contextmanager
 def _termination_deferred() -> Iterator[None]:
     """SIGTERM ends a process at once, which would leave drafts behind, or only some of the files replaced."""

@@ -1,0 +1,87 @@
+"""regreport.overview(): many reports side by side."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from regreport.audit.stored import held_in_memory, open_earlier
+from regreport.errors import InputError
+from regreport.render import outputs
+from regreport.render.overview import ModelRow, open_entries, rows_of
+from regreport.report import AnyPath, Report
+from regreport.settings.review import default_date
+from regreport.settings.values import check_date
+
+MOST_ENTRIES = 1000  # on the page
+
+
+class Overview:
+    """Outcomes, headline metrics, trends and open findings of many reports, the worst first."""
+
+    def __init__(self, rows: list[ModelRow], date: str, inputs: list[Path]) -> None:
+        self._rows, self._date, self._inputs = sorted(rows, key=lambda row: row.urgency), date, inputs
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each report and model."""
+        return pd.DataFrame([row.flat() for row in self._rows])
+
+    def to_html(self) -> str:
+        from regreport.render.templating import Templates  # Jinja is slow to import
+
+        context = {"rows": self._rows, "entries": open_entries(self._rows), "date": self._date}
+        return Templates(None).fill("overview.html", context | {"MOST_ENTRIES": MOST_ENTRIES})
+
+    def save(self, *paths: AnyPath) -> None:
+        """Write each file, as .html or .xlsx: all of them, or none."""
+        targets = [Path(path) for path in paths]
+        outputs.check_overview_destinations(targets, self._inputs)
+        outputs.write_all({path: self._content(outputs.format_of(path)) for path in targets}, self._inputs)
+
+    def _content(self, ending: str) -> bytes:
+        if ending == ".html":
+            return self.to_html().encode()
+        from regreport.render.excel import workbook  # an extra
+
+        return workbook(
+            {"models": [row.flat() for row in self._rows], "findings": open_entries(self._rows)}, self._date
+        )
+
+
+def overview(reports: Iterable[AnyPath | Report], *, date: str | None = None) -> Overview:
+    """Put reports side by side: each a Report, or the path of its HTML, PDF or JSON, from any release.
+
+    Findings are overdue by `date`, which is SOURCE_DATE_EPOCH or today unless it is given as YYYY-MM-DD. A report that
+    cannot be read raises `InputError`, since an overview without it would look complete.
+    """
+    date = default_date() if date is None else str(date)
+    check_date(date)
+    given = [reports] if isinstance(reports, str | os.PathLike | Report) else list(reports)
+    if not given or not all(isinstance(report, str | os.PathLike | Report) for report in given):
+        raise InputError("overview takes a list of reports, each a Report or the path of a stored one.")
+    paths = [Path(report).absolute() for report in given if not isinstance(report, Report)]
+    rows, followed, faults = dict[str, list[ModelRow]](), set[str](), []
+    for position, report in enumerate(given, 1):
+        name = f"report {position}" if isinstance(report, Report) else _name_among(Path(report).absolute(), paths)
+        try:
+            stored = held_in_memory(report.result) if isinstance(report, Report) else open_earlier(Path(report))
+            rows.setdefault(stored.sha256, rows_of(name, stored.result, date))
+        except InputError as error:
+            faults.append(f"{name}: {error}")
+            continue
+        if stored.result.changes:
+            followed.add(stored.result.changes.previous.sha256)
+    if faults:
+        raise InputError(f"Cannot read {len(faults):,} of the reports. {' '.join(faults[:10])}")
+    every = [replace(row, superseded=sha256 in followed) for sha256, own in rows.items() for row in own]
+    return Overview(every, date, paths)
+
+
+def _name_among(path: Path, paths: list[Path]) -> str:
+    """The file's name, with as many of its folders as tell it from the others."""
+    others = [other.parts for other in paths if other.name == path.name and other != path]
+    depth = next(n for n in range(1, len(path.parts) + 2) if all(parts[-n:] != path.parts[-n:] for parts in others))
+    return Path(*path.parts[-depth:]).as_posix()
