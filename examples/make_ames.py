@@ -38,6 +38,6 @@ table = pd.DataFrame({"sale_id": test.Order, "price": test.price, **predictions}
 table["neighborhood"] = test.Neighborhood
 table["sold"] = [f"{year}-{month:02}" for year, month in zip(test["Yr.Sold"], test["Mo.Sold"], strict=True)]
 table.to_csv(Path(__file__).with_name("ames.csv"), index=False, lineterminator="\n")
-for year in ("2008", "2009"):
+for year in ("2007", "2008", "2009"):
     sold_that_year = table[table.sold.str.startswith(year)]
-    sold_that_year.to_csv(Path(__file__).with_name(f"ames-{year}.csv"), index=False, lineterminator="\n")
+    sold_that_year.to_csv(Path(__file__).parent / "periodic" / f"{year}.csv", index=False, lineterminator="\n")

@@ -16,7 +16,7 @@ MANUALS = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "doc
 
 def commands(manual):
     text = manual.read_text(encoding="utf-8").replace("\\\n", " ")
-    return re.findall(r"(?:^|/)regreport ((?:run|verify) .*examples/.*)$", text, re.MULTILINE)
+    return re.findall(r"(?:^|/)regreport ((?:run|verify|overview) .*examples/.*)$", text, re.MULTILINE)
 
 
 @pytest.fixture
