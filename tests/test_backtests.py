@@ -134,8 +134,10 @@ def test_a_named_baseline_outside_a_back_test(rng):
     new, old = ((table.actual - table[name]).abs().mean() for name in ("new", "old"))
     assert report.result.models["new"].metrics["skill"].value == approx(1 - new / old)
     assert report.passed and report.result.outcome == "clear" and report.result.models["old"].outcome == "problems"
-    first_page = visible_text(report.to_html()).partition("Contents")[0]
-    assert "left out of the outcome" in first_page and "over-predicts overall" not in first_page
+    first_page, _, body = visible_text(report.to_html()).partition("Contents")
+    assert (
+        "left out of the outcome" in body and not report.result.register and "over-predicts overall" not in first_page
+    )
     assert ("baseline", None) in problems(model_of(table, "old", predicted="old", baseline="new"))
 
 

@@ -65,6 +65,40 @@ def test_a_few_large_misses_are_not_hidden_by_a_better_mae(last):
     assert found.trends == {"predicted": "mixed"} and "RMSE rose" in found.summary and "MAE fell" in found.summary
 
 
+@pytest.mark.parametrize(
+    ("factor", "noise", "trend", "said"),
+    [
+        (0.7, 5, "unclear", "the actuals shrank too"),
+        (0.7, 3, "better", "MAE fell"),
+        (1.5, 5, "worse", "the actuals grew too"),
+    ],
+)
+def test_errors_that_moved_with_the_actuals_are_no_gain(last, factor, noise, trend, said):
+    now = sample(1, noise=noise)
+    now[["actual", "predicted"]] *= factor
+    found = regreport.evaluate(now, previous=last).result.changes
+    assert found.trends == {"predicted": trend} and said in found.summary
+
+
+def test_larger_actuals_with_the_same_errors_are_no_gain(last):
+    now = sample(1)
+    now[["actual", "predicted"]] += 100
+    assert regreport.evaluate(now, previous=last).result.changes.trends == {"predicted": "unclear"}
+
+
+def test_smaller_errors_beside_a_new_problem_are_mixed(last):
+    found = regreport.evaluate(sample(1, noise=2).eval("actual = actual - 2"), previous=last).result.changes
+    assert found.trends == {"predicted": "mixed"} and "1 problem is new" in found.summary
+
+
+def test_equal_figures_and_a_small_clear_shift_are_called_so():
+    before = sample(0, 20_000)
+    now = before.assign(x=before.x + 0.15).iloc[::-1]
+    found = regreport.evaluate(now, features="x", previous=regreport.evaluate(before, features="x")).result.changes
+    assert f"MAE stayed at about {(now.actual - now.predicted).abs().mean():.2f}." in found.summary
+    assert (found.shifted, found.slightly_shifted) == ([], ["x"])
+
+
 def test_another_target_and_other_thresholds_are_named(last):
     now = sample(1).rename(columns={"actual": "price", "predicted": "v2"})
     options = {"features": "x", "segments": "region", "thresholds": {"spread_ratio": 3}, "title": "Another"}

@@ -189,7 +189,7 @@ def test_intervals_are_compared_in_parts_unless_an_end_outside_the_sample_is_inf
 
 def test_the_first_page_has_the_interval_score_that_decides(rng):
     first_page = visible_text(regreport.evaluate(twins(rng), **TWINS).to_html()).partition("Contents")[0]
-    assert "Bias 80% interval score" in first_page
+    assert "80% interval score" in first_page
 
 
 def test_a_bias_says_why_its_interval_is_not_the_metrics(rng):

@@ -10,14 +10,15 @@ from helpers import sales_table, visible_text
 from markdown_it import MarkdownIt
 
 import regreport
+from regreport.audit.register import with_register
 from regreport.render import terminal
 from regreport.render.figure_plan import plan_figures
-from regreport.render.first_page import FirstPage
 from regreport.render.headline import headline_metrics
 from regreport.render.outline import Outline
 from regreport.render.page import render_page
 from regreport.render.templating import Templates
-from regreport.schema.checks import Check, CheckRef, Method
+from regreport.schema.checks import Check, CheckRef, Method, Metric
+from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import Ranking, Requirement
 from regreport.settings.review import Review, make_settings
 
@@ -30,27 +31,37 @@ def computed():
 
 
 def found(kind, on=None, status="problem", **more):
-    return Check(kind, on, status, f"Sentence of {kind} on {on}.", title=f"Title of {kind} on {on}", **more)
+    words = {"title": f"Title of {kind} on {on}", "brief": f"Brief of {kind} on {on}.", "advice": f"Mend {kind}."}
+    return Check(kind, on, status, f"Sentence of {kind} on {on}.", **words | more)
 
 
 def result_with(checks=None, *, outcome="problems", requirements=(), **options):
     """`checks` has a list for each model."""
     result = computed()
     models = {
-        name: replace(result.models["predicted"], checks=own, findings=sum(c.is_finding for c in own), outcome=outcome)
+        name: replace(
+            result.models["predicted"],
+            checks=own,
+            findings=sum(c.is_finding for c in own),
+            outcome=outcome,
+            verdict="The verdict.",
+        )
         for name, own in (checks or {"predicted": []}).items()
     }
     given = make_settings(options, Review({}))
     settings = replace(result.provenance.settings, **{name: getattr(given, name) for name in options})
-    return replace(
+    result = replace(
         result,
         verdict="The verdict.",
         outcome=outcome,
         models=models,
-        ranking=Ranking("The summary.", [], [], [], reasons="Choose the first.") if len(models) > 1 else None,
+        ranking=Ranking("The summary.", [], [], [], choice=next(iter(models)), advice="Choose the first.")
+        if len(models) > 1
+        else None,
         requirements=list(requirements),
         provenance=replace(result.provenance, settings=settings),
     )
+    return with_register(result, None)
 
 
 def first_pages(result):
@@ -65,6 +76,7 @@ def first_pages(result):
     [
         ("clear", "met", True, "good", "clear"),
         ("clear", "met", False, "unsure", "not ruled out"),
+        ("clear", "warning", True, "unsure", "warning"),
         ("clear", "failed", True, "bad", "requirements not met"),
         ("clear", "not assessable", True, "bad", "requirements not met"),
         ("unproven", "met", True, "unsure", "unproven"),
@@ -77,21 +89,53 @@ def test_green_is_earned(outcome, status, ruled_out, tone, label):
     assert f'class="verdict {tone}"' in render_page(result, {}, TEMPLATES)
     assert all(re.search(rf"{label}\W+the verdict", text.lower()) for text in first_pages(result))
     light, escape = {"bad": ("🔴", 31), "unsure": ("🟡", 33), "good": ("🟢", 32)}[tone]
-    assert TEMPLATES.render("summary.md", result).split("\n")[2].startswith(light)
+    assert f"{light} **{label.capitalize()}.** The verdict" in TEMPLATES.render("summary.md", result)
     assert f"\x1b[{escape}m\x1b[1m{label.upper()}" in terminal.summary(result, colour=True)
 
 
-def test_headroom_and_a_funnel_are_told_however_many_problems_come_first():
-    problems = [found("segment", f"s{i}") for i in range(9)]
-    headroom = found("headroom", echo_of=CheckRef("segment", "s0"))
-    cautions = [found(kind, status="caution") for kind in ("outliers", "range")]
-    result = result_with({"predicted": [*problems, headroom, *cautions, found("funnel", "predicted", "caution")]})
+@pytest.mark.parametrize(
+    ("problems", "cautions", "rest"),
+    [
+        (9, 2, "6 more problems and 2 more cautions"),
+        (3, 1, "1 more caution"),
+        (2, 2, "1 more caution"),
+        (2, 1, None),
+        (0, 0, None),
+    ],
+)
+def test_three_findings_and_a_funnel_are_told_and_the_rest_are_counted(problems, cautions, rest):
+    checks = [found("segment", f"s{i}") for i in range(problems)] + [
+        found("headroom", echo_of=CheckRef("segment", "s0"))
+    ]
+    checks += [found("outliers", f"c{i}", "caution") for i in range(cautions)] + [
+        found("funnel", "predicted", "caution")
+    ]
+    for text in first_pages(result_with({"predicted": checks})):
+        assert text.count("Brief of") == min(3, problems + cautions) + 1 and "headroom" not in text
+        assert re.search(r"Brief of funnel on predicted. \(?Breusch–Pagan p [<=]", text)
+        assert re.findall(r"The report has (.*?)\.", text) == ([rest] if rest else [])
+
+
+def test_a_caution_that_models_share_is_told_once_and_not_counted_again():
+    checks = {name: [found("outliers", status="caution"), found("funnel", name, "caution")] for name in "ab"}
+    for text in first_pages(result_with(checks, outcome="clear")):
+        assert text.count("Brief of") == text.count("Likewise b.") == 2 and "The report has" not in text
+
+
+def test_the_four_questions_come_in_order():
+    result = result_with(
+        {"predicted": [found("bias")]}, opinion={"decision": "Approved", "conditions": "Refit by June"}
+    )
     for text in first_pages(result):
-        told = ("Sentence of segment on s0", "Sentence of headroom", "Sentence of funnel", "Title of range")
+        told = (
+            "Approved",
+            "found 1 problem",
+            "F1. Title of bias on None. Brief of bias",
+            "C1. Refit by June",
+            "Mend bias",
+        )
         assert [text.index(part) for part in told] == sorted(text.index(part) for part in told)
-        assert "4 more problems" in text
-    titles = [figure.title for figure in plan_figures(result) if figure.section == "summary"]
-    assert len(titles) == 2 and titles[1] == "Funnel plot against predicted"
+        assert "No response yet to F1." in text and "Sentence of" not in text
 
 
 def test_a_funnel_between_levels_is_not_pictured_by_their_means():
@@ -111,27 +155,29 @@ def test_a_funnel_between_levels_is_not_pictured_by_their_means():
     assert titles(funnel) == titles() == ["Residuals against predicted"]
 
 
-def test_each_of_many_models_has_its_worst_problem_after_the_advice():
-    result = result_with({f"m{i}": [found("segment", f"worst{i}"), found("bias")] for i in range(8)})
-    for text in first_pages(result):
-        assert all(text.index("Choose the first.") < text.index(f"segment on worst{i}") for i in range(8))
+def test_the_recommended_model_does_not_stand_in_its_rivals_red():
+    result = result_with({"good": [], "poor": [found("bias")]})
+    result = replace(result, models=result.models | {"good": replace(result.models["good"], outcome="clear")})
+    html, markdown, text = first_pages(result)
+    assert "good recommended ✓ Clear" in html and "poor ✕ Problems" in html and "CLEAR: good (recommended)" in text
+    assert "good (recommended) 🟢 Clear" in markdown and 'class="verdict bad"' not in render_page(result, {}, TEMPLATES)
+    failed = replace(result, requirements=[Requirement("mae <= 1", "good", "failed", "")])
+    assert "good recommended ✕ Requirements not met" in first_pages(failed)[0]
 
 
-def test_a_sheet_that_is_full_names_fewer_problems_than_the_markdown():
-    problems = [found("segment", f"s{i}") for i in range(5)]
-    html, markdown, _ = first_pages(result_with({"predicted": problems}, limitations=["A limitation."] * 60))
-    assert "Title of segment on s4" in markdown and "on s4" not in html and "3 more problems" in html
+def test_long_words_of_the_checks_leave_fewer_findings_and_those_of_the_reviewer_do_not():
+    long = " ".join(["word"] * 120)
+    for brief, options, told in ((long, {}, 1), ("Short.", {"limitations": [long] * 9}, 3)):
+        result = result_with({"predicted": [found("segment", f"s{i}", brief=brief) for i in range(5)]}, **options)
+        html = first_pages(result)[0]
+        assert html.count("Title of") == told and f"{5 - told} more problems" in html
 
 
 def test_an_unproven_model_says_what_is_open():
-    result = result_with({"predicted": [found("bias", status="inconclusive")]}, outcome="unproven")
-    assert all("Sentence of bias" in text for text in first_pages(result))
-
-
-def test_what_is_open_is_a_check_that_decides_the_outcome():
-    checks = [found("leakage", status="inconclusive"), found("bias", status="inconclusive")]
-    for text in first_pages(result_with({"predicted": checks}, outcome="unproven")):
-        assert "Sentence of bias" in text and "Sentence of leakage" not in text
+    text = terminal.summary(
+        regreport.evaluate(actual=np.arange(15.0), predicted=np.arange(15.0) + (-1) ** np.arange(15)).result
+    )
+    assert "UNPROVEN" in text and "cannot rule out a bias" in text and "more data" in text
 
 
 def test_a_changed_threshold_stands_beside_its_default():
@@ -152,14 +198,11 @@ def test_the_reviewers_words_are_on_the_first_page():
             {"requirement": "mae <= 1", "text": "No such rule."},
         ],
     )
-    html, markdown, _ = first_pages(result)
-    for text in (html, markdown):
+    for text in first_pages(result):
         assert all(part in text for part in ("Not for flats", "Approved", "Good enough.", "Refit by June"))
-        assert "Known. (Severity: high. Owner: Pricing. Due: 2027-06-30.)" in text
-        assert "It is 6. Reviewer’s response: Waived." in text
-    assert all(
-        "mae <= 1: No such rule." in text for text in (markdown, visible_text(render_page(result, {}, TEMPLATES)))
-    )
+        assert "F1. Known. (Pricing, by 2027-06-30)" in text and "No response yet" not in text
+    for text in (first_pages(result)[1], visible_text(render_page(result, {}, TEMPLATES))):
+        assert "It is 6. Response: Waived." in text and "mae <= 1: No such rule." in text
 
 
 @pytest.mark.parametrize(
@@ -184,8 +227,8 @@ def test_markdown_mentions_nobody_and_links_nothing():
 
 def test_of_many_requirements_each_failing_rule_is_shown():
     rules = [Requirement(rule, f"m{i}", "failed", "") for rule in ("first", "second") for i in range(20)]
-    shown = FirstPage(result_with(requirements=[Requirement("fine", "m0", "met", ""), *rules])).requirements
-    assert {requirement.rule for requirement in shown} == {"first", "second"}
+    for text in first_pages(result_with(requirements=[Requirement("fine", "m0", "met", ""), *rules])):
+        assert "40 of 41 requirements: first and second." in text
 
 
 @pytest.mark.parametrize(
@@ -200,6 +243,18 @@ def test_of_many_requirements_each_failing_rule_is_shown():
 def test_headline_metrics_suit_the_data(actual, expected):
     result = regreport.evaluate(actual=actual, predicted=[11, 19, 32, 38] * (len(actual) // 4)).result
     assert headline_metrics(result) == expected
+
+
+def test_a_metric_and_a_check_that_no_page_has_heard_of_are_shown():
+    result = result_with({"predicted": [found("novel", brief=None)]})
+    model = result.models["predicted"]
+    result = replace(
+        result,
+        models={"predicted": replace(model, metrics=model.metrics | {"cost": Metric(12.5, 11, 14)})},
+        metrics=result.metrics | {"cost": MetricDescription("Cost of a miss", "percent", "3 e")},
+    )
+    text = visible_text(render_page(result, {}, TEMPLATES))
+    assert "Cost of a miss 12.5% 11.0% to 14.0%" in text and "F1. Title of novel on None. Sentence of novel" in text
 
 
 def test_a_check_on_a_column_goes_with_that_column():

@@ -28,12 +28,41 @@ def holds(new, old):
     return all(holds(*pair) for pair in zip(new, old, strict=True)) if isinstance(old, list) else new == old
 
 
-def test_format_1_opens_whole_as_format_2(stored):
+def test_format_1_opens_whole(stored):
     result = migrated(stored)
-    assert (stored.pop("schema_version"), result["schema_version"]) == (1, 2)
+    assert (stored.pop("schema_version"), result["schema_version"]) == (1, 3)
     assert holds(result, stored)
     jsonschema.validate(result, results.json_schema())
     assert migrated(result) == result
+
+
+def test_format_2_opens_whole_and_starts_a_register_and_a_track_record():
+    stored = json.loads((ROOT / "tests/stored/report-2.json").read_bytes())
+    result = migrated(stored)
+    assert (stored.pop("schema_version"), result["schema_version"]) == (2, 3)
+    assert holds(result, stored) and migrated(result) == result
+    jsonschema.validate(result, results.json_schema())
+    entries = {entry["id"]: entry for entry in result["register"]}
+    assert (entries["F1"]["kind"], entries["F1"]["on"], entries["F1"]["response"]) == ("segment", "region", None)
+    assert (entries["F2"]["kind"], entries["F2"]["owner"], entries["F2"]["due"]) == (
+        "funnel",
+        "Modelling team",
+        "2026-06-30",
+    )
+    assert entries["C1"]["title"] == "Refit before the next review."
+    (mae,) = (change for change in stored["changes"]["metrics"] if change["metric"] == "mae")
+    assert [(r["date"], r["outcome"], r["metrics"]["mae"]["value"]) for r in result["track_record"]] == [
+        (stored["changes"]["previous"]["date"], None, mae["before"]),
+        ("2026-01-31", "problems", mae["now"]),
+    ]
+
+
+def test_the_problems_of_format_1_start_a_register(stored):
+    checks = [(name, check) for name, model in stored["models"].items() for check in model["checks"]]
+    problems = {(name, c["kind"], c["on"]) for name, c in checks if c["status"] == "problem" and not c["echo_of"]}
+    result = migrated(stored)
+    assert problems and problems == {(entry["model"], entry["kind"], entry["on"]) for entry in result["register"]}
+    assert [record["model"] for record in result["track_record"]] == list(stored["models"])
 
 
 def test_the_thresholds_that_format_1_omitted_are_restored(stored):

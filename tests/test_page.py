@@ -35,13 +35,13 @@ def test_the_page_has_its_figures_its_tests_and_the_guide():
 def test_excluded_rows_and_percent_signs_are_on_the_first_page():
     page = regreport.evaluate(actual=[-100, 200, None], predicted=[-110, 180, 5]).to_html()
     first_page = visible_text(page).split("Contents")[0]
-    assert "1 of 3 excluded (missing actual: 1)" in first_page and "MAPE 10.0%" in first_page
+    assert "1 of 3 excluded (missing actual: 1)" in first_page and "MAPE average miss 10.0%" in first_page
 
 
 def test_small_numbers_and_high_r2_keep_their_digits():
     actual = np.arange(1, 41) / 20
     text = visible_text(regreport.evaluate(actual=actual, predicted=actual + 0.00016 * (-1) ** np.arange(40)).to_html())
-    assert "MAE 0.000160" in text and "R² 0.999999923" in text
+    assert "miss 0.000160" in text and "explained 0.999999923" in text
 
 
 def test_axes_have_no_offsets(rng):
@@ -104,7 +104,7 @@ def test_fifty_models_with_failing_rules_fit_the_page(rng):
     rules = [f"rmse <= {limit} for each region" for limit in range(1, 41)]
     report = regreport.evaluate(table.assign(**models), predicted=list(models), segments=["region"], require=rules)
     page = report.to_html()
-    assert len(page.encode()) <= 1_500_000 and "Requirements not met: 2,000 of 2,000." in visible_text(page)
+    assert len(page.encode()) <= 1_500_000 and "not met 2,000 of 2,000 requirements" in visible_text(page)
     assert all(rule in visible_text(page) for rule in rules) and len(embedded(page)["requirements"]) == 2000
 
 

@@ -20,15 +20,10 @@ def comparison():
     return regreport.evaluate(AMES, actual="price", predicted=["linear", "boosted"], segments="neighborhood", unit="$")
 
 
-def test_the_first_page_marks_as_many_problems_as_the_models_have(comparison):
-    first_page = comparison.to_html().partition("</section>")[0]
-    echoes = [c for c in comparison.result.models["boosted"].checks if c.kind == "headroom" and c.echo_of]
-    assert first_page.count('class="status echo"') == len(echoes) == 1
-    assert first_page.count('class="status problem"') == sum(m.findings for m in comparison.result.models.values())
-
-
 def test_among_several_models_each_figure_names_its_own(comparison):
-    captions = re.findall(r'data-figure="model(\d)-.*?<figcaption><b>(.*?)</b>', comparison.to_html(), re.DOTALL)
+    captions = re.findall(
+        r'data-figure="model(\d)-.*?<figcaption><b>Figure \d+.</b> <b>(.*?)</b>', comparison.to_html(), re.DOTALL
+    )
     assert {(number, title.rpartition(" ")[2]) for number, title in captions} == {
         ("1", "(linear)."),
         ("2", "(boosted)."),
@@ -98,7 +93,9 @@ def test_a_miss_in_a_back_test_has_its_time_and_its_steps_ahead(rng):
 
 
 def test_among_several_models_each_long_table_names_its_own(comparison):
-    captions = re.findall(r"<caption>\s*Model (\w+)\. (The largest misses|By neighborhood)", comparison.to_html())
+    captions = re.findall(
+        r"<caption><b>Table \d+.</b>\s*Model (\w+)\. (The largest misses|By neighborhood)", comparison.to_html()
+    )
     assert len(set(captions)) == len(captions) == 4
 
 
@@ -112,12 +109,29 @@ def test_a_funnel_says_if_growth_with_the_horizon_was_taken_out(rng, steps):
 
 
 @needs_pango
-def test_a_full_first_page_still_explains_its_red_marks(tmp_path):
-    options = {"features": ["living_area", "quality"], "segments": "neighborhood", "unit": "$"}
-    regreport.evaluate(AMES, actual="price", predicted=["linear", "boosted"], **options).save(tmp_path / "r.pdf")
-    first, second, *_ = pypdf.PdfReader(io.BytesIO((tmp_path / "r.pdf").read_bytes())).pages
-    assert "Red levels stand out" in " ".join(first.extract_text().split())
-    assert "Contents" in second.extract_text()
+def test_a_full_first_page_is_one_sheet_of_at_most_300_words(tmp_path):
+    options = {"actual": "price", "predicted": ["linear", "boosted", "q50"], "segments": "neighborhood", "unit": "$"}
+    regreport.evaluate(
+        AMES,
+        previous=regreport.evaluate(AMES, **options),
+        require=["mae <= 1", "r2 >= 0.99", "wape <= 50"],
+        opinion={"decision": "Approved with conditions", "conditions": ["Refit by June."]},
+        limitations=["Not valid for flats."],
+        **options,
+    ).save(tmp_path / "r.pdf")
+    first, second = (page.extract_text() for page in pypdf.PdfReader(tmp_path / "r.pdf").pages[:2])
+    assert len(re.findall(r"[A-Za-z]{2,}", first)) <= 300 and "Not valid for flats" in first and "Contents" in second
+
+
+def test_sections_figures_and_tables_are_numbered_in_order(comparison):
+    page = comparison.to_html()
+    for numbers, total in (
+        (re.findall(r"<figcaption><b>Figure (\d+)\.", page), page.count("<figure>")),
+        (re.findall(r"<caption><b>Table (\d+)\.", page), page.count("<caption>")),
+        (re.findall(r'<h2 id="[^"]+">(\d+)\. ', page), page.count("<h2 id=") - page.count('">Appendix') // 2),
+    ):
+        assert numbers == [str(number) for number in range(1, total + 1)] and total > 3
+    assert re.search(r">(\d+)\. Model boosted</h2>.*?<h3>\1\.1 ", page, re.DOTALL)
 
 
 @pytest.mark.parametrize("models", [["ets"], ["ets", "average"]])

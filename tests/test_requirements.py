@@ -82,8 +82,8 @@ def test_fail_on_is_never_met_by_checks_that_could_not_run(cli, tmp_path):
 
 def test_no_value_rounds_across_its_limit():
     report = regreport.evaluate(actual=[25000.04, 25001.04], predicted=[0, 1], require=["rmse <= 25000"])
-    first_page = visible_text(report.to_html()).split("Contents")[0]
-    assert "RMSE 25,000.04" in first_page and "failed RMSE is 25,000.04." in first_page
+    first_page, _, body = visible_text(report.to_html()).partition("Contents")
+    assert "25,000.04" in first_page and "failed RMSE is 25,000.04." in body
 
 
 def test_the_library_serves_a_test_suite(sales):

@@ -120,8 +120,8 @@ def test_trimming_is_counted_and_shown_beside_the_untrimmed_figures(rng, tmp_pat
     assert result["rows"]["excluded"] == {"actual not above 0": 1, "extreme ratio, trimmed": trimmed}
     cods = [100 * (r - r.median()).abs().mean() / r.median() for r in (kept, ratios)]
     assert [*values(model, "cod"), model["untrimmed"]["cod"]["value"]] == approx(cods)
-    first_page = visible_text(report.to_html()).split("Contents")[0]
-    assert f"Trimmed: {trimmed} ratios" in first_page and f"COD {cods[1]:.1f}%" in first_page
+    first_page, _, body = visible_text(report.to_html()).partition("Contents")
+    assert f"leave out {trimmed} extreme ratios" in first_page and f"COD {cods[1]:.1f}%" in body
     assert {"value-bands", "ratios", "level-ratios1"} <= figures_of(report.to_html()).keys()
     report.save(tmp_path / "r.html")
     assert regreport.verify(tmp_path / "r.html", data=table).ok

@@ -78,7 +78,7 @@ def test_provenance_has_the_hash_and_no_path(made):
         (lambda page: page.replace(dict(seals.IMAGE.findall(page))["qq"], swapped_figures(page)["qq"]), "figure qq"),
         (lambda page: re.sub(r'<img data-figure="qq"[^>]*>', "", page), "figure qq"),
         (lambda page: page.replace('"used":240', '"used":241', 1), "embedded result was edited"),
-        (lambda page: page.replace('"schema_version":2,', '"schema_version":2,,'), "cannot be read"),
+        (lambda page: page.replace('"schema_version":3,', '"schema_version":3,,'), "cannot be read"),
         (lambda page: page[: len(page) // 2], "edited or removed"),
     ],
 )

@@ -111,4 +111,4 @@ def _has_parts(values: dict[str, Any]) -> bool:
 
 
 def _cell(value: Any) -> Cell:
-    return results.to_json(value).decode() if isinstance(value, dict | list) else value
+    return results.to_json(value).decode() if isinstance(value, dict | list | tuple) else value

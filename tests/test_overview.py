@@ -1,0 +1,68 @@
+"""Many reports on one page."""
+
+import shutil
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from helpers import ROOT, visible_text
+
+import regreport
+
+STORED = ROOT / "tests/stored"
+
+
+def rows(bias, count=3000):
+    rng = np.random.default_rng(0)
+    predicted = rng.uniform(50, 150, count)
+    return pd.DataFrame({"actual": predicted + bias + rng.normal(0, 5, count), "predicted": predicted})
+
+
+def test_the_worst_come_first_and_findings_are_overdue_by_the_overviews_date():
+    late = [{"title": "=1+1 <b>", "due": "2024-06-30"}]
+    reports = [
+        regreport.evaluate(rows(0), title="sound"),
+        regreport.evaluate(rows(0, 15), title="few"),
+        regreport.evaluate(rows(4), title="biased"),
+        regreport.evaluate(rows(0), title="failing", require="mae <= 1", findings=late, date="2024-01-31"),
+    ]
+    overview = regreport.overview(reports, date="2024-07-01")
+    table = overview.table
+    assert table[["title", "status", "open", "overdue"]].to_numpy().tolist() == [
+        ["failing", "Requirements not met", 1, 1],
+        ["biased", "Problems", 1, 0],
+        ["few", "Unproven", 0, 0],
+        ["sound", "Clear", 0, 0],
+    ]
+    assert table.mae[1] == pytest.approx(rows(4).eval("actual - predicted").abs().mean())
+    text = visible_text(overview.to_html())
+    assert "Red 2 Amber 1 Green 1 Open findings and conditions 2 Overdue 1" in text and "F1. =1+1 <b>" in text
+    assert regreport.overview(reports, date="2024-06-30").table.overdue.sum() == 0
+
+
+def test_reports_of_every_release_and_one_that_a_later_one_carries_on(cli, tmp_path):
+    run = cli("overview", STORED / "report-1.json", STORED / "report-2.pdf", "-o", "all.html", "-o", "all.xlsx")
+    assert run.exit_code == 0 and "Earlier reviews" in (tmp_path / "all.html").read_text(encoding="utf-8")
+    sheets = pd.read_excel(tmp_path / "all.xlsx", None, engine="openpyxl")
+    assert sheets["models"].superseded.tolist() == [False, True, True] and set(sheets["findings"].report) == {
+        "report-2.pdf"
+    }
+    assert not any(c.data_type == "f" for s in openpyxl.load_workbook(tmp_path / "all.xlsx") for r in s.rows for c in r)
+
+
+def test_a_report_that_cannot_be_read_is_named_and_nothing_is_written(cli, tmp_path):
+    for folder in ("a", "b"):
+        (tmp_path / folder).mkdir()
+        shutil.copy(STORED / "report-1.html", tmp_path / folder / "r.html")
+    (tmp_path / "b/r.html").write_text("<p>Minutes</p>")
+    run = cli("overview", "a/r.html", "b/r.html")
+    assert run.exit_code == 2 and "b/r.html" in run.stderr and not (tmp_path / "overview.html").exists()
+    assert "input" in cli("overview", "a/r.html", "-o", "a/r.html").stderr
+    assert ".html or .xlsx" in cli("overview", "a/r.html", "-o", "all.pdf").stderr
+
+
+def test_several_targets_are_shown_the_way(cli, sales):
+    assert "regreport overview" in cli("run", sales, "--actual", "actual", "--actual", "area").stderr
+    with pytest.raises(regreport.InputError, match=r"overview\(\[evaluate"):
+        regreport.evaluate(actual=np.ones((9, 2)), predicted=np.ones((9, 2)))
