@@ -35,6 +35,6 @@ def refuse_slips(data: object, positional: Sequence[object], options: Mapping[st
     shape: tuple[int, ...] = getattr(actual, "shape", ())
     if names_several or (len(shape) == 2 and shape[1] > 1):
         raise InputError(
-            "A report is about one target. Review several one at a time: "
-            "[evaluate(actual=Y[:, i], predicted=Y_hat[:, i]) for i in range(Y.shape[1])]."
+            "A report is about one target. Review several one at a time, and put them on one page: "
+            "overview([evaluate(actual=Y[:, i], predicted=Y_hat[:, i]) for i in range(Y.shape[1])])."
         )
