@@ -7,6 +7,7 @@ from typing import get_args
 
 from regreport.audit import lineage, population, privacy, register, track_record, trend
 from regreport.audit.lineage import Earlier
+from regreport.compute.plan import private_metrics
 from regreport.errors import InputError
 from regreport.schema import results
 from regreport.schema.changes import Change, Changes, FindingChange, MetricChange, Previous, SettingChange
@@ -70,7 +71,7 @@ def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Chang
         [name for name in clear if psi[name] < LARGE_PSI],
         loosened,
     )
-    changes = privacy.redact_changes(changes, made.settings, settings)
+    changes = privacy.redact_changes(changes, made.settings, settings, private_metrics(settings))
     return replace(changes, summary=wording.summary(changes, evidence, now))
 
 

@@ -1,16 +1,17 @@
 """Whether the models meet their rules. A gate never passes on nothing: what cannot be judged is not assessable."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from regreport.audit import privacy
-from regreport.audit.rules import Limit, PairedRule, models_of
+from regreport.audit import lineage, privacy, trend
+from regreport.audit.rules import Limit, PairedRule, is_on_psi, models_of
 from regreport.metrics.comparison import ComparedRows, difference
 from regreport.metrics.definition import MetricDefinition
 from regreport.read.loaded import Loaded
 from regreport.read.names import matches
 from regreport.schema.checks import ROUNDED, SAMPLED, Metric
-from regreport.schema.results import Level, Model, Requirement, Standing
+from regreport.schema.metrics import MetricDescription
+from regreport.schema.results import Level, Model, Requirement, Result, Standing
 from regreport.wording import requirements as wording
 
 _OPERATORS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -25,26 +26,33 @@ class Judgement:
 
 
 def assess(
-    rules: list[Limit | PairedRule], models: dict[str, Model], loaded: Loaded, compared: ComparedRows
+    rules: list[Limit | PairedRule], result: Result, before: Result | None, loaded: Loaded, compared: ComparedRows
 ) -> list[Requirement]:
-    metrics = compared.criteria.metrics
+    """`before` is the last review, if there is one."""
+    metrics, models = compared.criteria.metrics, result.models
     judged: list[tuple[str, str, str | None, Judgement]] = []  # the rule, the model and the metric
     for rule in rules:
         for name in models_of(rule, list(models)):
-            if isinstance(rule, PairedRule):
+            if isinstance(rule, PairedRule) and rule.since_last:
+                found = _since_last(rule, metrics[rule.metric], name, result, before)
+            elif isinstance(rule, PairedRule):
                 found = _paired(rule, name, models, compared)
+            elif is_on_psi(rule, metrics):
+                found = _psi(rule, name, result)
             elif rule.segment:
                 found = _for_each(rule, metrics[rule.metric], rule.segment, models[name], loaded)
             else:
                 found = _limit(rule, metrics[rule.metric], models[name].metrics, loaded.settings.unit)
-            judged.append((rule.text, name, rule.metric, found))
+            judged.append((rule.text, name, None if is_on_psi(rule, metrics) else rule.metric, found))
     for kind in loaded.settings.fail_on:
         for name, model in models.items():
             if name != loaded.settings.baseline:
                 judged.append((f"fail on {kind}", name, "skill" if kind == "baseline" else None, _checks(kind, model)))
     requirements = []
     for text, name, metric, found in judged:
-        if found.status == "met" and (reason := _too_little_left(metrics[metric] if metric else None, loaded)):
+        if found.status in ("met", "warning") and (
+            reason := _too_little_left(metrics[metric] if metric else None, loaded)
+        ):
             found = Judgement("not assessable", reason)
         requirements.append(Requirement(text, name, found.status, found.detail, found.ruled_out))
     return requirements
@@ -68,14 +76,54 @@ def _limit(rule: Limit, definition: MetricDefinition, metrics: dict[str, Metric]
     note = metric.note or ""
     if ROUNDED in note and privacy.rounded(rule.limit) == value:
         return Judgement("not assessable", wording.too_near(definition))
-    detail = wording.value_is(definition, rule.bound, value, rule.limit, unit)
+    found = _against_limits(rule, definition, value, unit)
     if SAMPLED in note:
         if metric.low is None or metric.high is None or metric.low <= rule.limit <= metric.high:
             return Judgement("not assessable", wording.too_near_for_a_sample(definition))
-        detail = f"{detail} {SAMPLED}"
-    if _OPERATORS[rule.operator](value, rule.limit):
-        return Judgement("met", detail)
-    return Judgement("failed", detail, excess=abs(value - rule.limit))
+        found = replace(found, detail=f"{found.detail} {SAMPLED}")
+    return found
+
+
+def _against_limits(rule: Limit, metric: MetricDescription, value: float, unit: str | None) -> Judgement:
+    holds, limits = _OPERATORS[rule.operator], [rule.limit] if rule.warn is None else [rule.limit, rule.warn]
+    detail = wording.value_is(metric, rule.bound, value, limits, unit)
+    if not holds(value, rule.limit):
+        return Judgement("failed", detail, excess=abs(value - rule.limit))
+    if rule.warn is not None and not holds(value, rule.warn):
+        return Judgement("warning", detail, excess=abs(value - rule.warn))
+    return Judgement("met", detail)
+
+
+def _psi(rule: Limit, name: str, result: Result) -> Judgement:
+    if result.changes is None:
+        return Judgement("not assessable", wording.NO_PREVIOUS)
+    if name not in result.changes.psi:
+        return Judgement("not assessable", wording.NO_PSI)
+    return _against_limits(
+        rule, MetricDescription("The PSI of the predictions", "number", ""), result.changes.psi[name], None
+    )
+
+
+def _since_last(
+    rule: PairedRule, definition: MetricDefinition, name: str, now: Result, before: Result | None
+) -> Judgement:
+    """As between two models, it must be shown. But the samples are independent."""
+    if before is None or now.changes is None:
+        return Judgement("not assessable", wording.NO_PREVIOUS)
+    new = now.models[name].metrics.get(rule.metric)
+    if new is None or new.low is None:
+        return Judgement("not assessable", wording.unavailable(definition, new))
+    change = next((c for c in now.changes.metrics if (c.model, c.metric) == (name, rule.metric)), None)
+    if change is None or any(setting.alters_target for setting in now.changes.settings):
+        return Judgement("not assessable", wording.not_comparable(definition))
+    old = before.models[lineage.former_names(before, now)[name]].metrics[rule.metric]
+    lower = definition.better == "lower"
+    gap = trend.difference(trend.scaled(old, 1 + (rule.margin if lower == (change.before >= 0) else -rule.margin)), new)
+    if gap.low is None or gap.high is None:
+        return Judgement("not assessable", wording.not_comparable(definition))
+    met = gap.high < 0 if lower else gap.low > 0
+    detail = wording.since_last(definition, change, gap, rule.margin, now.provenance.settings.unit, met=met)
+    return Judgement("met" if met else "failed", detail)
 
 
 def _for_each(rule: Limit, definition: MetricDefinition, typed: str, model: Model, loaded: Loaded) -> Judgement:
@@ -88,12 +136,8 @@ def _for_each(rule: Limit, definition: MetricDefinition, typed: str, model: Mode
         for code, level in enumerate(levels)
         if level.rows >= rule.least_rows and code != pooled
     ]
-    for status in ("failed", "not assessable"):
-        worst: list[tuple[Level, Judgement]] = [item for item in judged if item[1].status == status]
-        if worst:
-            worst.sort(key=lambda item: -item[1].excess)
-            cited = [(level, found.detail) for level, found in worst]
-            return Judgement(worst[0][1].status, wording.in_levels(segment, cited, len(judged)))
+    if found := _worst(judged, "failed", segment) or _worst(judged, "not assessable", segment):
+        return found
     if lost := [level.label for level in loaded.unscored.levels.get(segment, []) if level.rows >= rule.least_rows]:
         return Judgement(
             "not assessable", wording.lost_levels(segment, len(lost), privacy.nameable(lost, loaded.settings))
@@ -102,7 +146,15 @@ def _for_each(rule: Limit, definition: MetricDefinition, typed: str, model: Mode
         return Judgement("not assessable", wording.pooled_levels(segment))
     if not judged:
         return Judgement("not assessable", wording.no_level(segment, rule.least_rows))
-    return Judgement("met", wording.in_every_level(segment, len(judged), len(levels), rule.least_rows))
+    met = Judgement("met", wording.in_every_level(segment, len(judged), len(levels), rule.least_rows))
+    return _worst(judged, "warning", segment) or met
+
+
+def _worst(judged: list[tuple[Level, Judgement]], status: Standing, segment: str) -> Judgement | None:
+    """The levels with this status, the farthest off first."""
+    worst = sorted((item for item in judged if item[1].status == status), key=lambda item: -item[1].excess)
+    cited = [(level, found.detail) for level, found in worst]
+    return Judgement(status, wording.in_levels(segment, cited, len(judged))) if cited else None
 
 
 def _paired(rule: PairedRule, name: str, models: dict[str, Model], compared: ComparedRows) -> Judgement:

@@ -1,7 +1,7 @@
 """The rules that a model must meet. They are parsed, never evaluated."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regreport.compute.plan import known_kinds, plan_for
 from regreport.errors import InputError, suggestion
@@ -14,26 +14,28 @@ from regreport.settings.values import refuse_unknown
 from regreport.wording import words
 
 LONGEST_RULE = 1000
+PSI = "psi"  # of the predictions, since the last review
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "²": "2", "−": "-"})
 _START = r"(?:(?P<model>.+?)\s*:\s*)??(?P<metric>\w+(?:\.\d+)?)"
+_NUMBER = r"[+-]?(?:\d+(?:_\d{3})*\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?"
 _LIMIT = re.compile(
     _START + r"(?:\.(?P<bound>\w+))?\s*(?P<operator><=|>=|<|>)\s*"
-    r"(?P<limit>[+-]?(?:\d+(?:_\d{3})*\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)\s*(?P<percent>%)?"
+    rf"(?P<limit>{_NUMBER})\s*(?P<percent>%)?(?:\s*\bwarn at (?P<warn>{_NUMBER})\s*(?P<warn_percent>%)?)?"
     r"(?:\s*\bfor each (?P<segment>.+?)(?: with at least (?P<least>\d{1,9}) rows?)?)?",
     re.IGNORECASE,
 )
 _BETTER = re.compile(_START + r" better than (?P<other>.+)", re.IGNORECASE)
 _NOT_WORSE = re.compile(_START + r" not worse than (?P<other>.+) by (?P<margin>\d{1,3}(?:\.\d+)?) ?%", re.IGNORECASE)
 _GRAMMAR = (
-    "Write [MODEL:] METRIC[.low|.high] <=|<|>=|> NUMBER [for each SEGMENT [with at least N rows]], "
+    "Write [MODEL:] METRIC[.low|.high] <=|<|>=|> NUMBER [warn at NUMBER] [for each SEGMENT [with at least N rows]], "
     'as in "rmse <= 25000", with no separators in the number; or "new: mae better than old"; '
-    'or "new: mae not worse than old by 5%".'
+    'or "new: mae not worse than old by 5%", where previous may stand for the last review.'
 )
 
 
 @dataclass(frozen=True)
 class Limit:
-    """A metric, or an end of its interval, against a number."""
+    """A metric, or an end of its interval, against a number. Past `warn`, it is met with a warning."""
 
     text: str
     model: str | None
@@ -44,17 +46,22 @@ class Limit:
     segment: str | None
     least_rows: int
     in_percent: bool
+    warn: float | None
 
 
 @dataclass(frozen=True)
 class PairedRule:
-    """A metric must be shown to be better than that of another model, worsened by the share `margin`."""
+    """A metric must be shown to be better than that of another model, worsened by the share `margin`.
+
+    With `since_last`, the other is the same model in the last review.
+    """
 
     text: str
     model: str | None
     metric: str
     other: str
     margin: float
+    since_last: bool = False
 
 
 def parse_rule(text: str) -> Limit | PairedRule:
@@ -79,9 +86,12 @@ def _limit(text: str, metric: str, found: re.Match[str]) -> Limit:
     limit, least = float(found["limit"]), int(found["least"] or 0)
     if metric.startswith("coverage_") and 0 < limit <= 1 and not found["percent"]:
         raise InputError(f"In the requirement {text!r}, {metric} is in percent: write {words.level(limit)}.")
-    return Limit(
-        text, found["model"], metric, bound, found["operator"], limit, found["segment"], least, bool(found["percent"])
-    )
+    operator, warn = found["operator"], float(found["warn"]) if found["warn"] else None
+    if warn is not None and not (warn < limit if "<" in operator else warn > limit):
+        side = "below" if "<" in operator else "above"
+        raise InputError(f"In the requirement {text!r}, the warning must come first: put it {side} the limit.")
+    in_percent = bool(found["percent"] or found["warn_percent"])
+    return Limit(text, found["model"], metric, bound, operator, limit, found["segment"], least, in_percent, warn)
 
 
 def read_rules(settings: Settings, models: list[str], metrics: Metrics | None = None) -> list[Limit | PairedRule]:
@@ -92,18 +102,30 @@ def read_rules(settings: Settings, models: list[str], metrics: Metrics | None = 
     metrics, kinds = metrics or plan_for(settings).criteria.metrics, known_kinds()
     refuse_unknown(settings.fail_on, ["any", *kinds], "kind of check for --fail-on:")
     refuse_unknown([r.kind for r in settings.responses if r.kind is not None], kinds, "kind of check in a response:")
-    rules = [parse_rule(text) for text in settings.require]
+    rules = [_resolved(parse_rule(text), models) for text in settings.require]
     segments = list(dict.fromkeys([*settings.segments, *filter(None, [settings.fold])]))
     for rule in rules:
         _check_metric(rule, metrics)
         _check_name(rule, rule.model, models, "model")
         if isinstance(rule, Limit):
             _check_name(rule, rule.segment, segments, "--segment")
+        if isinstance(rule, Limit) or rule.since_last:
             continue
         _check_name(rule, rule.other, models, "model")
         if not models_of(rule, models):
             raise InputError(f"The requirement {rule.text!r} sets a model against itself.")
     return rules
+
+
+def _resolved(rule: Limit | PairedRule, models: list[str]) -> Limit | PairedRule:
+    """The word previous means the last review, unless a model has that name."""
+    if isinstance(rule, PairedRule) and rule.other.lower() == "previous" and not matches(rule.other, models):
+        return replace(rule, since_last=True)
+    return rule
+
+
+def is_on_psi(rule: Limit | PairedRule, metrics: Metrics) -> bool:
+    return rule.metric == PSI and PSI not in metrics
 
 
 def metrics_by_level(rules: list[Limit | PairedRule]) -> set[str]:
@@ -118,14 +140,21 @@ def models_of(rule: Limit | PairedRule, models: list[str]) -> list[str]:
 
 
 def _check_metric(rule: Limit | PairedRule, metrics: Metrics) -> None:
+    if is_on_psi(rule, metrics):
+        if not isinstance(rule, Limit) or rule.bound != "value" or rule.segment or rule.in_percent:
+            raise InputError(f'In the requirement {rule.text!r}, psi takes only a limit, as in "psi <= 0.25".')
+        return
     named = [metric for metric in metrics.values() if metric.needs != "interval"]
     try:
         metric = metrics[rule.metric]
     except KeyError:
-        known = [metric.name for metric in (*named, *of_an_interval(0.9))]
+        known = [metric.name for metric in (*named, *of_an_interval(0.9))] + [PSI]
         hint = suggestion(rule.metric, known) or f" The metrics are {', '.join(known)}."
         raise InputError(f"The requirement {rule.text!r} names no known metric.{hint}") from None
-    if isinstance(rule, PairedRule) and not metric.can_pair:
+    if isinstance(rule, PairedRule) and rule.since_last:
+        if metric.better is None:
+            raise InputError(f"In the requirement {rule.text!r}, {rule.metric} is neither better lower nor higher.")
+    elif isinstance(rule, PairedRule) and not metric.can_pair:
         paired = words.listing([*(m.name for m in named if m.can_pair), "an interval score"], len(named) + 1, "or")
         raise InputError(f"In the requirement {rule.text!r}: models can be compared on {paired}.")
     if isinstance(rule, Limit) and rule.in_percent and metric.scale != "percent":

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from regreport.audit import seals
 from regreport.audit.lineage import Earlier
+from regreport.compute.plan import describe_metrics
 from regreport.errors import InputError
 from regreport.schema import results
 from regreport.schema.migrations import UnreadableResultError, read_result

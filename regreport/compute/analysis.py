@@ -26,6 +26,7 @@ from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.checks import Check, Metric
+from regreport.schema.predictions import Labels
 from regreport.schema.results import Caution, ClassicalTest, ControlChart, Level, Model
 from regreport.stats import parallel
 from regreport.wording import cautions, classical, notes, verdict
@@ -34,7 +35,9 @@ from regreport.wording.context import Context
 WITHOUT_GROSS = ("mae", "rmse", "r2", "bias")
 
 
-def analyse(case: Case, plan: ReviewPlan, compared: ComparedRows, by_level: set[str], unpredicted: float) -> Model:
+def analyse(
+    case: Case, plan: ReviewPlan, compared: ComparedRows, by_level: set[str], periods: Labels | None, unpredicted: float
+) -> Model:
     """`by_level` names metrics that a rule needs for each level.
 
     `unpredicted` is the share of the rows that were lost for want of a prediction.
@@ -70,6 +73,7 @@ def analyse(case: Case, plan: ReviewPlan, compared: ComparedRows, by_level: set[
         quantiles=quantile.quantile_scores(rows),
         intervals=quantile.interval_scores(rows),
         outcome=overall,
+        periods=scoring.by_period(rows, periods, scoring.per_level(definitions, set())) if periods else [],
     )
     if forecast.point != "none":
         model = _with_point_details(replace(model, scale=context.scale), case, rows)

@@ -14,6 +14,7 @@ from regreport.compute import scope, scoring
 from regreport.compute.actuals import describe_actuals
 from regreport.compute.analysis import analyse
 from regreport.compute.comparison import rank
+from regreport.compute.periods import periods_of
 from regreport.compute.plan import describe_metrics, plan_for
 from regreport.metrics.shared_scale import shared_divisor
 from regreport.read.loaded import Loaded
@@ -32,12 +33,12 @@ def silent(step: str) -> None:
 
 def compute(loaded: Loaded, progress: Progress = silent, earlier: Earlier | None = None) -> Result:
     with one_blas_thread():
-        result = changes.with_changes(_compute(loaded, progress), loaded.data, earlier)
+        result = _compute(loaded, progress, earlier)
     # A trip through JSON leaves exactly what a stored report holds: plain numbers, checked against the schema.
     return results.from_json(results.to_json(result))
 
 
-def _compute(loaded: Loaded, progress: Progress) -> Result:
+def _compute(loaded: Loaded, progress: Progress, earlier: Earlier | None) -> Result:
     data, settings, split = loaded.data, loaded.settings, loaded.split
     plan = plan_for(settings, data)
     rules = read_rules(settings, [forecast.name for forecast in data.forecasts], plan.criteria.metrics)
@@ -48,11 +49,12 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
     record = parallel.meanwhile(lambda: provenance.record(loaded), len(data))
     compared = scoring.compared_rows(data, examined.periods, plan.criteria, divisor())
     of_the_mean = parallel.meanwhile(lambda: scoring.of_the_mean(compared), len(data))
+    periods = parallel.meanwhile(lambda: periods_of(data, settings), len(data))
     models, remarks = {}, scope.shared_notes(plan.criteria.design(data), examined, settings)
     for position, forecast in enumerate(data.forecasts, 1):
         progress(f"Checking {forecast.name} ({position} of {len(data.forecasts)})")
         case = replace(prepare(data, split, examined, forecast, plan.criteria), untrimmed=loaded.untrimmed)
-        models[forecast.name] = analyse(case, plan, compared, by_level, loaded.unscored.share)
+        models[forecast.name] = analyse(case, plan, compared, by_level, periods(), loaded.unscored.share)
         remarks += scope.notes_on(case)
 
     progress("Summing up")
@@ -73,7 +75,7 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
         models,
         comparisons,
         ranking,
-        requirements.assess(rules, models, loaded, compared),
+        [],
         record(),
         outcome=outcome.worst([model.outcome for model in judged.values()]),
         methods=methods((check for check in plan.checks.values() if check.kind in kinds), settings.thresholds),
@@ -83,4 +85,6 @@ def _compute(loaded: Loaded, progress: Progress) -> Result:
     for domain in plan.domains:
         result = domain.extend_result(result, compared)
     result = replace(result, ranking=result.ranking and privacy.redact_ranking(result.ranking, settings))
-    return describe_metrics(result, plan.criteria.metrics)
+    result = changes.with_changes(describe_metrics(result, plan.criteria.metrics), data, earlier)
+    before = earlier.result if earlier else None
+    return replace(result, requirements=requirements.assess(rules, result, before, loaded, compared))

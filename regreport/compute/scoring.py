@@ -91,6 +91,11 @@ def segment_levels(rows: ModelRows, column: str, metrics: list[MetricDefinition]
     return levels(rows, labels, metrics, with_totals=criteria.with_totals, segment=column)
 
 
+def by_period(rows: ModelRows, periods: Labels, metrics: list[MetricDefinition]) -> list[Level]:
+    """Under --aggregate-only, only losses: a mean error, less that of a band of time, could be one row's own."""
+    return levels(rows, periods, [m for m in metrics if m.better == "lower" or not rows.settings.aggregate_only])
+
+
 def samples(split: Split, model: str, held_out: dict[str, Metric], criteria: Criteria) -> list[Level]:
     """The held-out sample's figures are the headline ones, to the digit."""
     rows = criteria.rows_with_errors(split.data, model)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from regreport.compute.plan import known_kinds
 from regreport.schema.checks import Check, CheckRef
 from regreport.schema.results import ClassicalTest, Model, Result
 from regreport.wording import words
@@ -87,9 +86,8 @@ class CheckTables:
                 table.setdefault(check.on, {})[check.kind] = check
         return table
 
-    @staticmethod
-    def kinds_in(table: dict[str, dict[str, Check]]) -> list[str]:
-        return [kind for kind in known_kinds() if any(kind in checks for checks in table.values())]
+    def kinds_in(self, table: dict[str, dict[str, Check]]) -> list[str]:
+        return [m.kind for m in self.result.methods if any(m.kind in checks for checks in table.values())]
 
     @staticmethod
     def skip_reasons(model: Model) -> dict[str, str]:

@@ -9,7 +9,6 @@ from regreport.render import headline
 from regreport.render.metric_names import is_defined
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
-from regreport.wording import naive as rivals
 from regreport.wording import words
 
 

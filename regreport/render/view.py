@@ -62,7 +62,7 @@ class View:
         rules = [rule for rule in map(parse_rule, self.result.provenance.settings.require) if isinstance(rule, Limit)]
         limits = {name: list(ends) for name, ends in self.result.provenance.settings.thresholds.ranges.items()}
         for rule in rules:
-            limits.setdefault(rule.metric, []).append(rule.limit)
+            limits.setdefault(rule.metric, []).extend([rule.limit] if rule.warn is None else [rule.limit, rule.warn])
         return limits
 
     def value(self, name: str, metric: Metric | None) -> str:

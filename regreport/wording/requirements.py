@@ -1,15 +1,19 @@
 """The evidence for a requirement."""
 
 from regreport.metrics.definition import MetricDefinition
+from regreport.schema.changes import MetricChange
 from regreport.schema.checks import ROUNDED, Check, Metric
+from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import Comparison, Level
 from regreport.wording import words
 from regreport.wording.context import sentences
-from regreport.wording.metric_values import show
+from regreport.wording.metric_values import in_a_sentence, show
 
 MOST_CITED = 3
 NO_BETTER = "No problem was found, but the model is not shown to beat its baseline."
 OTHER_LEVELS = "The two models have different quantile levels, so their WIS cannot be compared."
+NO_PREVIOUS = "This rule needs the last review, as --previous."
+NO_PSI = "The earlier report lacks this model, or kept too little of its predictions."
 _BOUNDS = {"value": "{}", "low": "The lower 95% bound of {}", "high": "The upper 95% bound of {}"}
 
 
@@ -38,8 +42,8 @@ def too_near_for_a_sample(definition: MetricDefinition) -> str:
     return f"{definition.label} comes from the sampled rows, and is too near the limit to tell for all rows."
 
 
-def value_is(definition: MetricDefinition, bound: str, value: float, limit: float, unit: str | None) -> str:
-    return f"{_BOUNDS[bound].format(definition.label)} is {show(definition, value, unit, [limit])}."
+def value_is(definition: MetricDescription, bound: str, value: float, limits: list[float], unit: str | None) -> str:
+    return f"{_BOUNDS[bound].format(definition.label)} is {show(definition, value, unit, limits)}."
 
 
 def in_levels(segment: str, cited: list[tuple[Level, str]], judged: int) -> str:
@@ -94,6 +98,23 @@ def against(
     )
 
 
+def not_comparable(definition: MetricDescription) -> str:
+    return f"The last review has no {in_a_sentence(definition)} of this model with an interval, on the same target."
+
+
+def since_last(
+    definition: MetricDescription, change: MetricChange, gap: Metric, margin: float, unit: str | None, *, met: bool
+) -> str:
+    now, before, low, high = (show(definition, value, unit) for value in (change.now, change.before, gap.low, gap.high))
+    claim = f"at most {words.level(margin)} worse" if margin else "better"
+    beyond = " beyond that margin" if margin else ""
+    return (
+        f"{definition.label} is {now}, against {before} in the last review. It is {'' if met else 'not '}shown to be "
+        f"{claim}: the change{beyond} has a 95% interval "
+        f"of {low} to {high}."
+    )
+
+
 def faults(checks: list[Check]) -> str:
     more = f"And {len(checks) - MOST_CITED:,} more." if len(checks) > MOST_CITED else None
     return sentences(*(f"{check.title}." for check in checks[:MOST_CITED]), more)
@@ -106,18 +127,8 @@ def never_ran(kind: str) -> str:
 def no_fault(checks: list[Check], *, ruled_out: bool) -> str:
     ran = [check for check in checks if check.status != "skipped"]
     if len(ran) == 1 and not ruled_out:
-        return f"No problem found, but one is not ruled out. {ran[0].summary}"
-    remarks = {
-        "inconclusive": "inconclusive",
-        "caution": "with a caution",
-        "minor": "real but small",
-        "skipped": "could not run",
-    }
-    counts = [
-        f"{count:,} {remark}"
-        for status, remark in remarks.items()
-        if (count := sum(c.status == status for c in checks))
-    ]
-    opening = f"No problem in {words.count(len(ran), 'check')}{'' if ruled_out else ', but one is not ruled out'}"
-    doubts = [f"{check.title}." for check in checks if check.kind == "unexamined" and check.is_caution]
-    return sentences(f"{opening}: {', '.join(counts)}." if counts else f"{opening}.", *doubts)
+        return ran[0].summary
+    text = f"No problem in {words.count(len(ran), 'check')}."
+    if unsure := sum(check.status == "inconclusive" for check in ran):
+        text += f" There is too little data for {unsure:,} of them to rule one out."
+    return sentences(text, *(f"{check.title}." for check in checks if check.kind == "unexamined" and check.is_caution))

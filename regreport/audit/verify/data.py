@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from regreport.schema.results import Result
 from regreport.settings.declared import Settings
 from regreport.settings.review import Review
 from regreport.wording import words
+from regreport.wording.requirements import NO_PREVIOUS
 
 
 def check_previous(result: Result, path: Path | None, found: Verification) -> Earlier | None:
@@ -35,7 +37,7 @@ def check_previous(result: Result, path: Path | None, found: Verification) -> Ea
             raise InputError("The report was made without --previous. Do the same.")
         return None
     if path is None:
-        found.unchecked.append("The comparison with the last review. Give that report as --previous.")
+        found.unchecked.append("The comparison with the last review, and what was carried over. Give it as --previous.")
         return None
     earlier, recorded = open_earlier(path), result.changes.previous.sha256
     if result.changes.previous.in_memory:
@@ -97,11 +99,17 @@ def _compute(loaded: Loaded, result: Result, earlier: Earlier | None) -> Result:
     if earlier or result.changes is None:
         return pipeline.compute(loaded, earlier=earlier)
     alone = pipeline.compute(replace(loaded, settings=replace(loaded.settings, findings=[], previous_models={})))
+    rules = [
+        recorded if own.detail == NO_PREVIOUS and recorded and recorded.rule == own.rule else own
+        for own, recorded in zip_longest(alone.requirements, result.requirements)
+        if own
+    ]
     latest = max((record.review for record in result.track_record), default=0)
     records = [record for record in result.track_record if record.review < latest]
     return replace(
         alone,
         changes=result.changes,
+        requirements=rules,
         register=result.register,
         last_ids=result.last_ids,
         track_record=records + [replace(record, review=latest) for record in alone.track_record],

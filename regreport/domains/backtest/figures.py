@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from regreport.compute.dots import Dots
+from regreport.domains.backtest import wording
 from regreport.domains.backtest.pages import BacktestPages
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import ACCENT, INK, Axes

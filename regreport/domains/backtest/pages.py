@@ -2,14 +2,13 @@
 
 from typing import ClassVar
 
+from regreport.domains.backtest import wording
 from regreport.render.domain import DomainPages
 from regreport.render.metric_names import compared_interval, mostly_zero, stated_coverage
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.checks import Metric
 from regreport.schema.predictions import HORIZON
 from regreport.schema.results import Level
-from regreport.domains.backtest import wording
-from regreport.wording import rivals
 
 MOST_MODELS = 4  # in a figure
 MOST_HORIZONS = 15  # in a table

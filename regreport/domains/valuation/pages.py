@@ -2,9 +2,9 @@
 
 from typing import ClassVar
 
+from regreport.domains.valuation import wording
 from regreport.render.domain import DomainPages
 from regreport.schema.results import TRIMMED, Model
-from regreport.domains.valuation import wording
 from regreport.wording import metric_values, words
 
 
