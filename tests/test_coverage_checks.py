@@ -59,7 +59,7 @@ def test_the_level_that_fails_is_named_beside_the_other_rows(rng):
     inside = np.where(table.town == 3, table.index % 2 == 0, table.index % 10 > 0)
     model = holding(table, inside, segments="town")
     local = check(model, "coverage", "town")
-    assert local["title"] == "Coverage fails where town is “3”" and local["echo_of"] is None
+    assert local["title"] == "The stated interval is wrong where town is “3”" and local["echo_of"] is None
     assert "holds 50% of the actuals, and 90% in the other rows" in local["summary"]
     assert local["p_value"] == approx(2 * 5 * stats.binom.cdf(100, 200, 0.9), rel=1e-3, abs=0)
 

@@ -228,7 +228,7 @@ def test_markdown_mentions_nobody_and_links_nothing():
 def test_of_many_requirements_each_failing_rule_is_shown():
     rules = [Requirement(rule, f"m{i}", "failed", "") for rule in ("first", "second") for i in range(20)]
     for text in first_pages(result_with(requirements=[Requirement("fine", "m0", "met", ""), *rules])):
-        assert "40 of 41 requirements: first and second." in text
+        assert re.search(r"40 of 41 requirements not met\W+first and second\.", text.lower())
 
 
 @pytest.mark.parametrize(
@@ -270,3 +270,25 @@ def test_a_check_on_a_column_goes_with_that_column():
         ("coverage", "region"): "quantiles",
     }
     assert {ref: outline.section_of(found(*ref)) for ref in places} == places
+
+
+@pytest.mark.parametrize(
+    ("sign", "shift", "title"),
+    [
+        (1, 0, "Predictions are too low at both ends, and too high in the middle"),
+        (-1, 0, "Predictions are too high at both ends, and too low in the middle"),
+        (1, 30, "Errors curve along the prediction"),
+    ],
+)
+def test_a_curve_is_told_plainly_and_only_as_it_is(rng, sign, shift, title):
+    predicted = rng.uniform(50, 150, 3000)
+    actual = predicted + shift + sign * ((predicted - 100) ** 2 / 100 - 25 / 3) + rng.normal(size=3000)
+    report = regreport.evaluate(actual=actual, predicted=predicted, scale="absolute")
+    (curve,) = (check for check in report.result.models["predicted"].checks if check.kind == "curvature")
+    side = max(curve.places, key=lambda place: abs(place.residual.value)).where[0]
+    rows = (predicted >= (side.low or -np.inf)) & (predicted < (side.high or np.inf))
+    off = 1 - predicted[rows].mean() / actual[rows].mean()
+    assert curve.title == title and f" are {abs(off):.0%} too {'low' if off > 0 else 'high'} on average." in curve.brief
+    assert f"{rows.sum():,} {(actual - predicted)[rows].mean():.1f}" in visible_text(
+        render_page(report.result, {}, TEMPLATES)
+    )

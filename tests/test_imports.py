@@ -18,8 +18,8 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 ORDER = [
     "__version__ errors settings.limits render.resources render.streams",
     "schema.checks schema.defaults render.outputs",
-    "settings.values settings.thresholds settings.reviewer settings.formula",
-    "settings.own_metrics",
+    "settings.values settings.thresholds settings.formula",
+    "settings.own_metrics settings.reviewer",
     "settings.declared",
     "schema",
     "wording.words",
@@ -34,11 +34,14 @@ ORDER = [
     "compute.plan",
     "compute.analysis",
     "read",
+    "audit.lineage audit.responses",
+    "audit.register audit.track_record",
+    "schema.migrations",
     "audit",
     "compute read.large render",
     "read.load",
     "report",
-    "api audit.verify",
+    "api audit.verify inventory",
     "__init__",
     "cli",
     "__main__",
@@ -51,6 +54,8 @@ ONLY_IN = {"jinja2": {"render", "audit.verify"}, "matplotlib": {"render"}, "dist
 
 
 def part_of(names):
+    if names[:1] == ["domains"] and {"pages", "figures"} & set(names[:3]):
+        return "render"
     return max((part for part in HEIGHT if names[: part.count(".") + 1] == part.split(".")), key=len, default=None)
 
 

@@ -26,7 +26,7 @@ def test_correlated_columns_fold_under_one_finding():
     assert findings(model) == [("curvature", "age")]
     echo = check(model, "slope", "twin")
     assert echo["status"] == "problem" and echo["echo_of"] == {"kind": "curvature", "on": "age"}
-    assert "echoes the curvature finding on age" in echo["summary"]
+    assert "follows from the curvature finding on age" in echo["summary"]
 
 
 def test_two_causes_stay_two_findings_in_order_of_size(rng):

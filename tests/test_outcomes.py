@@ -23,7 +23,7 @@ def test_one_model(rng, rows, bias, outcome, opening):
     assert report.outcome == report.result.models["predicted"].outcome == outcome
     assert report.verdict.startswith(opening) and report.passed == (outcome != "problems")
     (gate,) = report.result.requirements
-    assert ("not ruled out" in gate.detail) == (not gate.ruled_out) == (outcome == "unproven")
+    assert (not gate.ruled_out) == (outcome == "unproven")
 
 
 @pytest.mark.parametrize(

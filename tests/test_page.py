@@ -80,7 +80,7 @@ def test_a_wide_long_table_gives_a_small_page(rng):
     page = report.to_html()
     assert len(page.encode()) <= 1_500_000 and len(figures_of(page)) <= 12
     assert report.result.models["predicted"].metrics["mae"].value == pytest.approx(np.abs(actual - predicted).mean())
-    assert "f64" in visible_text(page) and "residuals rise with f7" in report.verdict
+    assert "f64" in visible_text(page) and "fall behind the actuals as f7 rises" in report.verdict
 
 
 def test_thousands_of_levels_are_abridged_in_the_page_only(rng, tmp_path):
@@ -104,7 +104,7 @@ def test_fifty_models_with_failing_rules_fit_the_page(rng):
     rules = [f"rmse <= {limit} for each region" for limit in range(1, 41)]
     report = regreport.evaluate(table.assign(**models), predicted=list(models), segments=["region"], require=rules)
     page = report.to_html()
-    assert len(page.encode()) <= 1_500_000 and "not met 2,000 of 2,000 requirements" in visible_text(page)
+    assert len(page.encode()) <= 1_500_000 and "2,000 of 2,000 requirements not met" in visible_text(page)
     assert all(rule in visible_text(page) for rule in rules) and len(embedded(page)["requirements"]) == 2000
 
 
@@ -115,7 +115,7 @@ def test_the_body_tells_of_every_finding_of_a_model_with_intervals():
     found = [check for check in checks if check.is_finding or check.is_caution]
     body = visible_text(page[page.index("</nav>") : page.index('class="appendix"')])
     assert {"coverage", "segment"} <= {check.kind for check in found} and "coverage" in figures_of(page)
-    assert all(check.summary in body for check in found)
+    assert all((check.beside_places or check.summary) in body for check in found)
 
 
 def test_a_house_style_replaces_blocks_and_files(tmp_path):

@@ -43,7 +43,7 @@ def test_entries_carry_over_and_are_overdue_after_their_day(first):
     second = regreport.evaluate(rows(4, 1), date="2025-01-31", previous=first)
     assert second.register.overdue.tolist() == [False, True, False] and set(second.register.raised) == {"2024-01-31"}
     assert second.register.response[0] == "To be refitted." and second.register.severity[1] == "2"
-    assert "overdue F2." in visible_text(second.to_html()).partition("Contents")[0]
+    assert "overdue : F2." in visible_text(second.to_html()).partition("Contents")[0]
 
 
 def test_the_same_file_a_year_later_raises_nothing_twice(first):

@@ -72,7 +72,7 @@ def test_fail_on(cli, sales, tmp_path):
     kinds = [f"--fail-on={kind}" for kind in ("funnel", "any", "curvature", "drift")]
     assert outcomes(cli, tmp_path, sales, *kinds) == ["failed", "failed", "met", "not assessable"]
     curvature = json.loads((tmp_path / "a.json").read_bytes())["requirements"][2]
-    assert "not ruled out" in curvature["detail"] and not curvature["ruled_out"]
+    assert "Only one that explains over" in curvature["detail"] and not curvature["ruled_out"]
 
 
 def test_fail_on_is_never_met_by_checks_that_could_not_run(cli, tmp_path):
@@ -179,7 +179,7 @@ def test_fail_on_any_needs_a_model_that_is_shown_to_beat_its_baseline(rng):
 
 def test_a_caution_fails_only_the_gate_of_its_own_kind(rng):
     found = regreport.evaluate(prices(rng, 2000), fail_on=["any", "funnel"]).result.requirements
-    assert [r.status for r in found] == ["met", "failed"] and "1 with a caution" in found[0].detail
+    assert [r.status for r in found] == ["met", "failed"] and "and 1 caution" in found[0].detail
 
 
 def test_every_threshold_is_recorded_when_one_is_set(rng):
@@ -287,3 +287,61 @@ def test_no_rule_is_met_on_a_remnant_of_the_series(rng, known, status):
     options = {"series": "shop", "time": "day", "history": table.query(f"day < 20 and shop < {known}")}
     found = statuses(table.query("day >= 20"), "mase < 1", "skill > 0", "mae < 2", fail_on="baseline", **options)
     assert found == [status, status, "met", status]
+
+
+def missing_by(size, rows=400, seed=0):
+    """Every miss is about `size`, and twice that in the second of two regions."""
+    rng = np.random.default_rng(seed)
+    predicted, region = rng.uniform(50, 150, rows), np.arange(rows) % 2
+    miss = size * (1 + region) * rng.choice([-1, 1], rows)
+    return pd.DataFrame({"actual": predicted + miss, "predicted": predicted, "region": region})
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [
+        ("mae <= 5 warn at 4", "met"),
+        ("mae <= 5 warn at 2.5", "warning"),
+        ("mae <= 2.9 warn at 2", "failed"),
+        ("mae >= 1 warn at 3.5", "warning"),
+        ("mae <= 5 warn at 3.5 for each region", "warning"),
+        ("mae <= 3.9 warn at 1 for each region", "failed"),
+    ],
+)
+def test_a_warning_counts_as_met(rule, status):
+    report = regreport.evaluate(missing_by(2), segments="region", require=rule)
+    assert (report.result.requirements[0].status, report.passed) == (status, status != "failed")
+
+
+@pytest.mark.parametrize(
+    ("rule", "size", "options", "status"),
+    [
+        ("mae not worse than previous by 20%", 2.2, {}, "met"),
+        ("mae not worse than previous by 20%", 2.38, {}, "failed"),  # 19% worse, which may well be 20%
+        ("mae not worse than previous by 20%", 2.2, {"unit": "kg"}, "not assessable"),
+        ("mae not worse than previous by 20%", 2.2, {"previous": None}, "not assessable"),
+        ("mae better than previous", 1.5, {}, "met"),
+        ("r2 not worse than previous by 5%", 3, {}, "met"),
+        ("r2 not worse than previous by 5%", 8, {}, "failed"),
+        ("psi <= 0.25", 2, {}, "met"),
+        ("psi <= 0.25 warn at 0.001", 2, {}, "warning"),
+        ("psi <= 0.25", 2, {"where": "predicted>100"}, "failed"),
+        ("psi <= 0.25", 2, {"previous": None}, "not assessable"),
+    ],
+)
+def test_rules_on_the_last_review(rule, size, options, status):
+    options = {"previous": regreport.evaluate(missing_by(2))} | options
+    assert regreport.evaluate(missing_by(size, seed=1), require=rule, **options).result.requirements[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ("mae <= 5 warn at 6", "below the limit"),
+        ("psi.high <= 1", "only a limit"),
+        ("bias better than previous", "neither"),
+    ],
+)
+def test_a_slip_in_a_rule_for_monitoring_is_named(rule, cause):
+    with pytest.raises(regreport.InputError, match=cause):
+        regreport.evaluate(missing_by(2), require=rule)

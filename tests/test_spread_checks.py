@@ -28,7 +28,7 @@ def test_even_noise_is_no_problem_and_growing_noise_is_a_caution(rng):
     model = model_of(actual=2 * x + rng.normal(0, 0.2 * x + 0.1), predicted=2 * x)
     funnel = check(model, "funnel", "predicted")
     assert problems(model) == [] and funnel["status"] == "caution"
-    assert "heteroscedasticity" in model["verdict"] and "Breusch–Pagan" in funnel["summary"]
+    assert "spread of the errors changes" in model["verdict"] and "Breusch–Pagan" in funnel["summary"]
 
 
 @pytest.mark.parametrize(("power", "steady"), [(1, True), (3, False)])

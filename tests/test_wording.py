@@ -103,12 +103,16 @@ class TestTheMean:
         assert "under-predicts" in summary(place(0.5, residual=Metric(0.5), scaled=Metric(0.5)))
 
     @pytest.mark.parametrize(
-        ("sign", "moves", "low", "high"), [(1, "rise", "over", "under"), (-1, "fall", "under", "over")]
+        ("sign", "moves", "low", "high"), [(1, "fall behind", "over", "under"), (-1, "outrun", "under", "over")]
     )
     def test_a_slope_along_a_feature(self, sign, moves, low, high):
         ends = place(-3.0 * sign, LOW), place(7.0 * sign, HIGH, share=0.1)
         check = told("slope", Slope(sign > 0, None), *ends, on="age", role="feature")
-        assert check.title == f"Residuals {moves} with age" and "Add age" in check.advice
+        assert check.title == f"Predictions {moves} the actuals as age rises" and "Add age" in check.advice
+        assert (
+            check.brief
+            == f"Where age is 60 or more, predictions are 10% too {'low' if sign > 0 else 'high'} on average."
+        )
         assert says(
             check.summary,
             f"Where age is below 20, the model {low}-predicts by 3.00 on average. ",
@@ -216,7 +220,7 @@ class TestStanding:
     def test_only_a_large_finding_in_its_own_right_has_advice(self):
         echo, minor = self.drift(echo_of=CheckRef("slope", "model")), self.drift(status="minor")
         assert self.drift().advice and echo.advice is minor.advice is None
-        assert echo.summary.endswith("This echoes the slope finding on the prediction.")
+        assert echo.summary.endswith("This follows from the slope finding on the prediction.")
         assert self.drift(echo_of=CheckRef("bias", None)).summary.endswith("the bias finding.")
         assert "below the size that matters" in minor.summary
         assert "coverage checks decide" in self.drift(status="minor", expected=True).summary
@@ -244,7 +248,7 @@ class TestTheSpread:
         check = told("funnel", Widths(*widths), place(0.0, NORTH), on="town", status="caution", effect=3)
         assert check.title == f"Errors are {word} where town is “North”"
         assert says(check.summary, f"{widths[0]}.00 where town", f"{widths[1]}.00 in the other rows")
-        assert says(check.summary, "the wider is 3.0 times the narrower", "heteroscedasticity is no fault")
+        assert says(check.summary, "the wider is 3.0 times the narrower", "This is no fault")
 
     @staticmethod
     def funnel(ratio, percent=None, role="prediction", p=None, **fields):
@@ -256,7 +260,7 @@ class TestTheSpread:
         assert says(self.funnel(1.55).summary, "6.00 where age is 60 or more", "2.00 where it is below 20", "1.55 t")
         assert "1.7 times" in self.funnel(1.7).summary and "over 1,000 times" in self.funnel(1000).summary
         assert "changes with age" in self.funnel(3).title and "changes over age" in self.funnel(3, role="time").title
-        assert "heteroscedasticity" not in self.funnel(1.2, status="minor").summary
+        assert "no fault" not in self.funnel(1.2, status="minor").summary
         assert "p = 0.012." in self.funnel(3, p=0.012).summary and "p < 0.0001." in self.funnel(3, p=1e-9).summary
         assert "Breusch" not in self.funnel(3).summary + self.funnel(3, role="feature", p=0.012).summary
 
@@ -384,7 +388,7 @@ class TestNothingFound:
     )
     def test_an_inconclusive_check_says_what_it_rules_out(self, kind, detail, high, ruled_out):
         summary = told(kind, detail, on="age", status="inconclusive", effect_high=high).summary
-        assert says(summary, "No clear ", f". {ruled_out} is ruled out, but a smaller one that still matters is not.")
+        assert says(summary, "No clear ", f". Only {ruled_out[0].lower()}{ruled_out[1:]} is ruled out.")
         assert told(kind, detail, on="age", status="pass", effect_high=high).summary.endswith("large enough to matter.")
 
     def test_a_bias_on_another_scale_is_not_given_in_the_targets_unit(self):
@@ -393,7 +397,7 @@ class TestNothingFound:
 
     def test_a_bound_on_another_scale_is_no_bound_on_the_total(self):
         check = told("bias", Bias(3, 0.09), status="inconclusive", effect_high=0.1, given=context("relative"))
-        assert "With small and large rows counted alike, a bias beyond ±9.0% is ruled out" in check.summary
+        assert "a bias beyond ±9.0%, with small and large rows counted alike, is ruled out" in check.summary
 
     @pytest.mark.parametrize(("kind", "high"), [("slope", None), ("slope", 1.0), ("funnel", 1000)])
     def test_a_bound_that_is_none_rules_nothing_out(self, kind, high):

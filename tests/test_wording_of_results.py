@@ -34,7 +34,7 @@ def test_the_verdict_counts_findings_and_leads_with_the_first():
     assert "from the columns examined would cut" in of(SLOPE, HEADROOM)
     assert of(replace(HEADROOM, gain=0.0)).endswith("by less than 0.5%.")
     second = Check("funnel", "size", "caution", "", title="The spread changes with size")
-    assert of(SLOPE, FUNNEL, second).endswith(". Use with care: the spread changes with age (heteroscedasticity).")
+    assert of(SLOPE, FUNNEL, second).endswith(". Use with care: the spread changes with age.")
 
 
 def test_a_clear_verdict_owns_up_to_its_inconclusive_checks():
@@ -67,9 +67,9 @@ def test_an_unproven_verdict_says_why(doubts, reason):
         (["clear", "problems", "unproven"], "", "b has problems; c is unproven, with no problem found; a is clear"),
         (["clear", "clear", "problems"], "", "c has problems; a and b are clear"),
         (["problems"] * 3, "", "all 3 models have problems"),
-        (["clear"] * 2, "ab", "both models are clear; the spread of the errors is uneven for each (het"),
-        (["clear"] * 2, "b", "both models are clear; the spread of the errors is uneven for b (het"),
-        (["clear"], "a", "a is clear; the spread of the errors is uneven for a (het"),
+        (["clear"] * 2, "ab", "both models are clear; the spread of the errors is uneven for each."),
+        (["clear"] * 2, "b", "both models are clear; the spread of the errors is uneven for b."),
+        (["clear"], "a", "a is clear; the spread of the errors is uneven for a."),
     ],
 )
 def test_the_verdict_on_several_models(outcomes, uneven, expected):
@@ -83,11 +83,10 @@ def test_the_verdict_on_several_models(outcomes, uneven, expected):
 
 def test_what_a_gate_says_of_its_checks():
     mixed = [quiet("bias", status) for status in ("pass", "minor", "inconclusive", "inconclusive", "skipped")]
-    counts = ": 2 inconclusive, 1 real but small, 1 could not run."
-    assert requirements.no_fault(mixed, ruled_out=True) == f"No problem in 4 checks{counts}"
-    assert requirements.no_fault(mixed, ruled_out=False).endswith(f"not ruled out{counts}")
+    said = "No problem in 4 checks. There is too little data for 2 of them to rule one out."
+    assert requirements.no_fault(mixed, ruled_out=False) == said
     assert requirements.no_fault(mixed[:1], ruled_out=True) == "No problem in 1 check."
-    assert requirements.no_fault(mixed[3:], ruled_out=False).endswith("not ruled out. Its own words.")
+    assert requirements.no_fault(mixed[3:], ruled_out=False) == "Its own words."
     assert requirements.faults([SLOPE] * 3) == " ".join(["Residuals rise with age."] * 3)
     assert requirements.faults([SLOPE] * 5) == f"{requirements.faults([SLOPE] * 3)} And 2 more."
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain, zip_longest
 from typing import Any
 
 from regreport.audit import lineage, responses
@@ -82,20 +83,21 @@ def _enter_checks(register: _Register, result: Result) -> None:
     """A problem always has an entry. A caution has one once the reviewer responds to it."""
     carried = {(e.model, e.kind, e.on): key for key, e in register.entries.items() if e.source == "check"}
     changes = {(f.model, f.kind, f.on): f.change for f in result.changes.findings} if result.changes else {}
-    for name, model in result.models.items():
-        for check in model.checks:
-            subject, answers = (name, check.kind, check.on), []
-            key = carried.pop(subject, None)
-            if check.is_finding or check.is_caution:
-                answers = responses.to_check(result, name, check)
-            if key is None and (answers or (check.is_finding and name != result.provenance.settings.baseline)):
-                key = register.add(source="check", title="", model=name, kind=check.kind, on=check.on)
-            if key is None:
-                continue
-            _follow(register, key, check, result)
-            if changes.get(subject) == "reversed":  # what was accepted or promised was for the opposite fault
-                register.entries[key] = replace(register.entries[key], status="open", recommendation=check.advice)
-            _answer(register, key, answers or responses.to_check(result, name, check))
+    # Every model's first check, then every model's second, as the first page has them.
+    names = dict.fromkeys([*result.under_review, *result.models])
+    by_model = [[(name, check) for check in result.models[name].checks] for name in names]
+    for name, check in filter(None, chain.from_iterable(zip_longest(*by_model))):
+        subject, stands_alone = (name, check.kind, check.on), check.is_finding or check.is_caution
+        key = carried.pop(subject, None)
+        answers = responses.to_check(result, name, check) if key or stands_alone else []
+        if key is None and (answers or (check.is_finding and name != result.provenance.settings.baseline)):
+            key = register.add(source="check", title="", model=name, kind=check.kind, on=check.on)
+        if key is None:
+            continue
+        _follow(register, key, check, result)
+        if changes.get(subject) == "reversed":  # what was accepted or advised was for the opposite fault
+            register.entries[key] = replace(register.entries[key], status="open", recommendation=check.advice)
+        _answer(register, key, answers)
     for (owner, _, _), key in carried.items():
         register.update(key, remark=UNDECIDED if owner in result.models else RETIRED)
 

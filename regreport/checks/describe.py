@@ -8,7 +8,7 @@ from regreport.schema.checks import Check
 from regreport.schema.findings import Finding
 from regreport.wording import words
 from regreport.wording.context import Context, Message, sentences
-from regreport.wording.gains import SMALLEST_GAIN
+from regreport.wording.gains import SMALLEST_GAIN, cut
 from regreport.wording.nothing_found import skipped
 
 SHARED = 0.75  # with less than this of its pattern left after stronger findings, a finding says so
@@ -38,7 +38,22 @@ def put_in_words(finding: Finding, definition: CheckDefinition, context: Context
     message = definition.describe(finding, finding.detail, context)
     remarks = _aside(finding, message, context), _weight(finding, message, context), _gain(finding, message, context)
     advice = message.advice if finding.status != "minor" and not finding.echo_of else None
-    return replace(check, title=message.title, summary=sentences(message.text, *remarks), advice=advice)
+    summary = sentences(message.text, *remarks)
+    return replace(
+        check,
+        title=message.title,
+        summary=summary,
+        advice=advice,
+        brief=sentences(message.brief or words.first_sentence(message.text), _cost(finding, message, context)),
+        beside_places=" ".join(summary.replace(message.on_places, "").split()) if message.on_places else None,
+    )
+
+
+def _cost(finding: Finding, message: Message, context: Context) -> str | None:
+    if finding.gain is None or not message.gain or not context.cites_gains:
+        return None
+    more = " more" if message.tells_overlap and finding.remaining < 1 else ""
+    return f"Mending this would cut RMSE by {cut(finding.gain)}{more}."
 
 
 def _aside(finding: Finding, message: Message, context: Context) -> str | None:
@@ -64,7 +79,7 @@ def _weight(finding: Finding, message: Message, context: Context) -> str | None:
         return finding.excuse
     if cause := finding.echo_of:
         where = f" on {context.subject(cause.on)}" if cause.on else ""
-        return f"This echoes the {cause.kind.replace('_', ' ')} finding{where}."
+        return f"This follows from the {cause.kind.replace('_', ' ')} finding{where}."
     if finding.status != "minor":
         shared = finding.remaining < SHARED and not message.tells_overlap
         return "Part of this pattern is shared with another finding." if shared else None

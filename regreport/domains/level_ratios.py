@@ -220,4 +220,4 @@ def _nothing_found(finding: Finding, detail: LevelRatios, context: Context) -> s
         return f"No {gap} that is large enough to matter."
     if finding.effect_high is None or finding.effect_high >= 1:
         return f"No clear {gap}, but some levels have too little data to rule out even a large one."
-    return f"No clear {gap}. One beyond {words.percent(finding.effect_high)} is ruled out, but not a smaller one."
+    return f"No clear {gap}. Only one beyond {words.percent(finding.effect_high)} is ruled out."

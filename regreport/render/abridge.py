@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import islice
 
 from regreport.render.levels import charted_segments, notable_levels, notable_wins, ranked_columns
-from regreport.render.outcome import by_urgency, models_by_interest
+from regreport.render.outcome import by_urgency
 from regreport.schema.results import Model, Requirement, Result
 from regreport.wording import words
 
@@ -24,7 +24,7 @@ def abridge(result: Result, most: int | None) -> Result:
         leaders = ranking.leaders
         comparisons = sorted(comparisons, key=lambda c: leaders.get(c.metric) not in (c.a, c.b))[: 10 * most]
         ranking = replace(ranking, disagreements=ranking.disagreements[:most], wins=wins)
-    detailed = [*models_by_interest(result), result.provenance.settings.baseline][: most // 3]
+    detailed = [*result.under_review, result.provenance.settings.baseline][: most // 3]
     backtest = result.backtest
     if backtest:
         standings = {

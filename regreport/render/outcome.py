@@ -67,12 +67,3 @@ def models_by_standing(requirements: list[Requirement]) -> dict[tuple[str, Signa
     for requirement in requirements:
         models.setdefault((requirement.rule, of_a_requirement(requirement)), []).append(requirement.model)
     return models
-
-
-def models_by_interest(result: Result) -> list[str]:
-    """The model to choose, then those that lead on a metric, then the others. The baseline is not under review."""
-    if result.ranking is None:
-        return list(result.models)
-    first = [result.ranking.choice, *result.ranking.leaders.values()]
-    names = dict.fromkeys([*filter(None, first), *result.models])
-    return [name for name in names if name != result.provenance.settings.baseline]

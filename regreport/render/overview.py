@@ -61,7 +61,7 @@ class ModelRow:
 
 def rows_of(report: str, result: Result, date: str) -> list[ModelRow]:
     """Entries are overdue by the overview's `date`. Those that are about no one model count for each under review."""
-    view, judged, rows = View(result), outcome.models_by_interest(result), []
+    view, judged, rows = View(result), result.under_review, []
     pending = [replace(entry, overdue=entry.is_overdue(date)) for entry in result.register if entry.status == "open"]
     loss = next(iter(headline.watched_metrics(result)), "")
     for name, model in result.models.items():

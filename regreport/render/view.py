@@ -13,12 +13,13 @@ from regreport.render.levels import notable_levels, ranked_columns
 from regreport.render.metric_names import name_at
 from regreport.schema import results
 from regreport.schema.changes import MetricChange
-from regreport.schema.checks import WITHHELD, Check, CheckRef, Metric
+from regreport.schema.checks import WITHHELD, Check, CheckRef, Metric, Place
 from regreport.schema.metrics import MetricDescription
 from regreport.schema.register import Entry
 from regreport.schema.results import Comparison, Level, Model, Range, Requirement, Result
 from regreport.settings.reviewer import Response
 from regreport.wording import metric_values, words
+from regreport.wording.conditions import values_of
 
 MANY_MODELS = 3  # from here on, each model gets a shorter chapter
 MOST_LEVELS = 30
@@ -195,6 +196,13 @@ class View:
     def entry(self, model: str, check: Check) -> Entry | None:
         """A check's entry in the register."""
         return self._entries.get((model, check.kind, check.on))
+
+    def where(self, model: str, place: Place) -> str:
+        sides = (
+            f"Prediction {values_of(side, self.unit)}" if side.column == model else f"{side.column} {values_of(side)}"
+            for side in place.where
+        )
+        return " and ".join(sides)
 
     def names_model(self, entry: Entry) -> bool:
         """Whether a reader could not otherwise tell which model an entry is about."""

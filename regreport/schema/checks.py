@@ -95,6 +95,7 @@ class Check:
     suspected: bool = False
     to_examine: list[str] = field(default_factory=list)  # of `unexamined`: the columns that foretell the errors
     brief: str | None = None  # a finding in a plain sentence or two, for the first page
+    beside_places: str | None = None  # the rest of the summary, if a table of `places` can stand for part of it
 
     @property
     def ref(self) -> CheckRef:

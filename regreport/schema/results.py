@@ -409,6 +409,14 @@ class Result:
     last_ids: dict[str, int] = field(default_factory=dict)
     track_record: list[Record] = field(default_factory=list)
 
+    @property
+    def under_review(self) -> list[str]:
+        """The model to choose, then those that lead on a metric, then the others. A baseline is not among them."""
+        if self.ranking is None:
+            return list(self.models)
+        names = dict.fromkeys([self.ranking.choice, *self.ranking.leaders.values(), *self.models])
+        return [name for name in names if name in self.models and name != self.provenance.settings.baseline]
+
     def describe(self, metric: str) -> MetricDescription:
         """A metric that the report does not describe is shown under its name, as a plain number."""
         return self.metrics.get(metric) or MetricDescription(metric, "number", "")

@@ -83,9 +83,7 @@ def reasons(
     if choice.model:
         parts.append(_margin(described, choice, choice.model, models))
         if findings := [check for check in models[choice.model].checks if check.is_finding]:
-            link = ": " if len(findings) == 1 else ", most importantly that "
-            problems = words.count(len(findings), "problem")
-            parts.append(f"But {choice.model} still has {problems}{link}{clause(findings[0])}.")
+            parts.append(f"But {choice.model} still has {words.count(len(findings), 'problem')}.")
     parts.append(_on_spreads(described, choice, comparisons))
     for name, fault in choice.barred.items():
         if led := [metric for metric, leader in leaders.items() if leader == name]:

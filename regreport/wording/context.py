@@ -26,6 +26,8 @@ class Message:
     note: str | None = None  # on the figures of its places, if no gross errors were left out of them
     counts_gross: bool = False  # its figures include the gross errors
     tells_overlap: bool = False  # it says itself what it shares with other findings
+    brief: str | None = None  # where and how much, for a reader who is no statistician; by default the first sentence
+    on_places: str | None = None  # the part of the text that a table of the places can replace
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,20 @@ def places_along(places: list[Place], context: Context) -> str:
         where = f"it is {context.values(place.where[0])}" if said else context.where(place)
         said.append(f"Where {where}, {misses(place, context, interval=place is worst)}.")
     return " ".join(said)
+
+
+def worst_in_brief(places: list[Place], context: Context, where: str | None = None) -> str | None:
+    """A plain sentence on the place that is clearly and furthest off, if any is."""
+    clear = [place for place in places if place.residual.value is not None and is_clear(place)]
+    if not clear:
+        return None
+    place = max(clear, key=lambda place: abs(place.residual.value or 0))
+    side, share = "low" if leans_under(place) else "high", abs(place.share or 0)
+    size = words.percent(share) if SMALLEST_PERCENT <= share < 1 else context.amount(abs(place.residual.value or 0))
+    text = f"predictions are {size} too {side} on average."
+    if leans_under(place) != (place.direction == "under"):
+        text = f"predictions are too {side} when small and large rows count alike."
+    return f"Where {where or context.where(place)}, {text}" if place.where else text[0].upper() + text[1:]
 
 
 def row_numbers(examples: list[int], rows: int) -> str:

@@ -36,11 +36,8 @@ def not_found(finding: Finding, context: Context, fault: str, ruled_out: str | N
         return f"No {fault} large enough to matter."
     if not ruled_out:
         return f"No clear {fault}, but there is too little data to rule out even a large one."
-    if context.rows < MIN_RULING_ROWS:
-        caveat = f"with under {MIN_RULING_ROWS} rows that bound is rough"
-    else:
-        caveat = "a smaller one that still matters is not"
-    return f"No clear {fault}. {ruled_out} is ruled out, but {caveat}."
+    rough = f" With under {MIN_RULING_ROWS} rows, that bound is rough." if context.rows < MIN_RULING_ROWS else ""
+    return f"No clear {fault}. Only {ruled_out[0].lower()}{ruled_out[1:]} is ruled out.{rough}"
 
 
 def pattern_ruled_out(share: float, context: Context) -> str | None:

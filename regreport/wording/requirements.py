@@ -128,7 +128,9 @@ def no_fault(checks: list[Check], *, ruled_out: bool) -> str:
     ran = [check for check in checks if check.status != "skipped"]
     if len(ran) == 1 and not ruled_out:
         return ran[0].summary
-    text = f"No problem in {words.count(len(ran), 'check')}."
+    text = f"No problem in {words.count(len(ran), 'check')}"
+    cautions = sum(check.is_caution for check in ran)
+    text += f", and {words.count(cautions, 'caution')}." if cautions else "."
     if unsure := sum(check.status == "inconclusive" for check in ran):
         text += f" There is too little data for {unsure:,} of them to rule one out."
     return sentences(text, *(f"{check.title}." for check in checks if check.kind == "unexamined" and check.is_caution))

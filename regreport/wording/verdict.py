@@ -43,7 +43,7 @@ def of_several(models: dict[str, Model], conclusion: str) -> str:
     uneven = [name for name, model in models.items() if any(c.kind == "funnel" and c.is_caution for c in model.checks)]
     if uneven:
         whose = "each" if len(uneven) == len(models) > 1 else words.listing(uneven, 3)
-        parts.append(f"the spread of the errors is uneven for {whose} (heteroscedasticity)")
+        parts.append(f"the spread of the errors is uneven for {whose}")
     return f"{conclusion} On the checks, {'; '.join(parts)}."
 
 
@@ -95,6 +95,4 @@ def _cautions(checks: list[Check]) -> str | None:
     for check in checks:
         if check.is_caution:
             clauses.setdefault(check.kind, clause(check))
-    if "funnel" in clauses:
-        clauses["funnel"] += " (heteroscedasticity)"
     return f"Use with care: {'; '.join(clauses.values())}." if clauses else None

@@ -27,12 +27,14 @@ def number(value: float, digits: int = 3, *, rounded: bool = False) -> str:
 
 
 def exact(value: float, *, may_be_year: bool = True) -> str:
-    """A cut-off or a limit with all its digits. A number that may be a year gets no comma.
+    """A cut-off or a limit with all its digits, unless they never end. A number that may be a year gets no comma.
 
-    >>> exact(1995.0), exact(400000.0), exact(0.25)
-    ('1995', '400,000', '0.25')
+    >>> exact(1995.0), exact(400000.0), exact(0.25), exact(1 / 3)
+    ('1995', '400,000', '0.25', '0.333333')
     """
-    return f"{value + 0.0:{',' if abs(value) >= 10_000 or not may_be_year else ''}.15g}"
+    whole_digits = len(f"{abs(value):.0f}")
+    digits = 15 if float(f"{value:.12g}") == float(f"{value:.15g}") else min(15, max(6, whole_digits + 3))
+    return f"{value + 0.0:{',' if abs(value) >= 10_000 or not may_be_year else ''}.{digits}g}"
 
 
 def moment(days: float) -> str:
@@ -128,6 +130,16 @@ def within_a_sentence(label: str) -> str:
     ('mean WAPE', 'RMSE')
     """
     return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
+def first_sentence(text: str) -> str:
+    """Without its intervals. A full stop within a quoted label ends nothing.
+
+    >>> first_sentence("In “St. Ann”, 80% are inside (95% interval 75% to 85%). See row 3.")
+    'In “St. Ann”, 80% are inside.'
+    """
+    found = re.match(r"(?:“[^“”]*”|[^“])*?\.(?= [A-Z0-9])", text)
+    return re.sub(r" \(95% interval[^()]*\)", "", found[0] if found else text)
 
 
 def shorten(text: str, most: int) -> str:

@@ -13,7 +13,17 @@ from regreport.checks.spread.wording import coverage, coverage_ruled_out
 from regreport.schema.checks import Metric, Place
 from regreport.schema.findings import Finding
 from regreport.wording import words
-from regreport.wording.context import Context, Message, leans_under, misses, places_along, sentences, verb
+from regreport.wording.context import (
+    Context,
+    Message,
+    is_clear,
+    leans_under,
+    misses,
+    places_along,
+    sentences,
+    verb,
+    worst_in_brief,
+)
 from regreport.wording.gains import cut, would_gain
 from regreport.wording.nothing_found import NotFound, not_found
 
@@ -30,7 +40,14 @@ def bias(finding: Finding, detail: Bias | Breach, context: Context) -> Message:
     whole = "overall" if detail.in_total else "when small and large rows count alike"
     text = f"Over all {context.noun}s, {misses(place, context)}."
     gain = f"{_correction(detail.correction, context)} would cut RMSE by {cut(finding.gain or 0)}"
-    return Message(f"The model {verb(place)} {whole}", text, advice, gain, _other_interval(place, context))
+    return Message(
+        f"The model {verb(place)} {whole}",
+        text,
+        advice,
+        gain,
+        _other_interval(place, context),
+        brief=worst_in_brief([place], context),
+    )
 
 
 def _correction(by: Correction | None, context: Context) -> str:
@@ -80,29 +97,26 @@ def _bias_ruled_out(bias: Bias, high: float, context: Context) -> str:
     if context.scale.kind == "absolute":
         return f"A bias beyond ±{context.amount(bias.farthest) if bias.share is None else words.percent(bias.share)}"
     # The metric's own interval is that of the total, which the largest rows decide, and it may reach further.
-    alike = "With small and large rows counted alike, a bias"
+    alike = "with small and large rows counted alike"
     if bias.share is None:
-        return f"{alike} that makes up over {words.percent(high)} of the squared error"
-    return f"{alike} beyond ±{words.percent(bias.share)}"
+        return f"A bias that makes up over {words.percent(high)} of the squared error, {alike},"
+    return f"A bias beyond ±{words.percent(bias.share)}, {alike},"
 
 
 def slope(finding: Finding, detail: Slope, context: Context) -> Message:
-    text = places_along(finding.places, context)
+    text = places = places_along(finding.places, context)
     gain = would_gain(f"A correction that is linear in {context.subject(finding.on)}", finding, context)
     if finding.role == "feature":
+        title = f"Predictions {'fall behind' if detail.rising else 'outrun'} the actuals as {finding.on} rises"
         advice = f"Add {finding.on} to the model or, if it is there, check the size of its effect."
-        return Message(f"Residuals {'rise' if detail.rising else 'fall'} with {finding.on}", text, advice, gain)
-    if (calibration := detail.calibration) is not None:
-        digits = 2 if abs(calibration - 1) >= NEAR_ONE else 4
-        move = f"the actual {'rises' if calibration >= 0 else 'falls'} by about {abs(calibration):,.{digits}f}"
-        text = f"For each rise of 1 in the prediction, {move}. {text}"
-    if detail.rising:
-        return Message(
-            "Predictions vary too little", text, "Recalibrate the predictions with a line, or regularise less.", gain
-        )
-    return Message(
-        "Predictions vary too much", text, "Recalibrate the predictions with a line, or regularise more.", gain
-    )
+    else:
+        title = f"Predictions vary too {'little' if detail.rising else 'much'}"
+        advice = f"Recalibrate the predictions with a line, or regularise {'less' if detail.rising else 'more'}."
+        if (calibration := detail.calibration) is not None:
+            digits = 2 if abs(calibration - 1) >= NEAR_ONE else 4
+            move = f"the actual {'rises' if calibration >= 0 else 'falls'} by about {abs(calibration):,.{digits}f}"
+            text = f"For each rise of 1 in the prediction, {move}. {places}"
+    return Message(title, text, advice, gain, brief=worst_in_brief(finding.places, context), on_places=places)
 
 
 def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
@@ -112,10 +126,20 @@ def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
         advice = f"Let the model bend in {finding.on}: a spline, a square or a log of it."
     elif context.positive and detail.shape == "u":
         advice = "Try a log target, curved terms or interactions in the main features, or recalibrate with a spline."
-    text = f"The residuals {shapes[detail.shape]}. {places_along(finding.places, context)}"
-    on = context.subject(finding.on)
+    on, places = context.subject(finding.on), places_along(finding.places, context)
+    title = f"Errors curve along {on}"
+    # Beside a bias or a slope, a curve may lie all on one side.
+    sides = ["low" if leans_under(place) else "high" for place in finding.places if is_clear(place)]
+    if sides == {"u": ["low", "high", "low"], "arch": ["high", "low", "high"]}.get(detail.shape):
+        ends = f"both ends of {on}" if finding.role == "feature" else "both ends"
+        title = f"Predictions are too {sides[0]} at {ends}, and too {sides[1]} in the middle"
     return Message(
-        f"Errors curve along {on}", text, advice, would_gain(f"A correction that curves along {on}", finding, context)
+        title,
+        f"The residuals {shapes[detail.shape]}. {places}",
+        advice,
+        would_gain(f"A correction that curves along {on}", finding, context),
+        brief=worst_in_brief(finding.places, context),
+        on_places=places,
     )
 
 
@@ -151,9 +175,10 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
         text = f"{opening} this: where{text.removeprefix('Where')}"
     if detail.reference:
         text += f" The levels are set against {context.values(detail.reference)}, where the model is more nearly right."
+    advice = f"Give the model {name}, or what sets these rows apart; or calibrate each level."
     if finding.role == "gaps":
-        return Message(title, text, f"Tell the model when {name} is missing, rather than filling it in silently.", gain)
-    return Message(title, text, f"Give the model {name}, or what sets these rows apart; or calibrate each level.", gain)
+        advice = f"Tell the model when {name} is missing, rather than filling it in silently."
+    return Message(title, text, advice, gain, brief=worst_in_brief([worst], context, where))
 
 
 def no_gap(finding: Finding, detail: LevelsOff | None, context: Context) -> str:
@@ -177,12 +202,14 @@ def pocket(finding: Finding, detail: Interaction, context: Context) -> Message:
     gain = would_gain("A correction of these rows", finding, context)
     if finding.remaining < 1:
         gain += " more, once the findings on single columns are corrected"
-    return Message(f"Errors depend on {first} and {second} together", text, advice, gain, tells_overlap=True)
+    title, brief = f"Errors depend on {first} and {second} together", worst_in_brief(finding.places, context)
+    return Message(title, text, advice, gain, tells_overlap=True, brief=brief)
 
 
 def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
     columns = words.listing([context.subject(name) for name in detail.columns])
     first = next((name for name in detail.columns if name != context.model), "the columns examined")
+    leading = words.listing([context.subject(name) for name in detail.columns[:2]]) or "together"
     text = (
         "Trees were fitted to the errors, using the columns examined. On rows that they had not seen, a correction "
         "from these columns would cut RMSE by "
@@ -196,6 +223,8 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
         "The model could do better with the columns examined",
         text,
         f"Refit with a more flexible model, starting from {first}.",
+        brief=f"They foretell part of its errors, above all {leading}. "
+        f"Using them better would cut RMSE by {cut(finding.gain or 0)} in all.",
         tells_overlap=True,
     )
 
@@ -207,6 +236,7 @@ def cluster(finding: Finding, detail: None, context: Context) -> Message:
         f"Two errors of the same {name} correlate at about {finding.effect or 0:.2f}, as they do where each has a "
         "lasting offset that the model misses.",
         f"If the model will meet the same {name} again, give it a random effect of {name}, or the earlier errors.",
+        brief=f"The model tends to miss each {name} the same way every time.",
     )
 
 

@@ -1,5 +1,7 @@
 """What the columns that nobody named would show. Only their names appear, never a value or a label."""
 
+from dataclasses import replace
+
 from regreport.checks.model.unexamined import Unexamined
 from regreport.checks.spread.wording import LARGEST_RATIO
 from regreport.schema.findings import Finding
@@ -15,7 +17,7 @@ def describe(finding: Finding, detail: Unexamined, context: Context) -> Message:
     parts = [_uneven(detail, context)] if detail.uneven else []
     if detail.columns or not parts:
         parts.append(_foretelling(finding, detail, context))
-    return Message(parts[0].title, sentences(*(p.text for p in parts)), sentences(*(p.advice for p in parts)))
+    return replace(parts[0], text=sentences(*(p.text for p in parts)), advice=sentences(*(p.advice for p in parts)))
 
 
 def nothing_found(finding: Finding, detail: Unexamined, context: Context) -> str:
@@ -44,7 +46,11 @@ def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Mess
         f"Examine {words.listing(detail.columns)} with --feature, --segment or --time, or all columns with "
         "--all-features. Give --ignore for a column that is not known when the prediction is made."
     )
-    return Message("Columns that were not examined foretell the errors", text, advice)
+    brief = (
+        f"Above all {words.listing(detail.columns, MOST_NAMED)}. If they are known in time, using them would cut RMSE "
+        f"by {cut(finding.gain or 0)}."
+    )
+    return Message("Columns that were not examined foretell the errors", text, advice, brief=brief)
 
 
 def _uneven(detail: Unexamined, context: Context) -> Message:

@@ -42,6 +42,7 @@ def overfit(finding: Finding, detail: Samples, context: Context) -> Message:
         f"{words.quoted(detail.names[1])}{times}. {ranking}Either the model fits its training rows closely or the "
         f"two samples differ. {harm}",
         advice,
+        brief=f"{loss.label} is {trained} on the rows that it was trained on, and {held_out} on new ones.",
     )
 
 

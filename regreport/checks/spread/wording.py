@@ -31,7 +31,7 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Message:
         f"{context.amount(detail.second)} {elsewhere}: the wider is {times} times the narrower."
     )
     if finding.status == "caution":
-        text += " This heteroscedasticity is no fault in the predictions, but one error margin does not fit them all."
+        text += " This is no fault in the predictions, but one error margin does not fit them all."
     if (
         detail.percent
         and detail.percent[1] < min(ratio**0.5, context.settings.thresholds.spread_ratio) * detail.percent[0]
@@ -42,13 +42,19 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Message:
     if finding.role == "prediction" and context.breusch_pagan and context.breusch_pagan.p_value is not None:
         p = words.p_value(context.breusch_pagan.p_value)
         text += f" The Breusch–Pagan test, which decides no status, gives p {p if p.startswith('<') else f'= {p}'}."
-    return Message(title, text, advice)
+    if second:
+        widest = first if detail.first > detail.second else second[0]
+        brief = f"Errors are widest where {context.where(widest)}: {times} times their narrowest."
+    else:
+        brief = f"{title}, by a factor of {times}."
+    return Message(title, text, advice, brief=brief)
 
 
 def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
     miss, carry, them = ("misses", "carries", "it") if detail.rows == 1 else ("miss", "carry", "them")
     how = "far more than the tail of the others explains" if detail.gross else "more than six times the typical error"
     text = f"{context.of_all(detail.rows).capitalize()} {miss} by {how}"
+    brief = f"{context.of_all(detail.rows).capitalize()} {miss} by far more than is usual."
     if context.scale.kind != "absolute" and not detail.gross:
         text += " for their series" if context.scale.kind == "series" else " for such a prediction"
     if detail.rmse and finding.effect:
@@ -56,11 +62,12 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
         text += f", and {carry} {words.percent(finding.effect)} of the squared error"
         if rmse != without:
             text += f". Without {them}, RMSE would be {without} instead of {rmse}"
+            brief += f" Without {them}, RMSE would be {without} instead of {rmse}."
     text, examples = f"{text}.", row_numbers(detail.examples, detail.rows)
     if not detail.gross:
         natural = f"No gap parts {them} from the other misses, so every check and metric includes {them}."
         advice = "Check the largest for bad records. If they are sound, quote ranges from quantiles, not from RMSE."
-        return Message("The errors have a long tail", sentences(text, natural, examples), advice)
+        return Message("The errors have a long tail", sentences(text, natural, examples), advice, brief=brief)
     code = None
     if detail.code is not None:
         code = f"The value {words.exact(detail.code)} looks like a code for a missing one."
@@ -68,6 +75,7 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
         "One miss is gross" if detail.rows == 1 else f"{detail.rows:,} misses are gross",
         sentences(text, code, examples, f"The metrics include {them}."),
         "Check these rows for typos, wrong units or cases that the model was not built for.",
+        brief=brief,
     )
 
 
@@ -94,7 +102,7 @@ def _coverage(finding: Finding, breach: Breach, context: Context) -> Message:
         place, subject = finding.places[0], context.subject(finding.on)
         elsewhere = "" if breach.elsewhere is None else f", and {words.percent(breach.elsewhere)} in the other rows"
         return Message(
-            f"Coverage fails where {context.where(place)}",
+            f"The stated {'interval' if breach.is_interval else name} is wrong where {context.where(place)}",
             f"Where {context.where(place)} ({context.counted(place.rows)}), {says}{elsewhere}.",
             f"Calibrate the quantiles or intervals separately by {subject}.",
         )

@@ -4,7 +4,7 @@ from regreport.checks.time.autocorrelation import Lag
 from regreport.checks.time.cycles import Cycle
 from regreport.schema.findings import Finding
 from regreport.wording import words
-from regreport.wording.context import Context, Message, places_along
+from regreport.wording.context import Context, Message, places_along, worst_in_brief
 from regreport.wording.gains import would_gain
 from regreport.wording.nothing_found import not_found
 
@@ -14,7 +14,8 @@ _PHASES = {"hour": "the hour of the day", "weekday": "the day of the week", "mon
 def drift(finding: Finding, detail: None, context: Context) -> Message:
     advice = "Find out what changed. Retrain on recent data, or give the model a trend or a season."
     gain = would_gain(f"A correction that follows {finding.on}, fitted in hindsight,", finding, context)
-    return Message(f"Errors drift over {finding.on}", places_along(finding.places, context), advice, gain)
+    text, brief = places_along(finding.places, context), worst_in_brief(finding.places, context)
+    return Message(f"Errors drift over {finding.on}", text, advice, gain, brief=brief, on_places=text)
 
 
 def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> Message:
@@ -38,6 +39,7 @@ def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> 
         f"The correlation between {between} is about {effect:.2f}: a miss tends to be followed by one in the {follows} "
         "direction.",
         advice,
+        brief=f"A miss tends to be followed by one in the {follows} direction (correlation {effect:.2f}).",
     )
 
 

@@ -9,6 +9,7 @@ from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.checks import Metric
 from regreport.schema.predictions import HORIZON
 from regreport.schema.results import Level
+from regreport.wording import naive
 
 MOST_MODELS = 4  # in a figure
 MOST_HORIZONS = 15  # in a table

@@ -14,7 +14,6 @@ from regreport.render.figures.lines import MOST_MODELS
 from regreport.render.figures.planned import Planned, Priority, Subject, looks_of
 from regreport.render.figures.ratios import start_of
 from regreport.render.levels import ranked_columns
-from regreport.render.outcome import models_by_interest
 from regreport.schema.predictions import Floats
 from regreport.schema.results import RatioBand, Result, Totals
 from regreport.wording import words
@@ -70,7 +69,7 @@ def plan_double_lift(result: Result) -> Iterator[Planned]:
 
 def plan_one_ways(result: Result) -> Iterator[Planned]:
     """One chart for all the models, or for the first few."""
-    names = [name for name in models_by_interest(result) if result.models[name].totals][:MOST_MODELS]
+    names = [name for name in result.under_review if result.models[name].totals][:MOST_MODELS]
     if not names:
         return
     lead = result.models[names[0]]

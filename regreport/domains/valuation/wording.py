@@ -52,7 +52,8 @@ def uniformity(finding: Finding, study: RatioStudy, context: Context) -> Message
     if not context.settings.trim:
         advice = f"Screen out sales that are not at arm's length, or give --trim: no ratio was trimmed. {advice}"
     text = f"Properties of the same price get different valuations: {within} are within 10% of their price."
-    return Message("Valuations are not uniform", f"{text} {figure}", advice)
+    brief = f"They scatter too widely: {within} are within 10% of their price."
+    return Message("Valuations are not uniform", f"{text} {figure}", advice, brief=brief)
 
 
 def regressivity(finding: Finding, study: RatioStudy, context: Context) -> Message:
@@ -62,12 +63,14 @@ def regressivity(finding: Finding, study: RatioStudy, context: Context) -> Messa
             "Trimming hides a tilt between cheap and dear properties",
             sentences("The trimmed PRB and PRD do not show it, but all the sales do.", _ends(study.tilt)),
             "Review the trimmed sales. If they are at arm's length, judge by the untrimmed figures.",
+            brief=_ends_in_brief(study.tilt),
         )
     if finding.status != "problem":
         return Message(
-            "The PRD is out of range, but neither PRB nor the value bands confirm a tilt",
+            "One measure (PRD) hints at a tilt between cheap and dear properties, but no other confirms it",
             sentences(figures, _ends(study.tilt), "Scatter alone, or a few dear sales, can move PRD."),
             "Look at the dearest sales, and at the extreme ratios, before calling the valuations unfair.",
+            brief=_ends_in_brief(study.tilt),
         )
     progressive = _is_above("prb", study, context)
     if study.by_bands and study.tilt:
@@ -85,6 +88,7 @@ def regressivity(finding: Finding, study: RatioStudy, context: Context) -> Messa
         sentences(_ends(study.tilt), figures, trend),
         "Find what the model misses at each end of the market, such as condition or location. One factor for all "
         "would change the level and leave the tilt.",
+        brief=_ends_in_brief(study.tilt),
     )
 
 
@@ -98,6 +102,13 @@ def _ends(tilt: Tilt | None) -> str | None:
         f"the dearest ({_band(tilt.dearest)}) at {dear:.2f} times: in proportion to price, the "
         f"{who} are assessed {words.percent(excess)} higher."
     )
+
+
+def _ends_in_brief(tilt: Tilt | None) -> str | None:
+    if tilt is None:
+        return None
+    cheap, dear = (words.percent(band.ratio.value or 1) for band in (tilt.cheapest, tilt.dearest))
+    return f"The cheapest are typically valued at {cheap} of their price, and the dearest at {dear}."
 
 
 def _band(band: RatioBand) -> str:

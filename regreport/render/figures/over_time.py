@@ -10,7 +10,6 @@ from regreport.render.figures import canvas, scales
 from regreport.render.figures.canvas import Axes
 from regreport.render.figures.lines import MOST_MODELS, Line, draw_lines, on_the_band
 from regreport.render.figures.planned import Planned, Priority, looks_of, metric_axis
-from regreport.render.outcome import models_by_interest
 from regreport.schema.checks import Metric
 from regreport.schema.predictions import MISSING_LABEL
 from regreport.schema.results import Result
@@ -19,7 +18,7 @@ Points = Mapping[float, dict[str, Metric]]  # a model's metrics, by their place 
 
 
 def plan(result: Result) -> Iterator[Planned]:
-    names = models_by_interest(result)[:MOST_MODELS]
+    names = result.under_review[:MOST_MODELS]
     records = [record for record in result.track_record if record.model in names and record.comparable]
     dates = {record.review: record.date for record in records}
     days = {

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
-from regreport.render import outcome
 from regreport.render.first_page.parts import Line
 from regreport.render.outcome import Signal
 from regreport.render.view import View
@@ -34,7 +33,7 @@ class Findings:
 
     @cached_property
     def _checks(self) -> dict[str, list[Check]]:
-        return {name: self.result.models[name].checks for name in outcome.models_by_interest(self.result)}
+        return {name: self.result.models[name].checks for name in self.result.under_review}
 
     @cached_property
     def _problems(self) -> list[Item]:

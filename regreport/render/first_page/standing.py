@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from regreport.domains import pages as domains
 from regreport.render import headline, outcome
-from regreport.render.first_page.parts import Cell, Line, Row, Scores
+from regreport.render.first_page.parts import Cell, Line, Row, Scores, count_words
 from regreport.render.metric_names import is_cautioned
 from regreport.render.view import View
 from regreport.schema.results import Result
@@ -17,7 +17,7 @@ MOST_NAMED = 3
 
 
 def standing(result: Result) -> Iterator[Line | Scores]:
-    names = outcome.models_by_interest(result)
+    names = result.under_review
     # Each of several models has its own colour in the table, and none stands in another's.
     signal = outcome.of_a_model(result, names[0]) if len(names) == 1 else None
     yield Line(_conclusion(result, names), signal=signal, style="verdict")
@@ -74,18 +74,19 @@ def _requirements(result: Result) -> Line:
     ranked = outcome.by_urgency(result.requirements)
     tone = outcome.of_a_requirement(ranked[0]).tone
     worst = [rule for rule in ranked if outcome.of_a_requirement(rule).tone == tone]
-    if tone == "good":
-        text = f"All {len(ranked):,} requirements." if len(ranked) > 1 else f"The requirement {ranked[0].rule}."
-        return Line(text, signal=outcome.Signal("good", "met"))
     models: dict[str, list[str]] = {}
     for rule in worst:
         models.setdefault(words.shorten(rule.rule, 60), []).append(rule.model)
     named = [
         f"{rule} ({words.listing(of, 2)})" if len(of) < len(result.models) else rule for rule, of in models.items()
     ]
-    labels = {outcome.of_a_requirement(rule).label for rule in worst}
-    label = "not met" if tone == "bad" else labels.pop() if len(labels) == 1 else "met, in doubt"
-    text = f"{len(worst):,} of {words.count(len(ranked), 'requirement')}: {words.listing(named, MOST_NAMED)}."
+    standing = {"bad": "not met", "good": "met"}.get(tone, "met, with a warning")
+    if tone == "unsure" and any(rule.status != "warning" for rule in worst):
+        standing = "met, but in doubt"
+    label = f"{len(worst):,} of {words.count(len(ranked), 'requirement')} {standing}"
+    text = f"{words.listing(named, MOST_NAMED)}."
+    if tone != "good" and len(worst) == 1 and count_words(worst[0].detail) <= 10:
+        text += f" {worst[0].detail}"
     return Line(text, signal=outcome.Signal(tone, label))
 
 
