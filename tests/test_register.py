@@ -11,8 +11,11 @@ from helpers import ROOT, visible_text
 
 import regreport
 from regreport.audit import track_record
-from regreport.schema.checks import Metric
+from regreport.audit.register import with_register
+from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.register import Record
+from regreport.settings.declared import Settings
+from regreport.settings.reviewer import Response
 
 OWN = {"title": "No owner is named", "severity": 2, "due": "2024-06-30"}
 OPINION = {"decision": "Approved", "conditions": ["Report monthly."]}
@@ -44,6 +47,20 @@ def test_entries_carry_over_and_are_overdue_after_their_day(first):
     assert second.register.overdue.tolist() == [False, True, False] and set(second.register.raised) == {"2024-01-31"}
     assert second.register.response[0] == "To be refitted." and second.register.severity[1] == "2"
     assert "overdue : F2." in visible_text(second.to_html()).partition("Contents")[0]
+
+
+def test_a_response_to_one_entry_does_not_move_the_date_of_another(first):
+    model = first.result.models["predicted"]
+    follower = Check("segment", "town", "problem", "", title="Off by town", echo_of=CheckRef("bias", None))
+    late = replace(first.result.register[0], id="F7", kind="segment", on="town")
+    before = replace(first.result, register=[first.result.register[0], late])
+    answer = Response(kind="segment", text="Later.", due="2030-01-01")
+    provenance = replace(first.result.provenance, settings=Settings(responses=[answer]))
+    now = replace(
+        first.result, models={"predicted": replace(model, checks=[*model.checks, follower])}, provenance=provenance
+    )
+    assert [entry.due for entry in with_register(now, before).register] == ["2025-01-31", "2030-01-01"]
+    assert [entry.due for entry in with_register(now, None).register] == ["2030-01-01"]
 
 
 def test_the_same_file_a_year_later_raises_nothing_twice(first):

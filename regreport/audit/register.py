@@ -7,7 +7,7 @@ from typing import Any
 
 from regreport.audit import lineage, responses
 from regreport.errors import InputError
-from regreport.schema.checks import Check, CheckRef
+from regreport.schema.checks import Check
 from regreport.schema.register import Entry
 from regreport.schema.results import Result
 from regreport.settings.reviewer import OwnFinding, Response
@@ -24,6 +24,7 @@ class _Register:
     last_ids: dict[str, int] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
     found: set[str] = field(default_factory=set)  # the ids of those that a check finds now
+    old_advice: set[str | None] = field(default_factory=set)  # of the last review's checks, as against its reviewer
 
     def add(self, **fields: Any) -> str:
         letter = "C" if fields["source"] == "condition" else "F"
@@ -64,6 +65,7 @@ def _carry_over(register: _Register, before: Result, now: Result) -> None:
     """The earlier report is untrusted, so its ids are checked, and its counters are not taken on faith."""
     former = lineage.former_names(before, now)
     hides_rows = now.provenance.settings.aggregate_only and not before.provenance.settings.aggregate_only
+    register.old_advice = {check.advice for model in before.models.values() for check in model.checks}
     register.last_ids = {letter: min(max(before.last_ids.get(letter, 0), 0), 10**8) for letter in "FC"}
     for entry in before.register:
         if not (parts := _ID.fullmatch(entry.id)) or entry.id in register.entries:
@@ -83,13 +85,14 @@ def _enter_checks(register: _Register, result: Result) -> None:
     """A problem always has an entry. A caution has one once the reviewer responds to it."""
     carried = {(e.model, e.kind, e.on): key for key, e in register.entries.items() if e.source == "check"}
     changes = {(f.model, f.kind, f.on): f.change for f in result.changes.findings} if result.changes else {}
+    entered = set(carried)
     # Every model's first check, then every model's second, as the first page has them.
     names = dict.fromkeys([*result.under_review, *result.models])
     by_model = [[(name, check) for check in result.models[name].checks] for name in names]
     for name, check in filter(None, chain.from_iterable(zip_longest(*by_model))):
         subject, stands_alone = (name, check.kind, check.on), check.is_finding or check.is_caution
         key = carried.pop(subject, None)
-        answers = responses.to_check(result, name, check) if key or stands_alone else []
+        answers = responses.to_check(result, name, check, entered) if key or stands_alone else []
         if key is None and (answers or (check.is_finding and name != result.provenance.settings.baseline)):
             key = register.add(source="check", title="", model=name, kind=check.kind, on=check.on)
         if key is None:
@@ -106,7 +109,9 @@ def _follow(register: _Register, key: str, check: Check, result: Result) -> None
     entry = register.entries[key]
     if check.status in ("problem", "caution"):
         register.found.add(key)
-        title, advice = check.title or str(CheckRef(check.kind, check.on)), entry.recommendation or check.advice
+        is_own = entry.recommendation is not None and entry.recommendation not in register.old_advice
+        title = check.title or str(check.ref)
+        advice = entry.recommendation if is_own else check.advice or entry.recommendation
         register.entries[key] = replace(entry, title=title, recommendation=advice, remark=None)
     elif check.ruled_out and not (result.changes and check.kind in result.changes.loosened):
         register.update(key, status="closed", remark=RULED_OUT)

@@ -1,14 +1,17 @@
 """The reviewer's responses, each matched with what it answers."""
 
+from collections.abc import Collection
+
 from regreport.schema.checks import Check
 from regreport.schema.results import Requirement, Result
 from regreport.settings.reviewer import Response
 
 
-def to_check(result: Result, model: str, check: Check) -> list[Response]:
-    """Those that name this check or one of its echoes."""
+def to_check(result: Result, model: str, check: Check, entered: Collection[tuple[str | None, ...]]) -> list[Response]:
+    """Those that name this check, or one that follows from it and is not `entered` in the register by itself."""
     given = [r for r in result.provenance.settings.responses if r.kind and r.model in (None, model)]
-    named = [c for c in result.models[model].checks if check.ref in (c.ref, c.echo_of)] if given else []
+    following = (c for c in result.models[model].checks if c.echo_of == check.ref)
+    named = [check, *(c for c in following if (model, c.kind, c.on) not in entered)] if given else []
     return [r for r in given if any(r.kind == c.kind and r.on in (None, c.on) for c in named)]
 
 

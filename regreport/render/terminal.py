@@ -47,7 +47,12 @@ def _rows(scores: Scores) -> Iterator[Line]:
 def _printed(line: Line, width: int | None, colour: bool) -> str:
     label = line.signal.label.upper() if line.signal else ""
     lead = f"{line.lead}." if line.style == "decision" and line.text and line.lead[-1:].isalnum() else line.lead
-    pieces = [label and f"{label}:", lead, line.text, line.small and f"({line.small})"]
+    pieces = [
+        f"{label}:" if label and (lead or line.text) else label,
+        lead,
+        line.text,
+        line.small and f"({line.small})",
+    ]
     text = "  " + words.printable(" ".join(filter(None, pieces)))
     if width:
         text = textwrap.fill(text, width, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)

@@ -1,11 +1,13 @@
 """The evidence for a requirement."""
 
+from dataclasses import replace
+
 from regreport.metrics.definition import MetricDefinition
 from regreport.schema.changes import MetricChange
 from regreport.schema.checks import ROUNDED, Check, Metric
 from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import Comparison, Level
-from regreport.wording import words
+from regreport.wording import changes, words
 from regreport.wording.context import sentences
 from regreport.wording.metric_values import in_a_sentence, show
 
@@ -105,13 +107,14 @@ def not_comparable(definition: MetricDescription) -> str:
 def since_last(
     definition: MetricDescription, change: MetricChange, gap: Metric, margin: float, unit: str | None, *, met: bool
 ) -> str:
-    now, before, low, high = (show(definition, value, unit) for value in (change.now, change.before, gap.low, gap.high))
+    now, before = (show(definition, value, unit) for value in (change.now, change.before))
+    _, interval = changes.difference(replace(change, low=gap.low, high=gap.high), definition, unit)
     claim = f"at most {words.level(margin)} worse" if margin else "better"
     beyond = " beyond that margin" if margin else ""
     return (
         f"{definition.label} is {now}, against {before} in the last review. It is {'' if met else 'not '}shown to be "
         f"{claim}: the change{beyond} has a 95% interval "
-        f"of {low} to {high}."
+        f"of {interval}."
     )
 
 

@@ -35,7 +35,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
             "field",
             lambda axes, dots: _sales(axes, dots, middle, subject.unit),
             title="Ratios of single sales",
-            reading="The line is the median; COD is the mean distance from it. Triangles lie off the scale.",
+            reading="The line is the median; COD is the mean distance from it.",
             shows=subject.checks("uniformity", "leakage"),
             priority=Priority.MAIN,
         )

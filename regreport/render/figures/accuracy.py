@@ -23,7 +23,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
             "accuracy",
             lambda axes, dots: _rows(axes, dots, unit),
             title="Actual against predicted",
-            reading="Each dot is a row; above the line, the model under-predicts. Triangles lie off the scale.",
+            reading="Each dot is a row; above the line, the model under-predicts.",
             shows=subject.checks("baseline", "units", "leakage", "range"),
             finding=model.verdict,
         )

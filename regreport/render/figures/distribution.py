@@ -34,7 +34,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
         "misses",
         lambda axes, _: _quantiles(axes, shape, label),
         title="Q–Q plot",
-        reading="Normal errors follow the line; ends that bend away are long tails. Triangles lie off the scale.",
+        reading="Normal errors follow the line; ends that bend away are long tails.",
         shows=subject.checks("outliers"),
     )
 

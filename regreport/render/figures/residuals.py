@@ -44,7 +44,7 @@ def _mean_figure(subject: Subject, profile: Profile, key: str) -> Planned:
     if subject.model.point == "mean":
         reading.append("A sound model’s stays near 0.")
     if with_dots:
-        reading.append("Dots are rows; triangles lie off the scale.")
+        reading.append("Dots are rows.")
     label = subject.residual_axis(scaled=profile.scaled)
     return subject.figure(
         f"residuals-{key}",
@@ -60,7 +60,7 @@ def _mean_figure(subject: Subject, profile: Profile, key: str) -> Planned:
 def _funnel_figure(subject: Subject, profile: Profile, fan: Fan, key: str) -> Planned:
     reading = (
         f"Bands hold the middle 50% and {words.level(1 - 2 * fan.tail)} of the residuals, and run parallel if the "
-        "spread is even. Triangles lie off the scale."
+        "spread is even."
     )
     return subject.figure(
         f"funnel-{key}",

@@ -101,7 +101,8 @@ class Findings:
     def _funnel_line(self, item: Item) -> Line:
         assert item.check
         name = item.models[0]
-        test = self.result.models[name].tests.get("breusch_pagan") if item.check.on == name else None
+        tested = dict.fromkeys(self.result.provenance.settings.features, "breusch_pagan_features")
+        test = self.result.models[name].tests.get((tested | {name: "breusch_pagan"}).get(str(item.check.on), ""))
         p = words.p_value(test.p_value) if test and test.p_value is not None else ""
         small = p and f"Breusch–Pagan p {p if p.startswith('<') else f'= {p}'}"
         text = self._whose(item) + (item.check.brief or f"{item.check.title}.")

@@ -84,8 +84,10 @@ def _requirements(result: Result) -> Line:
     if tone == "unsure" and any(rule.status != "warning" for rule in worst):
         standing = "met, but in doubt"
     label = f"{len(worst):,} of {words.count(len(ranked), 'requirement')} {standing}"
+    if tone == "good":
+        return Line(signal=outcome.Signal(tone, label))
     text = f"{words.listing(named, MOST_NAMED)}."
-    if tone != "good" and len(worst) == 1 and count_words(worst[0].detail) <= 10:
+    if len(worst) == 1 and count_words(worst[0].detail) <= 10:
         text += f" {worst[0].detail}"
     return Line(text, signal=outcome.Signal(tone, label))
 
