@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from regreport.audit.lineage import Earlier
 from regreport.audit.stored import held_in_memory, open_earlier
 from regreport.errors import InputError
 from regreport.render import outputs
 from regreport.render.overview import ModelRow, open_entries, rows_of
+from regreport.render.view import View
 from regreport.report import AnyPath, Report
+from regreport.schema.results import to_json
 from regreport.settings.review import default_date
 from regreport.settings.values import check_date
 
@@ -63,21 +66,48 @@ def overview(reports: Iterable[AnyPath | Report], *, date: str | None = None) ->
     if not given or not all(isinstance(report, str | os.PathLike | Report) for report in given):
         raise InputError("overview takes a list of reports, each a Report or the path of a stored one.")
     paths = [Path(report).absolute() for report in given if not isinstance(report, Report)]
-    rows, followed, faults = dict[str, list[ModelRow]](), set[str](), []
+    opened, faults = dict[bytes, _Opened](), []
     for position, report in enumerate(given, 1):
         name = f"report {position}" if isinstance(report, Report) else _name_among(Path(report).absolute(), paths)
         try:
             stored = held_in_memory(report.result) if isinstance(report, Report) else open_earlier(Path(report))
-            rows.setdefault(stored.sha256, rows_of(name, stored.result, date))
         except InputError as error:
             faults.append(f"{name}: {error}")
             continue
-        if stored.result.changes:
-            followed.add(stored.result.changes.previous.sha256)
+        # One review counts once, even if it is given as both HTML and JSON.
+        result = stored.result
+        opened.setdefault(to_json([result.provenance, result.track_record]), _Opened.of(name, stored, date))
     if faults:
         raise InputError(f"Cannot read {len(faults):,} of the reports. {' '.join(faults[:10])}")
-    every = [replace(row, superseded=sha256 in followed) for sha256, own in rows.items() for row in own]
-    return Overview(every, date, paths)
+    rows = []
+    for own in opened.values():
+        superseded = any(other.carries_on(own) for other in opened.values())
+        rows += [replace(row, superseded=superseded) for row in own.rows]
+    return Overview(rows, date, paths)
+
+
+@dataclass(frozen=True)
+class _Opened:
+    """All that is kept of a report. `reviews` has what tells each review on its track record apart, oldest first."""
+
+    rows: list[ModelRow]
+    sha256: str
+    previous_sha256: str | None
+    reviews: list[tuple[object, ...]]
+
+    @classmethod
+    def of(cls, name: str, stored: Earlier, date: str) -> "_Opened":
+        result, reviews = stored.result, dict[int, tuple[object, ...]]()
+        for record in result.track_record:
+            values = [metric.value for metric in record.metrics.values()][:2]
+            reviews.setdefault(record.review, (View(result).title, record.date, record.rows, *values))
+        previous = result.changes.previous.sha256 if result.changes else None
+        return cls(rows_of(name, result, date), stored.sha256, previous, list(reviews.values()))
+
+    def carries_on(self, other: "_Opened") -> bool:
+        if self.previous_sha256 == other.sha256:
+            return True
+        return any(self.reviews[:-1].count(last) >= other.reviews.count(last) for last in other.reviews[-1:])
 
 
 def _name_among(path: Path, paths: list[Path]) -> str:

@@ -51,6 +51,15 @@ def test_reports_of_every_release_and_one_that_a_later_one_carries_on(cli, tmp_p
     assert not any(c.data_type == "f" for s in openpyxl.load_workbook(tmp_path / "all.xlsx") for r in s.rows for c in r)
 
 
+def test_a_review_counts_once_however_it_is_filed(tmp_path):
+    report = None
+    for year in (2021, 2022, 2023):
+        report = regreport.evaluate(rows(4, year - 1900), previous=report, date=f"{year}-01-31")
+        report.save(tmp_path / f"{year}.json")
+    table = regreport.overview([tmp_path / "2021.json", tmp_path / "2023.json", report]).table
+    assert table[["report", "superseded"]].to_numpy().tolist() == [["2023.json", False], ["2021.json", True]]
+
+
 def test_a_report_that_cannot_be_read_is_named_and_nothing_is_written(cli, tmp_path):
     for folder in ("a", "b"):
         (tmp_path / folder).mkdir()

@@ -191,19 +191,11 @@ def _describe(finding: Finding, detail: LevelRatios, context: Context) -> Messag
         text += f" Other levels that stand out: {words.listing(listed)}."
     else:
         text = f"The levels differ by more than chance, though no single one stands out. {text}"
+    advice = f"Give the model {name}, or what sets these rows apart; or give each level a factor."
     if finding.role == "gaps":
-        return Message(
-            title,
-            text,
-            f"Tell the model when {name} is missing, rather than filling it in silently.",
-            counts_gross=True,
-        )
-    return Message(
-        title,
-        text,
-        f"Give the model {name}, or what sets these rows apart; or give each level a factor.",
-        counts_gross=True,
-    )
+        advice = f"Tell the model when {name} is missing, rather than filling it in silently."
+    there = "There" if title.endswith(where) else f"Where {where},"
+    return Message(title, text, advice, counts_gross=True, brief=f"{there} it is {off} than {rest}.")
 
 
 def _where(finding: Finding, level: LevelRatio, context: Context) -> str:

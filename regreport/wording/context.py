@@ -139,7 +139,7 @@ def places_along(places: list[Place], context: Context) -> str:
     return " ".join(said)
 
 
-def worst_in_brief(places: list[Place], context: Context, where: str | None = None) -> str | None:
+def worst_in_brief(places: list[Place], context: Context, opening: str | None = None) -> str | None:
     """A plain sentence on the place that is clearly and furthest off, if any is."""
     clear = [place for place in places if place.residual.value is not None and is_clear(place)]
     if not clear:
@@ -150,7 +150,8 @@ def worst_in_brief(places: list[Place], context: Context, where: str | None = No
     text = f"predictions are {size} too {side} on average."
     if leans_under(place) != (place.direction == "under"):
         text = f"predictions are too {side} when small and large rows count alike."
-    return f"Where {where or context.where(place)}, {text}" if place.where else text[0].upper() + text[1:]
+    opening = opening or f"Where {context.where(place)}"
+    return f"{opening}, {text}" if place.where else text[0].upper() + text[1:]
 
 
 def row_numbers(examples: list[int], rows: int) -> str:

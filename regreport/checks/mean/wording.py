@@ -178,7 +178,13 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
     advice = f"Give the model {name}, or what sets these rows apart; or calibrate each level."
     if finding.role == "gaps":
         advice = f"Tell the model when {name} is missing, rather than filling it in silently."
-    return Message(title, text, advice, gain, brief=worst_in_brief([worst], context, where))
+    return Message(
+        title,
+        text,
+        advice,
+        gain,
+        brief=worst_in_brief([worst], context, "There" if title.endswith(where) else f"Where {where}"),
+    )
 
 
 def no_gap(finding: Finding, detail: LevelsOff | None, context: Context) -> str:

@@ -146,7 +146,10 @@ class Findings:
         if late := [entry.id for entry in pending if entry.overdue and entry not in listed]:
             yield Line(f"{words.listing(late, MOST_IDS)}.", signal=Signal("bad", "overdue"))
         if waiting := [entry.id for entry in pending if entry.source != "condition" and not entry.response]:
-            yield Line(f"No response yet to {words.listing(waiting, MOST_IDS, 'or')}.")
+            named = (
+                words.listing(waiting, conjunction="or") if len(waiting) <= MOST_IDS else f"{len(waiting):,} findings"
+            )
+            yield Line(f"No response yet to {named}.")
         yield from self._without_findings(anything_pending=bool(pending))
 
     def _without_findings(self, *, anything_pending: bool) -> Iterator[Line]:
