@@ -71,12 +71,13 @@ def overview(reports: Iterable[AnyPath | Report], *, date: str | None = None) ->
         name = f"report {position}" if isinstance(report, Report) else _name_among(Path(report).absolute(), paths)
         try:
             stored = held_in_memory(report.result) if isinstance(report, Report) else open_earlier(Path(report))
+            # One review counts once, even if it is given as both HTML and JSON.
+            identity = to_json([stored.result.provenance, stored.result.track_record])
+            opened.setdefault(identity, _Opened.of(name, stored, date))
         except InputError as error:
             faults.append(f"{name}: {error}")
-            continue
-        # One review counts once, even if it is given as both HTML and JSON.
-        result = stored.result
-        opened.setdefault(to_json([result.provenance, result.track_record]), _Opened.of(name, stored, date))
+        except (LookupError, ValueError, ArithmeticError):  # it lacks what a real result always has
+            faults.append(f"{name}: Its result is not one that regreport writes.")
     if faults:
         raise InputError(f"Cannot read {len(faults):,} of the reports. {' '.join(faults[:10])}")
     rows = []

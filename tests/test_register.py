@@ -46,7 +46,7 @@ def test_entries_carry_over_and_are_overdue_after_their_day(first):
     second = regreport.evaluate(rows(4, 1), date="2025-01-31", previous=first)
     assert second.register.overdue.tolist() == [False, True, False] and set(second.register.raised) == {"2024-01-31"}
     assert second.register.response[0] == "To be refitted." and second.register.severity[1] == "2"
-    assert "overdue : F2." in visible_text(second.to_html()).partition("Contents")[0]
+    assert "overdue F2. (by 2024-06-30)" in visible_text(second.to_html()).partition("Contents")[0]
 
 
 def test_a_response_to_one_entry_does_not_move_the_date_of_another(first):

@@ -393,7 +393,7 @@ class TestNothingFound:
 
     def test_a_bias_on_another_scale_is_not_given_in_the_targets_unit(self):
         check = told("bias", Bias(3, None), status="inconclusive", effect_high=0.1, given=context("series"))
-        assert "over 10% of the squared error is ruled out" in check.summary
+        assert "over 10% of the squared error, with small" in check.summary
 
     def test_a_bound_on_another_scale_is_no_bound_on_the_total(self):
         check = told("bias", Bias(3, 0.09), status="inconclusive", effect_high=0.1, given=context("relative"))

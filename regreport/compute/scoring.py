@@ -93,7 +93,13 @@ def segment_levels(rows: ModelRows, column: str, metrics: list[MetricDefinition]
 
 def by_period(rows: ModelRows, periods: Labels, metrics: list[MetricDefinition]) -> list[Level]:
     """Under --aggregate-only, only losses: a mean error, less that of a band of time, could be one row's own."""
-    return levels(rows, periods, [m for m in metrics if m.better == "lower" or not rows.settings.aggregate_only])
+    found = levels(rows, periods, [m for m in metrics if m.better == "lower" or not rows.settings.aggregate_only])
+    if rows.data.whole is None:
+        return found
+    return [
+        replace(level, metrics={name: replace(m, note=sentences(SAMPLED, m.note)) for name, m in level.metrics.items()})
+        for level in found
+    ]
 
 
 def samples(split: Split, model: str, held_out: dict[str, Metric], criteria: Criteria) -> list[Level]:

@@ -171,7 +171,8 @@ def _describe(finding: Finding, detail: LevelRatios, context: Context) -> Messag
     worst, *others = detail.worst
     name, measure, where = finding.on, detail.by.noun, _where(finding, worst, context)
     gap = (worst.ratio.value or 0) / detail.typical - 1
-    off = f"{detail.by.verb} {words.percent(abs(gap))} {'higher' if gap > 0 else 'lower'}".lstrip()
+    size = f"{words.percent(abs(gap))} {'higher' if gap > 0 else 'lower'}"
+    off = f"{detail.by.verb} {size}".lstrip()
     metric = context.descriptions[detail.by.metric]
     typical = show(metric, detail.typical)
     rest = "in the other rows" if detail.levels == 2 else "is typical"
@@ -195,7 +196,7 @@ def _describe(finding: Finding, detail: LevelRatios, context: Context) -> Messag
     if finding.role == "gaps":
         advice = f"Tell the model when {name} is missing, rather than filling it in silently."
     there = "There" if title.endswith(where) else f"Where {where},"
-    return Message(title, text, advice, counts_gross=True, brief=f"{there} it is {off} than {rest}.")
+    return Message(title, text, advice, counts_gross=True, brief=f"{there} it is {size} than {rest}.")
 
 
 def _where(finding: Finding, level: LevelRatio, context: Context) -> str:

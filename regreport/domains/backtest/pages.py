@@ -9,7 +9,7 @@ from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.checks import Metric
 from regreport.schema.predictions import HORIZON
 from regreport.schema.results import Level
-from regreport.wording import naive
+from regreport.wording import naive, words
 
 MOST_MODELS = 4  # in a figure
 MOST_HORIZONS = 15  # in a table
@@ -55,12 +55,13 @@ class BacktestPages(DomainPages):
         return naive.naive_name(self.result.provenance.settings), self.summary.naive
 
     def caveats(self) -> list[str]:
-        counts = {name: standing.far_off for name, standing in self.standings.items() if standing.far_off}
-        whose = f" by {next(iter(counts), '')}" if len(self.result.models) > 1 else ""
-        return [
-            f"{count:,} series {'is' if count == 1 else 'are'} forecast far worse than the others{whose}."
-            for count in list(counts.values())[:1]
-        ]
+        for name, standing in self.standings.items():
+            if count := standing.far_off:
+                whose = f" by {name}" if len(self.result.models) > 1 else ""
+                verb, link = ("is", ":") if count == 1 else ("are", ", above all")
+                worst = f"{link} {words.quoted(standing.worst[0].label)}" if standing.worst else ""
+                return [f"{count:,} series {verb} forecast far worse than the others{whose}{worst}."]
+        return []
 
     def facts(self) -> dict[str, str]:
         return wording.facts(self.result)

@@ -79,7 +79,7 @@ class Findings:
         if self._funnel:
             yield self._funnel_line(self._funnel)
         if counts := self._left_out():
-            yield Line(f"The report has {counts}.", style="aside")
+            yield Line(f"The report has {'at least ' if self.result.abridged_to else ''}{counts}.", style="aside")
 
     def _told(self, item: Item) -> Line:
         check, entry = item.check, item.entry
