@@ -31,7 +31,10 @@ def test_a_back_transformation_that_falls_short_gets_its_smearing_factor(rng, tm
     model, factor = report.to_dict()["models"]["predicted"], np.exp(table.actual - table.predicted).mean()
     assert findings(model) == [("bias", None)]
     assert f"smearing factor is {factor:.2f}" in check(model, "bias")["summary"]
-    assert f"On the logarithms, RMSE is {model['on_logs']['rmse']['value']:#.3g}" in visible_text(report.to_html())
+    assert (
+        f"{model['on_logs']['rmse']['value']:#.3g}"
+        in visible_text(report.to_html()).partition("Logarithms, base")[2][:60]
+    )
     assert not findings(model_of(table.assign(predicted=table.predicted + np.log(factor)), log_target="e"))
     report.save(tmp_path / "r.html")
     assert regreport.verify(tmp_path / "r.html", data=table).ok

@@ -288,11 +288,14 @@ def test_a_control_limit_pays_for_every_look_and_is_never_inside_the_customary_o
     assert model["control_charts"]["town"]["limit"] == approx(stats.norm.isf(tail / 2))
 
 
-@pytest.mark.parametrize(("sign", "moves"), [(1, "rise"), (-1, "fall")])
+@pytest.mark.parametrize(("sign", "moves"), [(1, "fall behind"), (-1, "outrun")])
 def test_a_slope_along_a_feature_of_two_values_has_its_direction(rng, sign, moves):
     table = noisy(rng, 90).assign(a=np.arange(90) % 2, actual=lambda t: t.actual + sign * 40 * (t.a - 0.5))
     slope = check(model_of(table, features="a"), "slope", "a")
-    assert slope["title"] == f"Residuals {moves} with a" and 0.98 < slope["effect"] <= slope["effect_high"] <= 1
+    assert (
+        slope["title"] == f"Predictions {moves} the actuals as a rises"
+        and 0.98 < slope["effect"] <= slope["effect_high"] <= 1
+    )
 
 
 @pytest.mark.parametrize("sign", [1, -1])

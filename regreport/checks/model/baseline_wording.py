@@ -80,6 +80,7 @@ def _loses_to_a_forecast(detail: RivalForecast, context: Context) -> Message:
             title,
             sentences(text, "This matters only if that actual is known when a prediction is made."),
             "If it is, give it to the model. If these are forecasts made further ahead, give --cutoff or --horizon.",
+            brief=f"{words.first_sentence(text)} This matters only if the last actual is known in time.",
         )
     if detail.is_copy:
         return Message(title, text, f"Use {rival} itself, or find something that foretells what it misses.")
