@@ -152,7 +152,10 @@ def test_the_track_record_and_the_periods_are_drawn_in_each_models_own_colour():
             table, predicted=["worse", "predicted"], time="day", date=f"{year}-01-01", previous=report
         )
     colours = {"worse": canvas.LOOKS[0][0], "predicted": canvas.LOOKS[1][0]}
-    for key, groups in (("track-record1", tables), ("periods1", [t for _, t in table.groupby(table.day.str[:7])])):
+    for key, groups in (
+        ("track-record1", tables),
+        ("periods1", [t for _, t in table.groupby(table.day.str[:7]) if len(t) >= 20]),
+    ):
         lines = dict(drawn(report.result, key)[0])
         for name, colour in colours.items():
             assert lines[colour] == pytest.approx([(t.actual - t[name]).abs().mean() for t in groups])
@@ -166,6 +169,14 @@ def test_the_track_record_and_the_periods_are_drawn_in_each_models_own_colour():
     assert (
         colours["predicted"] in figures["model2-calibration"] and colours["worse"] not in figures["model2-calibration"]
     )
+
+
+def test_no_band_is_drawn_through_a_point_without_an_interval():
+    record = computed().track_record[0]
+    for earlier, bands in ((Metric(5, 4, 6), 1), (Metric(5), 0)):
+        records = [replace(record, date="2020-01-01", metrics={"mae": earlier}), replace(record, review=2)]
+        axes = drawn(replace(computed(), track_record=records), "track-record1")[1]
+        assert sum(shape.get_alpha() is not None for shape in axes.collections) == bands
 
 
 def test_a_back_test_is_drawn_by_horizon():

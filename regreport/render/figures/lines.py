@@ -29,13 +29,23 @@ def draw_lines(
     if len(keys) > 1:
         canvas.legend(axes, keys)
     values = np.concatenate([guided, *(value for value, _, _ in ends.values())])
-    scales.y_axis(axes, scales.interval_limits(ends[first], values), label)
-    axes.fill_between(list(lines[first]), *ends[first][1:], color=looks[first][0], alpha=0.12, linewidth=0)
+    if _has_band(lines):
+        scales.y_axis(axes, scales.interval_limits(ends[first], values), label)
+        axes.fill_between(list(lines[first]), *ends[first][1:], color=looks[first][0], alpha=0.12, linewidth=0)
+    else:
+        scales.y_axis(axes, scales.span_of(values), label)
     axes.plot(list(guide[1]), guided, "--", color=GREY, linewidth=1)
     for name, line in lines.items():
         (colour, marker), every = looks[name], 1 + len(line) // MOST_MARKERS
         axes.plot(list(line), ends[name][0], marker=marker, markevery=every, color=colour, linewidth=1.1, markersize=3)
 
 
+def _has_band(lines: Mapping[str, Line]) -> bool:
+    """A band that shrank to nothing at a point without an interval would claim certainty there."""
+    return all(metric.low is not None for metric in next(iter(lines.values())).values())
+
+
 def on_the_band(lines: Mapping[str, Line]) -> str:
+    if not _has_band(lines):
+        return "Not every point has an interval, so none is drawn."
     return f"The band is the 95% interval{f' of {next(iter(lines))}' if len(lines) > 1 else ''}."

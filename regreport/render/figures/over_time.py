@@ -39,7 +39,12 @@ def plan(result: Result) -> Iterator[Planned]:
 
     periods = {name: [p for p in result.models[name].periods if p.label != MISSING_LABEL] for name in names}
     labels, time = [period.label for period in periods[names[0]]], str(result.provenance.settings.time)
-    points = {name: {float(at): period.metrics for at, period in enumerate(own)} for name, own in periods.items()}
+    # A period of a few rows would look like a sudden change, unless most are as small.
+    mostly_small = 2 * sum(period.judged for period in periods[names[0]]) < len(labels)
+    points = {
+        name: {float(at): period.metrics for at, period in enumerate(own) if period.judged or mostly_small}
+        for name, own in periods.items()
+    }
     yield from _figures(result, "periods", "by period", points, lambda axes: scales.category_axis(axes, labels, time))
 
 
