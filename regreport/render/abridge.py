@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
+from regreport.domains import pages as domains
 from regreport.render.levels import charted_segments, notable_levels, notable_wins, ranked_columns
 from regreport.render.outcome import by_urgency
 from regreport.schema.results import Model, Requirement, Result
@@ -25,13 +26,8 @@ def abridge(result: Result, most: int | None) -> Result:
         comparisons = sorted(comparisons, key=lambda c: leaders.get(c.metric) not in (c.a, c.b))[: 10 * most]
         ranking = replace(ranking, disagreements=ranking.disagreements[:most], wins=wins)
     detailed = [*result.under_review, result.provenance.settings.baseline][: most // 3]
-    backtest = result.backtest
-    if backtest:
-        standings = {
-            name: standing if name in detailed else replace(standing, worst=[])
-            for name, standing in backtest.models.items()
-        }
-        backtest = replace(backtest, models=standings)
+    for domain in domains.of(result):
+        result = domain.abridge(result, detailed)
     models = {
         name: _shortened(model, most) if name in detailed else _bare(model) for name, model in result.models.items()
     }
@@ -43,7 +39,6 @@ def abridge(result: Result, most: int | None) -> Result:
         population=dict(islice(result.population.items(), most)),
         changes=changes,
         scope=scope,
-        backtest=backtest,
         models=models,
         comparisons=comparisons,
         ranking=ranking,

@@ -44,6 +44,10 @@ class DomainPages:
         """The name and the metrics of what can be had without a model, if that is not the mean."""
         return None
 
+    def abridge(self, result: Result, detailed: list[str | None]) -> Result:
+        """For a page that is too large: the result without its details on any but the `detailed` models."""
+        return result
+
     def caveats(self) -> list[str]:
         """Short sentences without which the first page would mislead."""
         return []

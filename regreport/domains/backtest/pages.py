@@ -1,5 +1,6 @@
 """What the pages show of a back-test."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from regreport.domains.backtest import wording
@@ -8,7 +9,7 @@ from regreport.render.metric_names import compared_interval, mostly_zero, stated
 from regreport.schema.backtest import BacktestSummary, SeriesStanding
 from regreport.schema.checks import Metric
 from regreport.schema.predictions import HORIZON
-from regreport.schema.results import Level
+from regreport.schema.results import Level, Result
 from regreport.wording import naive, words
 
 MOST_MODELS = 4  # in a figure
@@ -53,6 +54,12 @@ class BacktestPages(DomainPages):
 
     def reference(self) -> tuple[str, dict[str, Metric]]:
         return naive.naive_name(self.result.provenance.settings), self.summary.naive
+
+    def abridge(self, result: Result, detailed: list[str | None]) -> Result:
+        models = {
+            name: own if name in detailed else replace(own, worst=[]) for name, own in self.summary.models.items()
+        }
+        return replace(result, backtest=replace(self.summary, models=models))
 
     def caveats(self) -> list[str]:
         for name, standing in self.standings.items():
