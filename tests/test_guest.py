@@ -93,7 +93,7 @@ def test_an_output_that_cannot_be_written_is_an_error(sales, arguments):
 def test_sigterm_during_a_write_leaves_whole_files_and_no_draft(tmp_path):
     script = """
 import os, pathlib, signal
-from regreport import outputs
+from regreport.render import outputs
 os.fsync = lambda _: signal.raise_signal(signal.SIGTERM)
 outputs.write_all({pathlib.Path("a"): b"1", pathlib.Path("b"): b"2"}, [])
 """
