@@ -138,6 +138,8 @@ def redact_finding(finding: Finding, settings: Settings) -> Finding:
     if not settings.aggregate_only:
         return finding
     finding = replace(finding, places=list(map(_without_few_rows, finding.places)))
+    places = [replace(place, shift=place.shift and rounded_metric(place.shift)) for place in finding.places]
+    finding = replace(finding, places=places)
     if settings.weighted_by:  # a finding cannot do without its places, though a heavy row may dominate one
         finding = _with_rounded_sizes(finding)
     return finding.detail.redact(finding) if finding.detail else finding
@@ -154,7 +156,9 @@ def _without_few_rows(place: Place) -> Place:
     if place.rows >= MIN_GROUP_ROWS:
         return place
     withheld = Metric(None, note=WITHHELD)
-    return replace(place, residual=withheld, scaled=withheld, share=None, scaled_share=None)
+    return replace(
+        place, residual=withheld, scaled=withheld, share=None, scaled_share=None, shift=place.shift and withheld
+    )
 
 
 def _with_rounded_sizes(finding: Finding) -> Finding:
@@ -229,11 +233,15 @@ def warnings_on(models: Iterable[Model]) -> list[str]:
     return [text] if any(map(_is_dominated, models)) else []
 
 
-def redact_comparisons(comparisons: list[Comparison], models: Iterable[Model]) -> list[Comparison]:
-    if not any(map(_is_dominated, models)):
-        return comparisons
+def redact_comparisons(
+    comparisons: list[Comparison], models: Iterable[Model], private: Collection[str]
+) -> list[Comparison]:
+    """`private` names the metrics whose own values are rounded."""
+    every = any(map(_is_dominated, models))
     return [
         replace(c, difference=rounded(c.difference), low=c.low and rounded(c.low), high=c.high and rounded(c.high))
+        if every or c.metric in private
+        else c
         for c in comparisons
     ]
 

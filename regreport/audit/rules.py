@@ -102,7 +102,7 @@ def read_rules(settings: Settings, models: list[str], metrics: Metrics | None = 
     metrics, kinds = metrics or plan_for(settings).criteria.metrics, known_kinds()
     refuse_unknown(settings.fail_on, ["any", *kinds], "kind of check for --fail-on:")
     refuse_unknown([r.kind for r in settings.responses if r.kind is not None], kinds, "kind of check in a response:")
-    rules = [_resolved(parse_rule(text), models) for text in settings.require]
+    rules = [_resolved(parse_rule(text), models, settings) for text in settings.require]
     segments = list(dict.fromkeys([*settings.segments, *filter(None, [settings.fold])]))
     for rule in rules:
         _check_metric(rule, metrics)
@@ -117,8 +117,9 @@ def read_rules(settings: Settings, models: list[str], metrics: Metrics | None = 
     return rules
 
 
-def _resolved(rule: Limit | PairedRule, models: list[str]) -> Limit | PairedRule:
-    """The word previous means the last review, unless a model has that name."""
+def _resolved(rule: Limit | PairedRule, models: list[str], settings: Settings) -> Limit | PairedRule:
+    """The word previous means the last review, unless a model has that name. A metric of the user's keeps its case."""
+    rule = replace(rule, metric=next((name for name in settings.metrics if name.lower() == rule.metric), rule.metric))
     if isinstance(rule, PairedRule) and rule.other.lower() == "previous" and not matches(rule.other, models):
         return replace(rule, since_last=True)
     return rule

@@ -7,15 +7,17 @@ import numpy as np
 
 from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.checks.skips import CONSTANT, FEW_VALUES
+from regreport.checks.slopes import Slopes
 from regreport.metrics.criteria import Criteria
 from regreport.metrics.design import Design
+from regreport.metrics.loss import Loss
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.checks import Metric
 from regreport.schema.findings import Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Predictions, Split
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MIN_CHECK_ROWS
-from regreport.stats import parallel
+from regreport.stats import hashing, parallel
 from regreport.stats.groups import Groups
 from regreport.stats.scale import Scale
 from regreport.stats.sums import Sums
@@ -73,7 +75,9 @@ class Case:
     gaps: list[Grouped]
     series: list[Grouped]  # the design's series as levels, if they can be judged and are no segment already
     clusters: Grouped | None  # as levels, if some have several rows
-    signal: Signal  # the scaled residuals, less what has been corrected; for the funnels, their sizes
+    loss: Loss  # which the checks ask whether the model could lower
+    slopes: Slopes | None  # of that loss, unless it is least at the mean
+    signal: Signal  # those, or the scaled residuals, less what has been corrected; for the funnels, their sizes
     obstacle: Skip | None  # why no check of the residuals can run
     flat: Skip | None  # why no pattern in them can be sought
     untrimmed: Predictions | None = None  # under --trim, the rows before it
@@ -95,6 +99,34 @@ class Case:
         return list({column.name: column for column in columns}.values())
 
     @property
+    def summed(self) -> list[Column]:
+        """The columns along which the signal is summed at first."""
+        return [self.prediction, *self.features, *filter(None, [self.time]), *self.segments, *self.gaps, *self.series]
+
+    @property
+    def in_rmse(self) -> bool:
+        """Whether gains are in RMSE, and so follow from sums of squares."""
+        return self.loss.metric.name == "rmse"
+
+    @property
+    def corrected_predictions(self) -> Floats:
+        return self.slopes.predicted if self.slopes else self.forecast.centre
+
+    def sample(self, most: int) -> Ints:
+        """Of the kept rows, in the order of their keys, so that it is the same table however the file was sorted."""
+        chosen = self.kept.weight > 0
+        if (rows := int(chosen.sum())) > most:
+            chosen &= hashing.uniform(self.keys) < most / rows
+        found = np.flatnonzero(chosen)
+        return found[np.argsort(self.keys[found])]
+
+    def by_slopes_at(self, predicted: Floats, reference: float | None = None) -> "Case":
+        """With the loss's slopes under these predictions as the signal."""
+        slopes = Slopes.of(self.loss, predicted, self.scale, self.kept)
+        values = slopes.least_patterned(self.kept, [*self.summed, *filter(None, [self.clusters])])
+        return replace(self, slopes=slopes, signal=Signal.of(values, self.kept, self.summed, reference))
+
+    @property
     def variance(self) -> float:
         """Of the signal, before any correction."""
         return self.signal.reference / float(self.kept.total[0])
@@ -107,6 +139,8 @@ class Case:
 def pattern_limit(case: Case) -> float:
     """The share of the variance at which a pattern in the mean matters: sooner, where noise dwarfs the mean actual."""
     thresholds = case.settings.thresholds
+    if case.slopes:
+        return thresholds.pattern_share
     return float(min(thresholds.pattern_share, (thresholds.bias_share * case.level) ** 2 / case.variance))
 
 

@@ -123,7 +123,7 @@ CATALOGUE = (
         mean_wording.bias,
         mean_wording.no_bias,
         "accuracy",
-        test="t test of the mean error, allowing for skew. For a median, a binomial test.",
+        test="t test of the mean error, allowing for skew.",
         source="Hall (1992)",
         size="share of the squared error",
         large_from=_PATTERN,
@@ -145,9 +145,8 @@ CATALOGUE = (
         size=_VARIANCE,
         large_from=_PATTERN,
         family="mean",
-        of_the_mean=True,
         is_pattern=True,
-        required=Required("a slope", ("mean",), along_prediction=True),
+        required=Required("a slope", ("mean", "median"), along_prediction=True),
     ),
     CheckDefinition(
         "curvature",
@@ -161,9 +160,8 @@ CATALOGUE = (
         size=_VARIANCE,
         large_from=_PATTERN,
         family="mean",
-        of_the_mean=True,
         is_pattern=True,
-        required=Required("a curve", ("mean",), along_prediction=True),
+        required=Required("a curve", ("mean", "median"), along_prediction=True),
     ),
     CheckDefinition(
         "segment",
@@ -178,7 +176,6 @@ CATALOGUE = (
         large_from="{segment_gap:g}, or {bias_share:level%} of the mean actual",
         form="number",
         family="mean",
-        of_the_mean=True,
         is_pattern=True,
     ),
     CheckDefinition(
@@ -194,7 +191,6 @@ CATALOGUE = (
         large_from=_PATTERN,
         stage="remainder",
         family="mean",
-        of_the_mean=True,
         is_pattern=True,
     ),
     CheckDefinition(
@@ -209,7 +205,6 @@ CATALOGUE = (
         size=_VARIANCE,
         large_from=_PATTERN,
         family="mean",
-        of_the_mean=True,
         is_pattern=True,
     ),
     CheckDefinition(
@@ -224,7 +219,6 @@ CATALOGUE = (
         size="fall in RMSE",
         large_from="{headroom_gain:%}",
         budget="search",
-        of_the_mean=True,
     ),
     CheckDefinition(
         "unexamined",
@@ -309,7 +303,6 @@ CATALOGUE = (
         form="number",
         budget=None,
         family="mean",
-        of_the_mean=True,
     ),
     CheckDefinition(
         "funnel",

@@ -13,8 +13,9 @@ from regreport.settings.declared import Settings
 from regreport.stats.multiplicity import Budget
 from regreport.wording.context import Context, Message
 
-# The signal that a check sees: "errors" are the scaled residuals, the "remainder" is what the problems along single
-# columns leave of them, "unexplained" is what all patterns in the mean leave, and "sizes" are the sizes of that.
+# The signal that a check sees: "errors" are the scaled residuals or a loss's slopes, the "remainder" is what the
+# problems along single columns leave of them, "unexplained" is what all patterns in the mean leave, and "sizes" are the
+# sizes of what they leave of the residuals.
 Stage = Literal["errors", "remainder", "unexplained", "sizes"]
 # The checks whose findings can explain one another.
 Family = Literal["mean", "spread", "coverage"]
@@ -55,7 +56,6 @@ class CheckDefinition:
     budget: Budget | None = "columns"  # "columns" spends the model's own budget on the prediction and the time
     stage: Stage = "errors"
     family: Family | None = None
-    of_the_mean: bool = False  # it does not apply to a declared median
 
     # What its findings mean for the others, and for the model.
     is_pattern: bool = False  # in the mean error; patterns rank among themselves by their share of the error

@@ -53,7 +53,7 @@ def _cost(finding: Finding, message: Message, context: Context) -> str | None:
     if finding.gain is None or not message.gain or not context.cites_gains:
         return None
     more = " more" if message.tells_overlap and finding.remaining < 1 else ""
-    return f"Mending this would cut RMSE by {cut(finding.gain)}{more}."
+    return f"Mending this would cut {context.loss} by {cut(finding.gain)}{more}."
 
 
 def _aside(finding: Finding, message: Message, context: Context) -> str | None:
@@ -69,7 +69,7 @@ def _gain(finding: Finding, message: Message, context: Context) -> str | None:
     if finding.gain is None or not message.gain or not context.cites_gains:
         return None
     if finding.gain < SMALLEST_GAIN and context.gross_rows:
-        return f"{message.gain}, since RMSE includes the gross errors."
+        return f"{message.gain}, since {context.loss} includes the gross errors."
     return f"{message.gain}."
 
 
@@ -85,10 +85,9 @@ def _weight(finding: Finding, message: Message, context: Context) -> str | None:
         return "Part of this pattern is shared with another finding." if shared else None
     if finding.negligible:
         least = words.level(context.settings.thresholds.stake_share)
-        return (
-            f"The effect is real, but little is at stake: an estimated gain of under {least} of RMSE, in rows that "
-            f"together are not shown to be off by {least} of the total."
-        )
+        text = f"The effect is real, but little is at stake: an estimated gain of under {least} of {context.loss}"
+        in_total = f", in rows that together are not shown to be off by {least} of the total"
+        return f"{text}{'' if context.by_slope else in_total}."
     if finding.expected:
         return "The model gives its own quantiles or intervals, so the coverage checks decide whether this matters."
     if finding.p_value is None:  # a count, and no estimate

@@ -13,12 +13,14 @@ from regreport.checks.mean import causes, stakes
 from regreport.checks.places import measure_places
 from regreport.checks.priority import ranked
 from regreport.checks.result import CheckResult, run
+from regreport.checks.skips import ONE_SLOPE
 from regreport.checks.spread import coverage, funnel
 from regreport.schema.findings import Finding, Skip
 from regreport.stats import parallel
 from regreport.stats.multiplicity import Budget, penalties
 
 ASKED_PENALTY = 8  # for each feature or segment, however many are named; no more than the first one usually pays
+SAME_SLOPE = 1e-6  # slopes that differ by less than this share differ by round-off
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,16 @@ def _penalty_when_asked(case: Case, column: Column | None) -> int:
 
 def diagnose(case: Case, definitions: Checks) -> list[CheckResult]:
     """All of a model's checks, most important first."""
-    planned = plan(case, definitions)
+    planned, of_residuals = plan(case, definitions), case
+    if case.slopes and np.ptp(case.signal.values[case.kept.weight > 0]) <= SAME_SLOPE * np.abs(case.slopes.most).max():
+        case = replace(case, flat=case.flat or Skip(ONE_SLOPE))
     first = _run(planned["errors"], case)
     results = [result for result in first if result.definition.family is None]
     results += coverage.fold_coverage(case, [result for result in first if result.definition.family == "coverage"])
     if mean := [result for result in first if result.definition.family == "mean"]:
         patterns, unexplained = _settle_the_mean(case, mean, planned["remainder"])
         results += _run(planned["unexplained"], unexplained)
-        sizes = funnel.with_sizes(unexplained)
+        sizes = funnel.with_sizes(causes.residuals_left(of_residuals, patterns) if case.slopes else unexplained)
         funnels = _run(planned["sizes"], sizes)
         funnels = fold(sizes, funnels, funnel.even_out, [], {result.ref for result in funnels}).results
         results += patterns + sorted(funnels, key=lambda result: -round(result.share, 9))
@@ -101,13 +105,14 @@ def _finding(case: Case, result: CheckResult) -> Finding:
     finding = Finding(result.kind, result.ref.on, role, result.status)
     if isinstance(evidence, Skip):
         return replace(finding, skip=evidence)
+    regions = evidence.regions if result.is_real else []
     return replace(
         finding,
         p_value=evidence.p,
         p_adjusted=None if evidence.p is None else min(1.0, evidence.p * result.penalty),
         effect=evidence.effect,
         effect_high=evidence.effect_high if np.isfinite(evidence.effect_high) else None,
-        places=measure_places(case, result.column, evidence.regions) if result.is_real else [],
+        places=measure_places(case, result.column, regions, by_loss=result.definition.family == "mean"),
         detail=evidence.detail,
         gain=result.gain if result.is_real else None,
         echo_of=result.echo_of,

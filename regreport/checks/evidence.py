@@ -42,6 +42,7 @@ class Evidence:
     detail: Detail | None = None
     marks: LevelMarks | None = None
     gain: float | None = None
+    enough: float | None = None  # the multiple of these rows with which a model without the fault usually passes
 
 
 def pattern_evidence(score: Score, reference: float, limit: float) -> Evidence | Skip:
@@ -51,7 +52,8 @@ def pattern_evidence(score: Score, reference: float, limit: float) -> Evidence |
     if not score.testable:
         return Skip(FEW_UNITS, score.df + 1)
     share, upper = score.explained / reference, score.upper / reference
-    return Evidence(score.p, min(share, 1), share / limit, min(upper, 1), upper / limit, share)
+    enough = score.usual_upper / reference / limit
+    return Evidence(score.p, min(share, 1), share / limit, min(upper, 1), upper / limit, share, enough=enough)
 
 
 def is_real(evidence: Evidence, alpha: float) -> bool:

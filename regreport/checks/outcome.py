@@ -1,12 +1,18 @@
 """What a model's checks add up to."""
 
+import math
+from collections.abc import Collection
+
 from regreport.checks.definition import Checks, Required
+from regreport.checks.result import CheckResult
 from regreport.schema.checks import Check, Kind
 from regreport.schema.conclusions import Doubts
 from regreport.schema.results import Outcome
 from regreport.settings.declared import Settings
+from regreport.settings.limits import MIN_RULING_ROWS
 
 _WORST_FIRST: tuple[Outcome, ...] = ("problems", "unproven", "clear")
+LEAST_GROWTH, MOST_GROWTH = 1.5, 1000  # a few rows more would leave the same doubt; a far larger figure says nothing
 
 
 def needed_for_clear(definitions: Checks, model: str, point: str) -> dict[tuple[Kind, str | None], Required]:
@@ -27,6 +33,21 @@ def doubts(
     kinds += [check.kind for check in checks if check.kind == "unexamined" and check.status == "caution"]
     faults = [required.doubt for key, required in needed.items() if key in unmet and required.doubt]
     return Doubts(kinds, unpredicted if unpredicted > settings.thresholds.unpredicted_share else 0.0, faults)
+
+
+def rows_to_settle(results: list[CheckResult], needed: Collection[tuple[Kind, str | None]], rows: int) -> int | None:
+    """With which a sound model usually passes these checks; None unless each open one can tell."""
+    multiples = []
+    for result in results:
+        if (result.kind, result.ref.on) not in needed:
+            continue
+        enough = None if result.status == "skipped" else result.measured.enough
+        if enough is None and result.status not in ("pass", "minor"):
+            return None
+        multiples.append(enough or 0)
+    wanted = max(rows * max(LEAST_GROWTH, *multiples), MIN_RULING_ROWS)
+    step = 10 ** (len(str(int(wanted))) - 2)
+    return math.ceil(wanted / step) * step if wanted <= MOST_GROWTH * rows else None
 
 
 def outcome_of(checks: list[Check], found: Doubts) -> Outcome:

@@ -18,15 +18,24 @@ LEAST_SWING = 0.05  # of the largest swing's sum of squares
 SWING_SHARE = 0.02  # a place holds at least this share of the rows, so that its mean is not mere noise
 
 
-def measure_places(case: Case, column: Column | None, regions: list[Region]) -> list[Place]:
+def measure_places(case: Case, column: Column | None, regions: list[Region], *, by_loss: bool) -> list[Place]:
+    """`by_loss` says that they were found in the signal, which may be a loss's slopes."""
     dependence = (column.groups if column else case.kept).dependence
     counted, places = case.kept.weight > 0, []
     for region in regions:
         selected = region.rows()
         rows = np.flatnonzero(counted if selected is None else counted & selected)
         if len(rows):
-            places.append(_place(case, region, rows, Groups.of(case.kept.weight[rows], dependence.take(rows))))
+            inside = Groups.of(case.kept.weight[rows], dependence.take(rows))
+            place = _place(case, region, rows, inside)
+            places.append(_with_shift(case, place, rows, inside) if by_loss and case.slopes else place)
     return places
+
+
+def _with_shift(case: Case, place: Place, rows: Ints, inside: Groups) -> Place:
+    (shift,) = case.loss.take(rows).best_shift(inside).metrics()
+    lean = shift.value or inside.mean(case.signal.values[rows])[0] + case.signal.mean
+    return replace(place, shift=shift, direction="under" if lean > 0 else "over")
 
 
 def _place(case: Case, region: Region, rows: Ints, inside: Groups) -> Place:
@@ -44,9 +53,11 @@ def _place(case: Case, region: Region, rows: Ints, inside: Groups) -> Place:
 
 
 def mean_outside(case: Case, regions: list[Region]) -> float:
-    """The mean residual of the rows in none of the regions."""
+    """The mean residual, or under a loss's slopes the best shift, of the rows in none of the regions."""
     outside = ~np.any([rows for region in regions if (rows := region.rows()) is not None], axis=0)
     weight = case.kept.weight * outside
+    if case.slopes and weight.any():
+        return float(np.nan_to_num(case.loss.best_shift(Groups.of(weight)).value[0]))
     return float(weight @ case.residual / (weight.sum() or 1))
 
 

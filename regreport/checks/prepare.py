@@ -10,6 +10,7 @@ from regreport.checks.spread.gross import find_gross, informative_rows
 from regreport.checks.time.drift import without_drift
 from regreport.metrics.criteria import Criteria
 from regreport.metrics.design import FEW_SERIES, Design
+from regreport.metrics.loss import Loss
 from regreport.schema.findings import Role, Skip
 from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Labels, Predictions, Split
 from regreport.settings.declared import Settings
@@ -60,7 +61,10 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
     segments = [_grouped(name, "segment", labels, kept, design) for name, labels in data.segments.items()]
     gaps = [_grouped(name, "gaps", labels, kept, design) for name, labels in examined.gaps.items()]
     series = _series(design, settings, kept)
-    return Case(
+    guide = criteria.guide_for(forecast)
+    assert guide.metric
+    summed = [] if guide.by_slope else [prediction, *features, *filter(None, [time]), *segments, *gaps, *series]
+    case = Case(
         data=data,
         split=split,
         criteria=criteria,
@@ -86,10 +90,13 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
         gaps=gaps,
         series=series,
         clusters=_clusters(design, settings, kept),
-        signal=Signal.of(scaled, kept, [prediction, *features, *filter(None, [time]), *segments, *gaps, *series]),
+        loss=Loss(guide.metric, criteria.rows(data, forecast, kept), guide.shape),
+        slopes=None,
+        signal=Signal.of(scaled, kept, summed),
         obstacle=obstacle,
         flat=flat,
     )
+    return case.by_slopes_at(forecast.centre) if guide.by_slope else case
 
 
 def _round_off(prediction: Bins, residual: Floats) -> tuple[float, Bools]:

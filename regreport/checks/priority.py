@@ -8,6 +8,7 @@ from regreport.checks.model import overfit
 from regreport.checks.model.baseline import RivalConstant
 from regreport.checks.precedence import give_way
 from regreport.checks.result import CheckResult
+from regreport.checks.spread.coverage import Breach
 
 MIXED_UP = 0.25  # so many crossed rows suggest swapped columns, which would explain all else
 STATUSES = ("problem", "caution", "minor", "inconclusive", "pass", "skipped")
@@ -51,8 +52,9 @@ def _cause(case: Case, result: CheckResult, primaries: list[CheckResult]) -> Che
         return by_kind["units"]
     if result.kind == "outliers" and result.status == "caution":  # among exact rows, ordinary errors look like a tail
         return by_kind.get("leakage")
-    if result.kind == "bias" and case.forecast.point == "median":
-        return next((primary for primary in others if primary.kind == "coverage" and primary.column is None), None)
+    if case.forecast.point == "median" and case.loss.shape.level == 0.5 and _is_of_the_median(result):
+        found = (primary for primary in others if primary.definition.is_pattern and primary.column is result.column)
+        return next(found, None)
     if result.kind == "headroom":  # if it promises no more than one finding does
         best = max(
             (primary for primary in others if primary.definition.is_pattern),
@@ -62,6 +64,12 @@ def _cause(case: Case, result: CheckResult, primaries: list[CheckResult]) -> Che
         if best and (result.gain or 0) - (best.gain or 0) < case.settings.thresholds.headroom_gain:
             return best
     return None
+
+
+def _is_of_the_median(result: CheckResult) -> bool:
+    """Its coverage is what the checks of the mean test, and they also say what a correction would gain."""
+    breach = result.measured.detail
+    return isinstance(breach, Breach) and breach.level == 0.5 and not breach.is_interval
 
 
 def _tier(result: CheckResult, definitions: Checks, *, biased: bool) -> float:

@@ -6,7 +6,6 @@ from regreport.checks.case import Case
 from regreport.checks.definition import CheckDefinition
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Column
-from regreport.checks.skips import MEDIAN
 from regreport.schema.checks import CheckRef, Kind, Status
 from regreport.schema.findings import Skip
 from regreport.settings.limits import MIN_RULING_ROWS
@@ -64,8 +63,6 @@ class CheckResult:
 
 
 def run(definition: CheckDefinition, column: Column | None, penalty: int, case: Case) -> CheckResult:
-    if definition.of_the_mean and case.forecast.point == "median":
-        return CheckResult(definition, column, penalty, "skipped", Skip(MEDIAN))
     alpha = case.settings.thresholds.alpha / penalty
     evidence = definition.measure(case, column, alpha)
     if isinstance(evidence, Skip):

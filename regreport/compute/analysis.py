@@ -10,6 +10,7 @@ from regreport.checks import outcome
 from regreport.checks.case import Case, pattern_limit
 from regreport.checks.describe import put_in_words
 from regreport.checks.diagnose import diagnose, findings_of
+from regreport.checks.mean.remedies import try_remedies
 from regreport.checks.mean.segments import LevelGaps
 from regreport.checks.result import CheckResult
 from regreport.compute import scope, scoring
@@ -26,10 +27,12 @@ from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.checks import Check, Metric
+from regreport.schema.findings import Remedies
 from regreport.schema.predictions import Labels
 from regreport.schema.results import Caution, ClassicalTest, ControlChart, Level, Model
 from regreport.stats import parallel
 from regreport.wording import cautions, classical, notes, verdict
+from regreport.wording.aims import aim_of
 from regreport.wording.context import Context
 
 WITHOUT_GROSS = ("mae", "rmse", "r2", "bias")
@@ -58,14 +61,15 @@ def analyse(
     overall = outcome.outcome_of(checks, doubts)
     assurances = (needed[c.kind, c.on].assurance for c in checks if (c.kind, c.on) in needed)
     tables, charts = _segments(case, rows, results, scoring.per_level(definitions, by_level))
+    of_residuals = [check for check in checks if not case.slopes or plan.checks[check.kind].family != "mean"]
     model = Model(
         forecast.point,
-        verdict.of_model(checks, overall, doubts, len(case.data), next(filter(None, assurances), None)),
+        verdict.of_model(checks, overall, doubts, len(case.data), next(filter(None, assurances), None), context.loss),
         metrics,
         checks,
         dict(Counter(check.status for check in checks)),
         sum(check.is_finding for check in checks),
-        tests=classical.explained(tests, checks, forecast.name, list(case.data.features)),
+        tests=classical.explained(tests, of_residuals, forecast.name, list(case.data.features)),
         segments=tables,
         level_counts={name: len(table) for name, table in tables.items()},
         control_charts=charts,
@@ -75,7 +79,12 @@ def analyse(
         outcome=overall,
         periods=scoring.by_period(rows, periods, scoring.per_level(definitions, set())) if periods else [],
     )
+    if overall == "unproven" and not doubts.unpredicted and "unexamined" not in doubts.kinds and not case.data.whole:
+        model = replace(model, rows_to_settle=outcome.rows_to_settle(results, needed, len(case.data)))
     if forecast.point != "none":
+        if settings.loss or case.slopes:
+            declared = compared.loss if settings.loss else None
+            model = replace(model, aim=aim_of(plan.criteria.guide_for(forecast), declared))
         model = _with_point_details(replace(model, scale=context.scale), case, rows)
         for domain in plan.domains:
             model = domain.extend_model(model, case, rows)
@@ -90,6 +99,7 @@ def _context(
     tests: dict[str, ClassicalTest],
 ) -> Context:
     aside = case.kept.weight == 0
+    to_mend = any(result.is_primary and result.kind in ("curvature", "pocket", "headroom") for result in results)
     return Context(
         model=case.forecast.name,
         settings=case.settings,
@@ -106,7 +116,11 @@ def _context(
         has_patterns=any(result.is_primary and result.definition.is_pattern for result in results),
         noun=scope.row_noun(case.data),
         all_rows=case.data.whole.rows if case.data.whole else None,
-        cites_gains=plan.criteria.loss_rule is None,
+        cites_gains=plan.criteria.loss_rule is None or case.settings.loss is not None,
+        followed=case.loss.metric.name,
+        by_slope=case.slopes is not None,
+        level=case.loss.shape.level,
+        remedies=try_remedies(case) if to_mend else Remedies(),
         remarks=tuple(domain.remark for domain in plan.domains),
     )
 
@@ -132,7 +146,7 @@ def _segments(
     checked = {result.column: result for result in results if result.status != "skipped" and result.measured.marks}
     for column in case.segments:
         if (result := checked.get(column)) and (marks := result.measured.marks):
-            if isinstance(marks, LevelGaps):
+            if isinstance(marks, LevelGaps) and not case.slopes:  # slopes have no unit to draw them in
                 charts[column.name] = control_chart(case, column, marks, real=result.is_real)
             marked = zip(
                 tables[column.name], marks.judged.tolist(), (marks.flagged & result.is_real).tolist(), strict=True
@@ -173,6 +187,9 @@ def _cautions(case: Case, rows: ModelRows, metrics: dict[str, Metric], checks: l
     if case.data.clusters is not None:
         levels[scope.cluster_name(settings)] = case.data.clusters
     curved = any((c.kind, c.on, c.status) == ("curvature", case.forecast.name, "problem") for c in checks)
-    found = find_misleading(rows, metrics, levels, curved=curved, least=privacy.least_rows(settings))
+    least = privacy.least_rows(settings)
+    found = find_misleading(
+        rows, metrics, levels, curved=curved and not case.slopes, of_means=not case.slopes, least=least
+    )
     count, noun = len(case.data), scope.row_noun(case.data)
     return [cautions.caution(item, metrics, count, noun) for item in privacy.redact_misleading(found, settings)]

@@ -26,4 +26,5 @@ def rank(compared: ComparedRows, models: dict[str, Model], checks: Checks) -> tu
         compared.point_loss.name,
     )
     conclusion = wording.conclusion(metrics, choice, comparisons, leaders)
-    return privacy.redact_comparisons(comparisons, models.values()), ranking, conclusion
+    private = [name for name, metric in metrics.items() if metric.privacy != "shown" and settings.aggregate_only]
+    return privacy.redact_comparisons(comparisons, models.values(), private), ranking, conclusion

@@ -40,7 +40,7 @@ def compute(loaded: Loaded, progress: Progress = silent, earlier: Earlier | None
 
 def _compute(loaded: Loaded, progress: Progress, earlier: Earlier | None) -> Result:
     data, settings, split = loaded.data, loaded.settings, loaded.split
-    plan = plan_for(settings, data)
+    plan = plan_for(settings, data, loaded.functions)
     rules = read_rules(settings, [forecast.name for forecast in data.forecasts], plan.criteria.metrics)
     by_level = metrics_by_level(rules)
     progress(f"Binning {len(data):,} rows")

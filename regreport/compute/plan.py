@@ -10,10 +10,12 @@ from regreport.domains.catalogue import DOMAINS
 from regreport.domains.interface import Domain
 from regreport.metrics.baseline import Baseline
 from regreport.metrics.criteria import Criteria, Metrics, usual_metrics
+from regreport.metrics.declared import with_declared
 from regreport.schema.checks import Kind
 from regreport.schema.predictions import Predictions
 from regreport.schema.results import Result
 from regreport.settings.declared import Settings
+from regreport.settings.own_metrics import MetricFunction
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,9 @@ class ReviewPlan:
     domains: list[Domain]  # those that apply
 
 
-def plan_for(settings: Settings, data: Predictions | None = None) -> ReviewPlan:
+def plan_for(
+    settings: Settings, data: Predictions | None = None, functions: dict[str, MetricFunction] | None = None
+) -> ReviewPlan:
     """Without the data, it knows every metric and check that the settings allow, and can compute nothing."""
     domains = [domain(settings, data) for domain in DOMAINS]
     usual = usual_metrics(settings, [] if data is None else data.forecasts)
@@ -33,7 +37,7 @@ def plan_for(settings: Settings, data: Predictions | None = None) -> ReviewPlan:
     checks, domains = {check.kind: check for check in CATALOGUE}, [domain for domain in domains if domain.applies]
     for domain in domains:
         criteria, checks = domain.criteria(criteria), domain.checks(checks)
-    return ReviewPlan(criteria, checks, domains)
+    return ReviewPlan(with_declared(criteria, data, functions or {}), checks, domains)
 
 
 def known_kinds() -> list[Kind]:

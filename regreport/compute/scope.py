@@ -46,7 +46,7 @@ def shared_notes(design: Design, examined: Examined, settings: Settings) -> list
 
 
 def notes_on(case: Case) -> list[str]:
-    if case.forecast.point != "mean":
+    if case.forecast.point == "none":
         return []
     searched, total = [column.name for column in pocket.searched(case)], len(pocket.searchable(case))
     if len(searched) == total:

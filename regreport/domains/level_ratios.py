@@ -37,6 +37,7 @@ class LevelMeasure:
     departures: Callable[[Case, Groups, float], Floats]  # of each row; their mean is 0 in a level with the given ratio
     noun: str
     verb: str = ""  # as in "valued 5% lower"
+    of_means: bool = False  # it is 1 only for a model of the mean
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def _compare_levels(by: LevelMeasure, case: Case, column: Grouped) -> _RatioGaps
 def _measure(by: LevelMeasure, case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
     """By the ratio where it is defined, and else by the mean residual."""
     usual = segments.measure(case, column, alpha)
-    if isinstance(usual, Skip) or not (levels := _compare_levels(by, case, column)):
+    if isinstance(usual, Skip) or (case.slopes and by.of_means) or not (levels := _compare_levels(by, case, column)):
         return usual
     if isinstance(usual.detail, LevelsOff) and usual.detail.too_small and not levels.flagged.any():
         return replace(usual, marks=levels)

@@ -52,7 +52,7 @@ class LogTarget(Domain):
 
 def _with_smearing(message: Message, finding: Finding, context: Context) -> Message:
     factor = context.metrics["smearing"]
-    if not finding.places or not leans_under(finding.places[0]) or (factor.value or 0) <= 1:
+    if context.by_slope or not finding.places or not leans_under(finding.places[0]) or (factor.value or 0) <= 1:
         return message
     text = (
         f"{message.text} Undoing a logarithm gives a typical value, which falls short of the mean. The smearing "

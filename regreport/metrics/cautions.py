@@ -24,14 +24,14 @@ def mostly_zero(actual: Floats) -> bool:
 
 
 def find_misleading(
-    rows: ModelRows, metrics: dict[str, Metric], levels: dict[str, Ints], *, curved: bool, least: int
+    rows: ModelRows, metrics: dict[str, Metric], levels: dict[str, Ints], *, curved: bool, of_means: bool, least: int
 ) -> list[Misleading]:
     """`levels` are the segments and the clusters, as codes; `curved` says that the residuals are known to bend."""
     values = {name: metric.value for name, metric in metrics.items() if metric.value is not None}
     if not values.get("rmse"):
         return []
     r2 = _r2(rows, values, levels, curved)
-    if mostly_zero(rows.actual) and rows.forecast.point == "mean":  # the other cautions would recommend MAE or WAPE
+    if mostly_zero(rows.actual) and of_means:  # the other cautions would recommend MAE or WAPE
         return [Misleading("mae", "mostly zero"), *filter(None, [r2])]
     size = np.abs(rows.actual)
     near_zero = size <= NEAR_ZERO * (np.median(size[size > 0]) if size.any() else 0)

@@ -47,7 +47,7 @@ class ComparedRows:
     @cached_property
     def point_loss(self) -> MetricDefinition:
         """The metric on which point predictions win a place or a series."""
-        return self.loss or point_loss(self.data.actual)
+        return self.loss if self.loss and self.loss.is_of_one_prediction else point_loss(self.data.actual)
 
     @cached_property
     def everyone(self) -> Groups:
@@ -125,7 +125,10 @@ def compare(compared: ComparedRows) -> list[Comparison]:
 
 def _pairs(compared: ComparedRows) -> Iterator[tuple[Forecast, Forecast, MetricDefinition]]:
     """A declared loss is the same with or without series, so no scale-free metric is compared beside it."""
-    metrics = [m for m in compared.criteria.metrics.values() if m.computed and not (compared.loss and m.scale_free)]
+    loss = compared.loss
+    metrics = [
+        m for m in compared.criteria.metrics.values() if m is loss or (m.computed and not (loss and m.scale_free))
+    ]
     replaced = {metric.replaces for metric in metrics}
     metrics = sorted((m for m in metrics if m.name not in replaced), key=points_first)
     for a, b in combinations(compared.data.forecasts, 2):

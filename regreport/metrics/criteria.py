@@ -10,6 +10,7 @@ from regreport.metrics.baseline import Baseline
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.design import Design
 from regreport.metrics.intervals import all_intervals, name_at, read_name
+from regreport.metrics.loss import MEDIAN, Shape, Unfit
 from regreport.metrics.model_rows import ModelRows
 from regreport.metrics.skill import SKILL
 from regreport.schema.predictions import Floats, Forecast, Predictions
@@ -37,16 +38,31 @@ class Metrics(dict[str, MetricDefinition]):
         return [metric for metric in self.values() if metric.computed and metric.applies_to(forecast)]
 
     def without_root(self, metric: MetricDefinition) -> MetricDefinition:
-        """MSE for RMSE."""
+        """MSE for RMSE. A root that has no such twin stays as it is."""
         if not metric.root:
             return metric
-        return next(other for other in self.values() if other.row_value == metric.row_value and not other.root)
+        alike = (other for other in self.values() if other.row_value == metric.row_value and not other.root)
+        return next(alike, metric)
 
 
 def usual_metrics(settings: Settings, forecasts: Iterable[Forecast]) -> list[MetricDefinition]:
     levels = sorted({level for forecast in forecasts for level in all_intervals(forecast)})
     of_intervals = [metric for level in levels for metric in quantile.of_an_interval(level)]
     return [*point.METRICS, quantile.WIS, *of_intervals, replace(SKILL, computed=settings.baseline is not None)]
+
+
+@dataclass(frozen=True)
+class Guide:
+    """The loss that the checks ask whether a model could lower. `unfit` says why that is not the declared one."""
+
+    metric: MetricDefinition | None = None  # without one, it is RMSE for a mean and MAE for a median
+    shape: Shape = field(default_factory=Shape)
+    unfit: Unfit | None = None
+
+    @property
+    def by_slope(self) -> bool:
+        """For a loss that is least at the mean, the residuals themselves serve."""
+        return self.metric is not None and self.metric.best_constant != "mean"
 
 
 @dataclass(frozen=True)
@@ -58,17 +74,25 @@ class Criteria:
     design: Callable[[Predictions], Design] = Design
     ranks_by: str | None = None  # a metric of how well rows are ordered, 0 by chance, that can also show a gain
     with_totals: bool = False  # weights are exposures, and tables give totals
+    guide: Guide = field(default_factory=Guide)
 
     def declared_loss(self, data: Predictions, forecasts: Sequence[Forecast]) -> MetricDefinition | None:
         """The loss that decides comparisons, wins, the baseline and overfit. Without one, each has its usual loss."""
-        points = [forecast for forecast in forecasts if forecast.point != "none"]
+        points = [forecast for forecast in forecasts if forecast.point != "none" or self.settings.loss]
         name = self.loss_rule(data, points, self.settings) if self.loss_rule and points else None
         if name is None:
             return None
         found = self.metrics[name]
-        if not found.is_loss or found.best_constant is None:
+        if not found.is_loss:
             raise ValueError(f"The metric {name!r} cannot be a review's loss.")
         return found
+
+    def guide_for(self, forecast: Forecast) -> Guide:
+        if self.guide.metric:
+            return self.guide
+        if forecast.point == "median":
+            return Guide(point.MAE, MEDIAN, self.guide.unfit)
+        return Guide(point.RMSE, unfit=self.guide.unfit)
 
     def rows(self, data: Predictions, forecast: Forecast, groups: Groups, divisor: Floats | float = 1.0) -> ModelRows:
         return ModelRows(data, forecast, groups, self.settings, divisor, self.baseline)

@@ -43,7 +43,7 @@ class MetricDefinition(MetricDescription):
     series_left_out: float = 0.0  # the share of the series that it cannot score
 
     # As a loss.
-    best_constant: Literal["mean", "median"] | None = None
+    best_constant: Literal["mean", "median"] | None = None  # if it is neither, it is searched for
     compared_if: Callable[[ModelRows], bool] | None = None  # models are compared on it unasked, if both meet this
     has_leader: bool = True  # that comparison says which model leads
     misleading: bool = False  # in this review, so that it names no winner
@@ -68,6 +68,11 @@ class MetricDefinition(MetricDescription):
     @property
     def is_loss(self) -> bool:
         return self.can_pair and self.better == "lower"
+
+    @property
+    def is_of_one_prediction(self) -> bool:
+        """Whether each row's value follows from that row and its point prediction alone."""
+        return self.row_value is not None and self.needs == "point" and self.by_sample
 
     @property
     def description(self) -> MetricDescription:

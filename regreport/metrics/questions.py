@@ -115,13 +115,11 @@ class _Maxima:
 
 @dataclass(frozen=True)
 class Largest:
-    """Of a term that is never negative."""
-
     term: Term
 
     def answer(self, rows: Any) -> Floats:
         values = self.term(rows)
-        return np.array([values[members].max(initial=0) for members in rows.groups.members()])
+        return np.array([values[members].max(initial=-np.inf) for members in rows.groups.members()])
 
     def of_part(self, rows: Any, groups: Groups, guess: Floats) -> _Maxima:
         return _Maxima(self.answer(rows))

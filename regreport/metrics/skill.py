@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regreport.metrics.baseline import share_removed
+from regreport.metrics.baseline import Baseline, share_removed
 from regreport.metrics.cautions import mostly_zero
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
@@ -17,6 +17,8 @@ from regreport.stats.estimates import Scores
 
 NO_ERROR = "Undefined: the baseline makes no error."
 ON_SQUARES = "On RMSE, since most actuals are 0."
+NO_NAIVE = "Undefined: the naive forecast is not known; it needs --history."
+WHERE_KNOWN = "On the rows whose naive forecast is known."
 
 
 def point_loss(actual: Floats) -> MetricDefinition:
@@ -24,16 +26,43 @@ def point_loss(actual: Floats) -> MetricDefinition:
     return RMSE if mostly_zero(actual) else MAE
 
 
-def skill(rows: ModelRows, measure: Callable[[ModelRows, MetricDefinition], Scores]) -> Scores:
+def skill(
+    rows: ModelRows, measure: Callable[[ModelRows, MetricDefinition], Scores], loss: MetricDefinition | None = None
+) -> Scores:
     """`measure` gives the skill on a loss, of a model that is not the baseline itself."""
     assert rows.baseline
     everywhere, nothing = np.ones(rows.groups.count, dtype=bool), Scores.bare(np.zeros(rows.groups.count))
     if rows.baseline.forecast is rows.forecast:
         return nothing.noted(everywhere, "It is the baseline.")
+    if loss:
+        return measure(rows, loss)
     if rows.baseline.forecast.point == "none":
         return nothing.undefined(everywhere, "Undefined: the baseline has no point prediction.")
     metric = point_loss(rows.actual)
     return measure(rows, metric).noted(everywhere & metric.root, ON_SQUARES)
+
+
+def on_the_loss(usual: MetricDefinition, loss: MetricDefinition) -> MetricDefinition:
+    """A declared loss says itself how much each series counts."""
+    formula = f"1 − {loss.label} / the baseline’s"
+    return replace(usual, formula=formula, formula_of=At(_declared_skill, loss), series_left_out=0.0)
+
+
+def _declared_skill(rows: ModelRows, loss: MetricDefinition) -> Scores:
+    return skill(rows, _against_the_named if rows.settings.baseline else _against_the_naive, loss)
+
+
+def _against_the_naive(rows: ModelRows, metric: MetricDefinition) -> Scores:
+    assert rows.baseline
+    naive = Baseline.of_one_series(rows.baseline.forecast)
+    theirs = metric.values(replace(rows, forecast=naive.forecast))
+    scores, groups = naive.skill(rows.groups, metric.values(rows), theirs, root=metric.root)
+    return (
+        scores.undefined(groups.tally(theirs != 0) == 0, NO_ERROR)
+        .undefined(groups.tally(~np.isfinite(theirs)) > 0, "Undefined: the naive forecast has no such loss.")
+        .undefined(groups.rows == 0, NO_NAIVE)
+        .noted(groups.rows < rows.groups.rows, WHERE_KNOWN)
+    )
 
 
 def _against_the_named(rows: ModelRows, metric: MetricDefinition) -> Scores:

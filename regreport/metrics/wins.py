@@ -7,6 +7,8 @@ import numpy as np
 from regreport.audit import privacy
 from regreport.audit.privacy import publishable
 from regreport.metrics.comparison import ComparedRows
+from regreport.metrics.definition import MetricDefinition
+from regreport.metrics.model_rows import ModelRows
 from regreport.metrics.shared_scale import consensus_of
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Win
@@ -52,11 +54,22 @@ def find_wins(compared: ComparedRows, least: int) -> list[Win]:
         scores = {name: groups.mean(loss) ** (0.5 if metric.root else 1) for name, loss in losses.items()}
         better = _clear_leaders(groups, losses, scores, alpha)
         sums = compared.rows(forecasts[0], groups).totals() if with_totals else None
+        if least > 1 and metric.privacy != "shown":  # as the metric itself is in these places
+            own = [_shown(metric, compared.rows(forecast, groups)) for forecast in forecasts]
+            withheld = withheld | np.isnan(np.array(own)).any(axis=0)
+            scores = dict(zip(scores, own, strict=True))
         for i in (cell for cell in cells if not withheld[cell]):
             own_maes, own_scores = ({name: means[i] for name, means in table.items()} for table in (maes, scores))
             shared = replace(sums[i], expected=None) if sums else None
             wins.append(Win(on, labels[i], groups.rows[i], own_maes, better[i], own_scores, shared))
     return wins
+
+
+def _shown(metric: MetricDefinition, rows: ModelRows) -> Floats:
+    """NaN where it is withheld."""
+    counts = rows.groups.tally(metric.rests_on(rows)) if metric.rests_on else None
+    values = privacy.redact_metric(metric.score(rows).metrics(), metric.privacy, counts)
+    return np.array([value.value for value in values], dtype=np.float64)
 
 
 def _clear_leaders(

@@ -40,15 +40,16 @@ def load(
     source = with_companions(
         source, review.join if join is None else join, review.history if history is None else history
     )
+    functions = own_metrics.functions(options.get("metrics"))
     if source.parts:
         from regreport.read.large.whole import load_in_parts  # slow to import
 
-        loaded = load_in_parts(source, review.scheduler, progress)
+        loaded = load_in_parts(source, review.scheduler, progress, functions)
     else:
         loaded = load_whole(source)
     del source
     pa.default_memory_pool().release_unused()  # Arrow keeps the room that the cells took as text, until asked
-    return replace(loaded, functions=own_metrics.functions(options.get("metrics")))
+    return replace(loaded, functions=functions)
 
 
 def _open(data: Any, options: dict[str, Any], review: Review, progress: Callable[[str], None]) -> Source:

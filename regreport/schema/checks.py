@@ -49,6 +49,8 @@ class Place:
 
     `scaled` is the mean on the model's error scale. `share` is the mean residual over the mean actual, and
     `scaled_share` the same with rows counted by that scale; both are null for a target that may be negative.
+    Where the checks follow a loss's slope, `shift` is the metric `best_shift` of these rows, and `direction` is by
+    that loss.
     """
 
     where: list[Side]
@@ -58,6 +60,12 @@ class Place:
     scaled: Metric
     share: float | None = None
     scaled_share: float | None = None
+    shift: Metric | None = None
+
+    @property
+    def off(self) -> Metric:
+        """How far too low the predictions are, as the checks judge it."""
+        return self.shift or self.residual
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,8 @@ class CheckRef:
 class Check:
     """One diagnostic. `p_value` is its own; `p_adjusted` allows for all of the model's checks.
 
-    `effect_high` is the upper 95% bound of `effect`: what the rows rule out. `gain` is a share of the RMSE of all rows.
+    `effect_high` is the upper 95% bound of `effect`: what the rows rule out. `gain` is a share of the loss of all rows:
+    of RMSE, unless the model's `aim` names another.
     A fault large enough to matter is `ruled_out` by a pass, and by a minor one whose bound is below the threshold.
     It is `suspected` where the check is inconclusive, though a metric's own interval shows it and it is large.
     """

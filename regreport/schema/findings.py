@@ -19,6 +19,14 @@ class Skip:
     needs: int = 0
 
 
+@dataclass(frozen=True)
+class Remedies:
+    """What is known of how to mend a curve or an interaction."""
+
+    is_bent: bool = False  # the predictions are plainly not linear in the columns, even on the log scale
+    log_link: tuple[float, float] | None = None  # if it is the one to try: its gain in RMSE, and that of splines
+
+
 class Detail:
     """What a check's sentences need beyond its finding. Each check has its own subclass."""
 

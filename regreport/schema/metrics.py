@@ -5,6 +5,8 @@ from typing import Literal
 
 # How a value is written: in the target's unit, in its square, in percent, as R², or as a plain number.
 Scale = Literal["target", "squared", "percent", "r2", "number"]
+OWN = "own"  # the family of the user's metrics
+BEST_SHIFT = "best_shift"  # the metric that stands for the bias where the checks follow a loss's slope
 
 
 @dataclass(frozen=True)

@@ -90,13 +90,17 @@ class ControlChart:
 
 @dataclass(frozen=True)
 class Band:
-    """The rows in one range of a column. `scaled` is their mean on the error scale, unless that is absolute."""
+    """The rows in one range of a column. `scaled` is their mean on the error scale, unless that is absolute.
+
+    `shift` is their `best_shift`, for a model that has that metric.
+    """
 
     label: str
     centre: float
     rows: int
     residual: Metric
     scaled: Metric | None = None
+    shift: Metric | None = None
 
 
 @dataclass(frozen=True)
@@ -224,7 +228,18 @@ class ErrorScale:
 
 
 @dataclass(frozen=True)
+class Aim:
+    """The metric that the checks ask whether the model could lower, and sentences on that and on a sound model."""
+
+    loss: str
+    summary: str
+    sound_model: str
+
+
+@dataclass(frozen=True)
 class Model:
+    """Without an `aim`, the checks follow RMSE. `rows_to_settle` would usually clear an unproven model that is sound."""
+
     point: Literal["mean", "median", "none"]
     verdict: str
     metrics: dict[str, Metric]
@@ -254,6 +269,8 @@ class Model:
     untrimmed: dict[str, Metric] = field(default_factory=dict)
     on_logs: dict[str, Metric] = field(default_factory=dict)
     periods: list[Level] = field(default_factory=list)
+    aim: Aim | None = None
+    rows_to_settle: int | None = None
 
 
 @dataclass(frozen=True)
@@ -382,7 +399,7 @@ class Provenance:
 class Result:
     """`abridged_to` is set only in a page too large for every level and check: the most it keeps of each list.
 
-    `loss` is the metric on which a metric set compares the models, if one does. `metrics` describes every metric.
+    `loss` is the metric that decides, if --loss or a metric set names one. `metrics` describes every metric.
     `last_ids` has the highest number that the register has ever given to a finding (F) and to a condition (C).
     """
 

@@ -53,6 +53,11 @@ class Formula:
         return [name for name in self.variables if name not in OF_EVERY_ROW]
 
     @property
+    def is_a_condition(self) -> bool:
+        """Whether its value is always 0 or 1."""
+        return isinstance(self.tree, ast.Compare | ast.BoolOp) or isinstance(getattr(self.tree, "op", None), ast.Not)
+
+    @property
     def tree(self) -> ast.expr:
         return _parse(self.text)
 

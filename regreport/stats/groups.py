@@ -142,17 +142,21 @@ class Groups:
         ]
 
     def median(self, values: Floats) -> Scores:
-        """Woodruff's (1952) interval: that of the share below the median, read off the sorted values."""
-        ordered = self.sorted(values)
-        middle = np.array([group.at(0.5) for group in ordered])
+        return self.quantile(values, 0.5)
+
+    def quantile(self, values: Floats, level: Floats | float) -> Scores:
+        """Woodruff's (1952) interval: that of the share below the quantile, read off the sorted values."""
+        ordered, levels = self.sorted(values), np.broadcast_to(level, self.count)
+        middle = np.array([group.at(own) for group, own in zip(ordered, levels, strict=True)])
         error = self.average(np.sign(values - self.per_row(middle)) / 2).error
         rows = variance.effective_rows(self.weights)
-        reach = special.stdtrit(self.df, 1 - ALPHA / 2) * np.maximum(error, divide(0.5, np.sqrt(rows)))
+        binomial = divide(np.sqrt(levels * (1 - levels)), np.sqrt(rows))
+        reach = special.stdtrit(self.df, 1 - ALPHA / 2) * np.maximum(error, binomial)
         # Five rows all lie on one side of the median too often for even their whole range to be an interval.
-        enough = 2 * 0.5**rows <= ALPHA
+        enough = levels**rows + (1 - levels) ** rows <= ALPHA
         ends = np.full((self.count, 2), np.nan)
         for group in np.flatnonzero(enough & np.isfinite(reach)):
-            ends[group] = ordered[group].at([0.5 - reach[group], 0.5 + reach[group]])
+            ends[group] = ordered[group].at([levels[group] - reach[group], levels[group] + reach[group]])
         return Scores(middle, *ends.T)
 
 

@@ -1,6 +1,7 @@
 """Score tests of a pattern in a quantity's mean, from its sums by bin (Boos, 1992; Wooldridge, 1991)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -30,6 +31,17 @@ class Score:
     df: int
     testable: bool = True
     design_effect: float = 1.0
+    noise: float = 0.0  # the sum of squares that chance alone would explain
+
+    @property
+    def usual_upper(self) -> float:
+        """What `upper` nearly always stays under, where there is no pattern."""
+        return self.noise / self.df * _usual_bound(self.df)
+
+
+@cache
+def _usual_bound(df: int) -> float:
+    return float(special.chndtrinc(special.chdtri(df, ALPHA), df, ALPHA))
 
 
 def score_test(sums: Sums, null: Floats, extra: Floats) -> Score:
@@ -58,7 +70,8 @@ def score_test(sums: Sums, null: Floats, extra: Floats) -> Score:
     explained, upper = explained_squares(scores, max(sandwich, pooled, key=np.trace))
     if min(units, rows) <= df + SPARE_UNITS:
         return Score(1.0, explained, np.inf, df, testable=False)
-    return Score(p, explained, upper, df, design_effect=max(1.0, float(np.trace(sandwich) / np.trace(pooled))))
+    design_effect = max(1.0, float(np.trace(sandwich) / np.trace(pooled)))
+    return Score(p, explained, upper, df, design_effect=design_effect, noise=design_effect * float(np.trace(pooled)))
 
 
 def either(simple: Score, flexible: Score) -> Score:
@@ -67,7 +80,7 @@ def either(simple: Score, flexible: Score) -> Score:
         return simple
     p = min(1.0, 2 * min(simple.p, flexible.p))
     explained, upper = max(simple.explained, flexible.explained), max(simple.upper, flexible.upper)
-    return Score(p, explained, upper, flexible.df, design_effect=flexible.design_effect)
+    return replace(flexible, p=p, explained=explained, upper=upper)
 
 
 def fitted(sums: Sums, basis: Floats) -> Floats:

@@ -35,7 +35,8 @@ def conclusion(described: Descriptions, choice: Choice, comparisons: list[Compar
         return f"No model is shown to be better than another: no difference in {labels} is more than noise."
     best = {leaders[c.metric] for c in decided}
     if best <= choice.barred.keys():
-        return f"No model can be recommended: {words.listing(sorted(best))} scores lowest, but has a grave fault."
+        score, have = ("scores", "has a grave fault") if len(best) == 1 else ("score", "have grave faults")
+        return f"No model can be recommended: {words.listing(sorted(best))} {score} lowest, but {have}."
     if len(best) > 1:
         leads = dict.fromkeys(f"{leaders[c.metric]} on {_labels(described, [c.metric])}" for c in decided)
         return f"The choice depends on the metric: the lead goes to {words.listing(list(leads))}."
@@ -114,7 +115,7 @@ def _margin(described: Descriptions, choice: Choice, chosen: str, models: dict[s
     own = scores.pop(chosen)
     rivals = {name: score for name, score in scores.items() if name not in choice.barred} or scores
     rival = min(rivals, key=rivals.__getitem__)
-    if rivals[rival] <= own:
+    if rivals[rival] <= own or own < 0:  # a gap between scores below 0 is no share of either
         return None
     which = rival if len(rivals) == 1 else f"the next best, {rival}"
     gap = words.percent(1 - own / rivals[rival])

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from regreport.schema.checks import Metric, Place, Side
-from regreport.schema.metrics import MetricDescription
+from regreport.schema.findings import Remedies
+from regreport.schema.metrics import BEST_SHIFT, MetricDescription
 from regreport.schema.results import ClassicalTest, ErrorScale
 from regreport.settings.declared import Settings
 from regreport.wording import words
 from regreport.wording.conditions import values_of
-from regreport.wording.metric_values import show, show_interval
+from regreport.wording.metric_values import in_a_sentence, show, show_interval
 
 SMALLEST_PERCENT = 0.001  # a smaller share of the actual is not worth quoting
 UNLIKE = 1.5  # by this factor, a share that counts all rows alike differs enough to be given too
@@ -47,8 +48,39 @@ class Context:
     has_patterns: bool = False  # in the mean, that are findings
     noun: str = "row"  # for a count of rows, which may be a sample's
     all_rows: int | None = None  # if `rows` are only a sample
-    cites_gains: bool = True  # they are in RMSE, which says nothing where a loss is declared
+    cites_gains: bool = True  # a metric set's own loss decides, and gains in RMSE say nothing of it
+    followed: str = "rmse"  # the metric that the checks ask whether the model could lower
+    by_slope: bool = False  # they test its slopes, and not the residuals
+    level: float | None = None  # of the quantile at which it is least
+    remedies: Remedies = field(default_factory=Remedies)
     remarks: tuple[Callable[[Place], str | None], ...] = ()  # what else is said of a place's mean error
+
+    @property
+    def loss(self) -> str:
+        return in_a_sentence(self.descriptions[self.followed])
+
+    @property
+    def centre(self) -> str:
+        """What a sound model keeps at 0 in every group of rows."""
+        return in_a_sentence(self.descriptions[BEST_SHIFT]) if self.by_slope else "mean residual"
+
+    @property
+    def signal(self) -> str:
+        """What the checks of the mean test, to follow "the"."""
+        if not self.by_slope:
+            return "errors"
+        return "slopes of the loss" if self.level is None else "signs of the errors"
+
+    @property
+    def typically(self) -> str:
+        """Follows an amount by which predictions are off."""
+        if not self.by_slope:
+            return " on average"
+        return " at the median" if self.level == 0.5 else f", judged by {self.loss}"
+
+    def of_the_loss(self, value: float) -> str:
+        metric = self.descriptions[self.followed]
+        return self.amount(value) if metric.scale == "target" else show(metric, value)
 
     def counted(self, rows: int) -> str:
         return words.count(rows, self.noun)
@@ -83,7 +115,7 @@ class Context:
 
 def leans_under(place: Place) -> bool:
     """The direction that the check tested, on the error scale, unless only the plain mean is clear."""
-    if not _excludes_zero(place.scaled) and _excludes_zero(place.residual):
+    if place.shift or (not _excludes_zero(place.scaled) and _excludes_zero(place.residual)):
         return place.direction == "under"
     return (place.scaled.value or 0) > 0
 
@@ -93,6 +125,8 @@ def verb(place: Place) -> str:
 
 
 def is_clear(place: Place) -> bool:
+    if place.shift:
+        return bool(place.shift.value) and _excludes_zero(place.shift)
     return _excludes_zero(place.scaled) or _excludes_zero(place.residual)
 
 
@@ -102,9 +136,9 @@ def _excludes_zero(mean: Metric) -> bool:
 
 def misses(place: Place, context: Context, *, interval: bool = True) -> str:
     """A clause on how far the model is off in this place. Where that may be chance, it gives the mean alone."""
-    mean, low, high = place.residual.value or 0.0, place.residual.low, place.residual.high
+    mean, low, high = place.off.value or 0.0, place.off.low, place.off.high
     if not is_clear(place):
-        return f"the mean residual is {context.amount(mean)}"
+        return f"the {context.centre} is {'not known' if place.shift and place.shift.value is None else context.amount(mean)}"
     if leans_under(place) != (place.direction == "under"):
         size = f" by {words.percent(abs(place.scaled_share))}" if place.scaled_share else ""
         return (
@@ -112,7 +146,7 @@ def misses(place: Place, context: Context, *, interval: bool = True) -> str:
             f"mean residual {context.amount(mean)}"
         )
     remarks = []
-    if place.share and abs(place.share) >= SMALLEST_PERCENT:
+    if not place.shift and place.share and abs(place.share) >= SMALLEST_PERCENT:
         remarks.append(f"{words.percent(abs(place.share))} of the mean actual{' there' if place.where else ''}")
         ratio = (place.scaled_share or place.share) / place.share
         if not 1 / UNLIKE < ratio < UNLIKE and _excludes_zero(place.scaled):
@@ -121,17 +155,17 @@ def misses(place: Place, context: Context, *, interval: bool = True) -> str:
         near, far = (context.amount(end) for end in sorted([abs(low), abs(high)]))
         if near != far:
             remarks.append(f"95% interval {near} to {far}")
-    remarks += filter(None, (remark(place) for remark in context.remarks))
-    text = f"the model {verb(place)} by {context.amount(abs(mean))} on average"
+    remarks += filter(None, (remark(place) for remark in context.remarks if not place.shift))
+    text = f"the model {verb(place)} by {context.amount(abs(mean))}{context.typically}"
     return f"{text} ({'; '.join(remarks)})" if remarks else text
 
 
 def places_along(places: list[Place], context: Context) -> str:
     """One sentence for each place on a single column. The one that is furthest off gets its interval."""
-    places = [place for place in places if place.residual.value is not None]
+    places = [place for place in places if place.off.value is not None]
     if not places:
         return "The pattern rests on a handful of rows."
-    worst = max(places, key=lambda place: (is_clear(place), abs(place.scaled.value or 0)))
+    worst = max(places, key=lambda place: (is_clear(place), abs((place.shift or place.scaled).value or 0)))
     said: list[str] = []
     for place in places:
         where = f"it is {context.values(place.where[0])}" if said else context.where(place)
@@ -141,13 +175,13 @@ def places_along(places: list[Place], context: Context) -> str:
 
 def worst_in_brief(places: list[Place], context: Context, opening: str | None = None) -> str | None:
     """A plain sentence on the place that is clearly and furthest off, if any is."""
-    clear = [place for place in places if place.residual.value is not None and is_clear(place)]
+    clear = [place for place in places if place.off.value is not None and is_clear(place)]
     if not clear:
         return None
-    place = max(clear, key=lambda place: abs(place.residual.value or 0))
-    side, share = "low" if leans_under(place) else "high", abs(place.share or 0)
-    size = words.percent(share) if SMALLEST_PERCENT <= share < 1 else context.amount(abs(place.residual.value or 0))
-    text = f"predictions are {size} too {side} on average."
+    place = max(clear, key=lambda place: abs(place.off.value or 0))
+    side, share = "low" if leans_under(place) else "high", 0 if place.shift else abs(place.share or 0)
+    size = words.percent(share) if SMALLEST_PERCENT <= share < 1 else context.amount(abs(place.off.value or 0))
+    text = f"predictions are {size} too {side}{context.typically}."
     if leans_under(place) != (place.direction == "under"):
         text = f"predictions are too {side} when small and large rows count alike."
     opening = opening or f"Where {context.where(place)}"

@@ -14,12 +14,12 @@ _SCALED = {
 
 
 def cut(gain: float) -> str:
-    """A fall in RMSE."""
+    """A fall in the loss."""
     return f"about {words.percent(gain)}" if gain >= SMALLEST_GAIN else f"less than {words.level(SMALLEST_GAIN)}"
 
 
 def would_gain(correction: str, finding: Finding, context: Context) -> str:
     """A clause on a correction that is fitted on the error scale."""
-    if context.scale.kind != "absolute":
+    if context.scale.kind != "absolute" and context.followed == "rmse":
         correction = f"{correction.removesuffix(',')}, {_SCALED[context.scale.kind]},"
-    return f"{correction} would cut RMSE by {cut(finding.gain or 0)}"
+    return f"{correction} would cut {context.loss} by {cut(finding.gain or 0)}"

@@ -8,10 +8,12 @@ from regreport.wording.context import sentences
 from regreport.wording.gains import cut
 
 
-def of_model(checks: list[Check], outcome: Outcome, doubts: Doubts, rows: int, assurance: str | None = None) -> str:
-    """`assurance` replaces the usual clause on what a clear model has shown."""
+def of_model(
+    checks: list[Check], outcome: Outcome, doubts: Doubts, rows: int, assurance: str | None = None, loss: str = "RMSE"
+) -> str:
+    """`assurance` replaces the usual clause on what a clear model has shown. Gains are in the `loss`."""
     if outcome == "problems":
-        first = _problems(checks)
+        first = _problems(checks, loss)
     elif outcome == "clear":
         first = _clear(checks, assurance)
     elif all(check.status == "skipped" for check in checks):
@@ -52,7 +54,7 @@ def clause(check: Check) -> str:
     return title[0].lower() + title[1:]
 
 
-def _problems(checks: list[Check]) -> str:
+def _problems(checks: list[Check], loss: str) -> str:
     findings = [check for check in checks if check.is_finding] or [c for c in checks if c.status == "problem"]
     text = f"1 problem found: {clause(findings[0])}"
     if len(findings) > 1:
@@ -60,7 +62,7 @@ def _problems(checks: list[Check]) -> str:
     for check in findings:
         if check.kind == "headroom":
             columns = "them" if check is findings[0] else "the columns examined"
-            text += f"; a correction from {columns} would cut RMSE by {cut(check.gain or 0)}"
+            text += f"; a correction from {columns} would cut {loss} by {cut(check.gain or 0)}"
     return f"{text}."
 
 

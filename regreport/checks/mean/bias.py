@@ -8,16 +8,17 @@ from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Region
 from regreport.checks.mean.corrections import Correction
-from regreport.checks.skips import FEW_UNITS, SAME_ERROR
-from regreport.checks.spread.coverage import measure_median
+from regreport.checks.skips import FEW_UNITS, ONE_SLOPE, SAME_ERROR
 from regreport.schema.checks import Check, Metric
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats
 from regreport.settings.declared import Settings
-from regreport.stats.confidence import ALPHA
+from regreport.stats.confidence import ALPHA, ONE_SIDED_Z
 from regreport.stats.estimates import Estimate
 
 GROSS_BIAS = 0.1  # of the mean actual; a model with more is not chosen, whatever its scores
+LEAST_ROWS_FOR_SIDES = 100
+UNEVEN_SIDES = (0.04, 0.12)  # the share above less the share below: always let pass, and never
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Bias(Detail):
     in_rows: bool = True  # the mean on the error scale shows it too
     correction: Correction | None = None  # the one that the gain assumes
     mean_error: Metric | None = None  # the metric, if its interval excludes 0 and yet the check finds no problem
+    like_medians: bool = False  # the mean error is not 0, but the median one may be
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,28 @@ class Offset:
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     if case.obstacle:
         return case.obstacle
-    if case.forecast.point == "median":
-        return measure_median(case, alpha)
     if case.exact[case.kept.weight > 0].all():
         return Skip(SAME_ERROR)
-    scaled = _offset(case, case.scaled, case.level)
+    signal, level = (case.slopes.nearest_zero(case.kept), np.inf) if case.slopes else (case.scaled, case.level)
+    scaled = _offset(case, signal, level)
     if np.isnan(scaled.estimate.error[0]):
         return Skip(FEW_UNITS)
-    return _beside_the_metric(case, _test(case, scaled, alpha), alpha)
+    if case.slopes:
+        return _weigh(scaled, looks=1) if scaled.limit else Skip(ONE_SLOPE)
+    evidence = _beside_the_metric(case, _test(case, scaled, alpha), alpha)
+    assert isinstance(evidence.detail, Bias)
+    if is_real(evidence, alpha) and not case.settings.loss and _are_like_medians(case):
+        return replace(evidence, detail=replace(evidence.detail, like_medians=True))
+    return evidence
+
+
+def _are_like_medians(case: Case) -> bool:
+    """Whether half of the actuals lie on each side. Ties may count for either."""
+    if case.kept.rows[0] < LEAST_ROWS_FOR_SIDES:
+        return False
+    sides = case.kept.average(np.sign(case.residual) * ~case.exact)
+    uneven = abs(sides.value[0]) - case.kept.mean(case.exact.astype(np.float64))[0]
+    return bool(uneven <= np.clip(2 * sides.error[0], *UNEVEN_SIDES))
 
 
 def _beside_the_metric(case: Case, evidence: Evidence, alpha: float) -> Evidence:
@@ -81,7 +97,7 @@ def shows_in_the_metric(case: Case) -> bool:
 
 
 def _clear_metric(case: Case) -> Metric | None:
-    metric = case.mean_error
+    metric = None if case.slopes else case.mean_error
     return metric if metric and ((metric.low or 0) > 0 or (metric.high or 0) < 0) else None
 
 
@@ -127,12 +143,14 @@ def _weigh(offset: Offset, looks: int, *, in_total: bool = True, in_rows: bool =
         bound=farthest / offset.limit,
         share=effect,
         regions=[Region([])],
+        enough=float(2 * ONE_SIDED_Z * offset.estimate.error[0] / offset.limit) ** 2,
         detail=Bias(farthest, farthest / offset.level if np.isfinite(offset.level) else None, in_total, in_rows),
     )
 
 
 def is_gross(check: Check, settings: Settings) -> bool:
-    if not check.places:
+    """A declared loss already counts what a bias costs."""
+    if not check.places or check.places[0].shift or settings.loss:
         return False
     share = check.places[0].scaled_share
     return abs(share) >= GROSS_BIAS if share is not None else (check.effect or 0) >= GROSS_BIAS

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.checks.attribution import Folded, fold
-from regreport.checks.case import Case
+from regreport.checks.case import Case, Signal
 from regreport.checks.examined import Column
 from regreport.checks.mean import corrections
 from regreport.checks.mean.bias import Bias
@@ -18,9 +18,7 @@ LOCAL_BIAS = 1 / 3  # a pattern is the cause of a bias if the typical row has le
 
 def fold_columns(case: Case, results: list[CheckResult], pocket: CheckResult | None = None) -> Folded:
     """A bias is corrected first, since predictions that are all 10% too low also show as a slope."""
-    first = [
-        result for result in results if result.kind == "bias" and result.is_large and case.forecast.point == "mean"
-    ]
+    first = [result for result in results if result.kind == "bias" and result.is_large]
     others = [result for result in results if result.kind != "bias"]
     correctable = {result.ref for result in others if result.definition.is_pattern and result.column}
     folded = fold(case, others, _correct, first + ([pocket] if pocket else []), correctable)
@@ -51,8 +49,6 @@ def add_pocket(case: Case, results: list[CheckResult], folded: Folded, pocket: C
 def settle(case: Case, results: list[CheckResult]) -> list[CheckResult]:
     """The results, the largest share of the squared error first, each finding with its gain."""
     bias = next(result for result in results if result.kind == "bias")
-    if case.forecast.point != "mean":
-        return results
     bias_share = bias.share if bias.is_real else 0.0
     patterns = [replace(result, share=result.share * (1 - bias_share)) for result in results if result is not bias]
     patterns.sort(key=lambda result: -result.share)
@@ -67,14 +63,16 @@ def settle(case: Case, results: list[CheckResult]) -> list[CheckResult]:
     )
     if cause:
         bias = bias.echoing(cause)
-    settled = []
+    settled, unbiased = [], case
+    if case.slopes and bias.is_primary and primaries:
+        unbiased = corrections.without_bias(case, [])
     for result in (bias, *patterns):
         if result is bias and bias.is_primary:
             result = _with_correction(case, bias)
         elif result is cause:
             result = replace(result, gain=gain_of(case, result, with_bias=True), share=result.share + bias_share)
         elif result.gain is None and any(result is primary for primary in primaries):
-            result = replace(result, gain=gain_of(case, result, with_bias=False))
+            result = replace(result, gain=gain_of(unbiased, result, with_bias=False))
         elif result.echo_of == bias.ref:
             result = result.echoing(bias)
         settled.append(result)
@@ -91,12 +89,21 @@ def _with_correction(case: Case, bias: CheckResult) -> CheckResult:
 
 
 def _correct(case: Case, primary: CheckResult, columns: list[Column]) -> Case:
+    if primary.kind == "bias":
+        return corrections.without_bias(case, columns)
     return case.corrected(_pattern(case, primary), columns)
 
 
+def residuals_left(case: Case, results: list[CheckResult]) -> Case:
+    """The case with its residuals as the signal again, less their trend along each column that has a finding."""
+    columns = list(dict.fromkeys(t.column for t in results if t.is_large and t.definition.is_pattern and t.column))
+    case = replace(case, slopes=None, signal=Signal.of(case.scaled, case.kept, columns[:1]))
+    for position, column in enumerate(columns, 1):
+        case = case.corrected(corrections.along(case, column), columns[position : position + 1])
+    return case
+
+
 def _pattern(case: Case, primary: CheckResult) -> Floats:
-    if primary.kind == "bias":
-        return corrections.overall(case)
     if primary.column is None:
         return corrections.by_codes(case, corrections.codes_of(primary.measured.regions))
     return corrections.along(case, primary.column)

@@ -1,11 +1,13 @@
 """Fitting a pattern in the mean: to take it out, and to estimate what that would gain."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.examined import Column, Grouped, Numeric, Region
+from regreport.checks.mean import loss_gains
 from regreport.checks.mean.curves import spline_for
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats import variance
@@ -49,9 +51,14 @@ def codes_of(regions: list[Region]) -> Ints:
     return np.asarray(np.sum(numbered, axis=0))
 
 
-def overall(case: Case) -> Floats:
-    """A bias, on the error scale: as an amount added to every prediction, or as a factor, whichever fits better."""
-    return _overall(case)[1]
+def without_bias(case: Case, columns: list[Column]) -> Case:
+    """With an amount added to every prediction, or with a factor, whichever fits better."""
+    if not case.slopes:
+        return case.corrected(_overall(case)[1], columns)
+    if not (found := of_the_bias(case)):
+        return case
+    by, predicted = found[0], case.forecast.centre
+    return case.by_slopes_at(predicted + by.step * (predicted if by.is_factor else 1), case.signal.reference)
 
 
 def _overall(case: Case) -> tuple[bool, Floats]:
@@ -63,10 +70,12 @@ def _overall(case: Case) -> tuple[bool, Floats]:
 
 
 def of_the_bias(case: Case) -> tuple[Correction, float] | None:
-    """The least-squares amount or factor, rounded, and the share by which it would cut the RMSE of all rows.
+    """The best amount or factor, rounded, and the share by which it would cut the loss of all rows.
 
-    None if it would not lower the RMSE, or would deepen the bias, as when small and large rows lean opposite ways.
+    None if it would not lower the loss, or would deepen the bias, as when small and large rows lean opposite ways.
     """
+    if not case.in_rmse:
+        return _for_the_loss(case)
     is_factor, fit = _overall(case)
     carrier = case.forecast.centre if is_factor else np.ones(len(case.data))
     if not fit.any():
@@ -80,6 +89,30 @@ def of_the_bias(case: Case) -> tuple[Correction, float] | None:
         squares = (case.data.weight @ errors**2 for errors in (case.residual - step * carrier, case.residual))
         return float(1 - np.sqrt(np.divide(*squares)))
 
+    return _rounded(is_factor, best, gain, gained)
+
+
+def _for_the_loss(case: Case) -> tuple[Correction, float] | None:
+    """The amount or the factor, in the direction of the bias, that leaves less of the loss."""
+    rows, predicted = case.sample(loss_gains.MOST_ROWS), case.forecast.centre
+    signal = case.slopes.nearest_zero(case.kept) if case.slopes else case.scaled
+    fewer, side, found = case.loss.take(rows), np.sign(case.kept.mean(signal)[0]), []
+    for is_factor, carrier in ((False, np.ones(len(predicted))), (True, predicted)):
+        way = side * np.sign(carrier[rows].mean())
+        step, least = loss_gains.best_step(fewer, predicted[rows], way * carrier[rows])
+        found.append((least, is_factor, float(way * step), carrier))
+    _, is_factor, best, carrier = min(found, key=lambda fit: fit[0])
+    before = case.loss.score(predicted, case.everyone)
+
+    def gained(step: float) -> float:
+        return 1 - case.loss.score(predicted + step * carrier, case.everyone) / before
+
+    return _rounded(is_factor, best, max(0, gained(best) - 2 / len(rows)), gained) if best and before else None
+
+
+def _rounded(
+    is_factor: bool, best: float, gain: float, gained: Callable[[float], float]
+) -> tuple[Correction, float] | None:
     steps = [Correction(is_factor, float(f"{best:.{digits}g}"), digits) for digits in DIGITS]
     enough = gained(best) - ROUNDING_COST
     correction = next((rounded for rounded in steps if gained(rounded.step) >= enough), steps[-1])
@@ -97,8 +130,12 @@ def gain_along(case: Case, column: Column, *, straight: bool, with_bias: bool) -
 def gain_in(case: Case, groups: Groups, bases: list[Floats | None], *, with_bias: bool) -> float:
     """The same for the best of some fits to the groups; None is each group's own mean.
 
-    The fit leaves the overall bias alone, unless `with_bias`.
+    The fit leaves the overall bias alone, unless `with_bias`. A loss's slopes are never centred, since that would move
+    rows off their ties: a bias that is a finding has been taken out of their case already.
     """
+    if not case.in_rmse:
+        offset = case.signal.mean if with_bias or case.slopes else 0.0
+        return loss_gains.of_a_pattern(case, groups, bases, case.signal.values + offset)
     if case.scale.kind != "absolute":  # the correction is on the error scale, and RMSE is not
         groups = groups.weighted(case.scale.divisor**2)
     errors = case.signal.values + case.signal.mean

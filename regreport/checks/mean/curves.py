@@ -51,7 +51,7 @@ def measure_slope(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
         return evidence
     line = fitted(sums, polynomial(bins, 1))[:-1]
     rising, calibration = bool(line[-1] > line[0]), None
-    if column.role == "prediction" and case.scale.kind == "absolute":
+    if column.role == "prediction" and case.scale.kind == "absolute" and not case.slopes:
         calibration = 1 + float((line[-1] - line[0]) / np.ptp(bins.value_at(bins.centres)))
     regions = [column.region(span) for span in _ends(column, sums, rising)]
     return replace(evidence, regions=regions, detail=Slope(rising, calibration))

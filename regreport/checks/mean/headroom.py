@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.examined import Column, Numeric
+from regreport.checks.mean import loss_gains
 from regreport.checks.mean.pocket import searchable
 from regreport.checks.skips import CONSTANT, FEW_ROWS, FEW_UNITS, SAME_ERROR
 from regreport.schema.findings import Detail, Skip
@@ -57,15 +58,17 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return skip
     if not (columns := searchable(case)):
         return Skip(CONSTANT)
-    rows = _sample(case)
+    rows = case.sample(MOST_ROWS)
     if not np.ptp(case.signal.values[rows]):
         return Skip(SAME_ERROR)
     found = foretell(case, rows, case.keys[rows], [design(column, rows) for column in columns])
     squares = case.residual**2
     kept_share = float((case.kept.weight @ squares) / (case.data.weight @ squares))
     gained = gain(case, rows, found.fitted, case.scaled, kept_share)
-    detail = Headroom(leading(columns, found.importance), len(rows))
-    return Evidence(found.p, gained, gained / case.settings.thresholds.headroom_gain, detail=detail, gain=gained)
+    detail, thresholds = Headroom(leading(columns, found.importance), len(rows)), case.settings.thresholds
+    # Trees can also foretell where rows tie, which is no fault unless it lowers the loss.
+    p = 1.0 if case.slopes and case.slopes.has_many_ties and gained < thresholds.stake_share else found.p
+    return Evidence(p, gained, gained / thresholds.headroom_gain, detail=detail, gain=gained)
 
 
 def obstacle(case: Case) -> Skip | None:
@@ -85,15 +88,6 @@ def foretell(case: Case, rows: Ints, keys: Ints, parts: list[Part]) -> Fit:
     fitted, errors = (values - groups.mean(values) for values in (foretold.values, errors))
     owners = np.array([owner for owner, part in enumerate(parts) for _ in part.numbers.T] + list(levels))
     return Fit(fitted, _p_value(groups, foretold.values, errors), sum_by(owners, foretold.importance))
-
-
-def _sample(case: Case) -> Ints:
-    """In the order of their keys, so that the trees see the same table however the file was sorted."""
-    chosen = case.kept.weight > 0
-    if (rows := int(chosen.sum())) > MOST_ROWS:
-        chosen &= hashing.uniform(case.keys) < MOST_ROWS / rows
-    found = np.flatnonzero(chosen)
-    return found[np.argsort(case.keys[found])]
 
 
 def design(column: Column, rows: Ints) -> Part:
@@ -122,10 +116,14 @@ def _p_value(groups: Groups, foretold: Floats, errors: Floats) -> float:
 
 
 def gain(case: Case, rows: Ints, fitted: Floats, errors: Floats, kept_share: float) -> float:
-    """The fall in the RMSE of all rows from adding what was foretold, shrunk by its slope, and any overall bias.
+    """The fall in the loss of all rows from adding what was foretold, shrunk by its slope, and any overall bias.
 
-    `errors` are on the error scale, and `kept_share` is the part of their squares that is not in gross errors.
+    `errors` are on the error scale, and `kept_share` is the part of their squares that is not in gross errors. Only
+    RMSE needs them: any other loss is tried with what the case's own signal has left.
     """
+    if not case.in_rmse:
+        slope = divide((case.kept.weight[rows] * fitted) @ case.signal.values[rows], case.kept.weight[rows] @ fitted**2)
+        return loss_gains.of_a_fit(case, rows, slope.clip(0) * fitted + case.signal.mean, with_bias=True)
     weight, scaled, divisor = case.kept.weight[rows], errors[rows], case.scale.divisor[rows]
     slope = divide((weight * fitted) @ scaled, (weight * fitted) @ fitted)
     left = scaled - slope.clip(0) * fitted - np.average(scaled, weights=weight)

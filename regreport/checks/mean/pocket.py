@@ -9,6 +9,7 @@ from regreport.checks.case import Case, pattern_limit, unusable
 from regreport.checks.evidence import Evidence, is_real, pattern_evidence
 from regreport.checks.examined import Column, Region
 from regreport.checks.mean.boxes import CORNER_ROWS, Box, axis_of, cells_of, main_effects, scan_pairs
+from regreport.checks.mean.corrections import codes_of
 from regreport.checks.places import mean_outside
 from regreport.checks.skips import FEW_ROWS
 from regreport.schema.findings import Detail, Skip
@@ -28,7 +29,7 @@ _NO_PAIR = "Needs two columns that split the rows in different ways."
 @dataclass(frozen=True)
 class Interaction(Detail):
     columns: tuple[str, str]
-    rest: float  # the mean residual outside the places
+    rest: float  # the mean residual, or the best shift, outside the places
 
 
 def searchable(case: Case) -> list[Column]:
@@ -85,6 +86,10 @@ def _test(case: Case, box: Box, tried: int, alpha: float) -> Evidence | Skip:
     if isinstance(evidence, Skip) or not is_real(evidence, alpha):
         return evidence
     regions = _worst_corners(case, box, groups)
+    if case.slopes and case.slopes.has_many_ties:  # they were evened out along single columns only
+        inside = case.kept.weighted(codes_of(regions[:1]) > 0)
+        off = float(inside.average(case.slopes.nearest_zero(inside)).p_value()[0])
+        evidence = replace(evidence, p=max(score.p, off))
     detail = Interaction((box.first.name, box.second.name), mean_outside(case, regions))
     return replace(evidence, regions=regions, detail=detail)
 

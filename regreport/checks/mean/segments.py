@@ -29,7 +29,7 @@ class LevelsOff(Detail):
 
     levels: int
     flagged: int
-    rest: float = 0.0  # the mean residual outside the first place
+    rest: float = 0.0  # the mean residual, or the best shift, outside the first place
     too_small: bool = False
     reference: Side | None = None  # the level that the others are set against, where the median one is off
 
@@ -51,7 +51,8 @@ def compare_levels(case: Case, column: Grouped, alpha: float) -> LevelGaps:
     """Against the typical level, since one that is far off makes all the others differ from the rest."""
     found = contrast_levels(case.signal.sums[column], column.labels.pooled)
     thresholds = case.settings.thresholds
-    limit = min(thresholds.segment_gap * case.variance**0.5, LEVEL_OVER_WHOLE * thresholds.bias_share * case.level)
+    level = np.inf if case.slopes else case.level
+    limit = min(thresholds.segment_gap * case.variance**0.5, LEVEL_OVER_WHOLE * thresholds.bias_share * level)
     # Once the levels are shown to differ, the other checks are paid for, and only the choice of a level is not.
     alpha = min(thresholds.alpha if found.overall_p() < alpha else alpha / 2, CUSTOMARY_TAIL * found.tests)
     typical, reach = _typical(found, column.groups.total, case.signal.mean), found.reach(alpha)

@@ -50,12 +50,15 @@ def _is_at_stake(case: Case, result: CheckResult) -> bool:
         return True
     if result.kind == "bias" and bias.shows_in_the_metric(case):
         return True
-    return (result.gain or 0) >= least or _share_off(case, result) >= least or _gain(case, result) >= least
+    if (result.gain or 0) >= least:
+        return True
+    # Only a model of the mean is meant to get totals right.
+    return (not case.slopes and _share_off(case, result) >= least) or _gain(case, result) >= least
 
 
 def _gain(case: Case, result: CheckResult) -> float:
-    """The most that correcting it could cut the RMSE of the rows that are no gross errors."""
-    case = replace(case, data=replace(case.data, weight=case.kept.weight))
+    """The most that correcting it could cut the loss of the rows that are no gross errors."""
+    case = replace(case, data=replace(case.data, weight=case.kept.weight), everyone=case.kept)
     if result.kind == "bias":
         found = corrections.of_the_bias(case)
         return found[1] if found else 0.0

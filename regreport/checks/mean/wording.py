@@ -8,10 +8,9 @@ from regreport.checks.mean.curves import Bend, Slope
 from regreport.checks.mean.headroom import Headroom
 from regreport.checks.mean.pocket import Interaction
 from regreport.checks.mean.segments import LevelsOff
-from regreport.checks.spread.coverage import Breach
-from regreport.checks.spread.wording import coverage, coverage_ruled_out
 from regreport.schema.checks import Metric, Place
 from regreport.schema.findings import Finding
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.wording import words
 from regreport.wording.context import (
     Context,
@@ -25,21 +24,25 @@ from regreport.wording.context import (
     worst_in_brief,
 )
 from regreport.wording.gains import cut, would_gain
-from regreport.wording.nothing_found import NotFound, not_found
+from regreport.wording.nothing_found import not_found
 
 NEAR_ONE = 0.02  # a calibration slope this near to 1 needs more digits
 
 
-def bias(finding: Finding, detail: Bias | Breach, context: Context) -> Message:
-    if isinstance(detail, Breach):  # the bias of a median is a matter of coverage
-        return coverage(finding, detail, context)
+def bias(finding: Finding, detail: Bias, context: Context) -> Message:
     (place,) = finding.places
     advice = "Recalibrate on recent data."
     if leans_under(place) and context.positive:
         advice += " If the model was fitted to a log target, correct its back-transformation."
+    if context.by_slope:
+        how = "" if context.level is None else f", as quantile regression at {words.percent(context.level)} does"
+        advice = f"Fit the model to make {context.loss} least{how}, or recalibrate it for that on recent data."
     whole = "overall" if detail.in_total else "when small and large rows count alike"
     text = f"Over all {context.noun}s, {misses(place, context)}."
-    gain = f"{_correction(detail.correction, context)} would cut RMSE by {cut(finding.gain or 0)}"
+    if detail.like_medians:
+        text += " About half of the actuals lie on each side, so the predictions look like medians."
+        advice = f"If the predictions are meant as medians, give --loss mae. If not, r{advice[1:]}"
+    gain = f"{_correction(detail.correction, context)} would cut {context.loss} by {cut(finding.gain or 0)}"
     return Message(
         f"The model {verb(place)} {whole}",
         text,
@@ -55,7 +58,8 @@ def _correction(by: Correction | None, context: Context) -> str:
         return "Correcting it"
     decimals = max(0, by.digits - 1 - math.floor(math.log10(abs(by.step))))
     if by.is_factor:
-        return f"Multiplying every prediction by {1 + by.step:,.{decimals}f}, the best factor for RMSE,"
+        best = ", the best factor for RMSE," if context.followed == "rmse" else ""
+        return f"Multiplying every prediction by {1 + by.step:,.{decimals}f}{best}"
     size = words.number(abs(by.step), by.digits)
     size = f"{size} points" if context.settings.unit == "%" else words.with_unit(size, context.settings.unit)
     return f"{'Raising' if by.step > 0 else 'Lowering'} every prediction by {size}"
@@ -63,16 +67,15 @@ def _correction(by: Correction | None, context: Context) -> str:
 
 def _other_interval(place: Place, context: Context) -> str | None:
     """The bias stands beside its metric on the first page."""
-    if not context.settings.time or "bias" not in context.metrics:
+    metric = BEST_SHIFT if context.by_slope else "bias"
+    if not context.settings.time or metric not in context.metrics:
         return None
-    means = place.residual, context.metrics["bias"]
+    means = place.off, context.metrics[metric]
     shown = {tuple(context.amount(end or 0) for end in (mean.low, mean.high)) for mean in means}
     return "The metric has another interval, since checks allow for time in their own way." if len(shown) > 1 else None
 
 
-def no_bias(finding: Finding, detail: Bias | Breach | None, context: Context) -> str:
-    if not isinstance(detail, Bias):
-        return NotFound("overall bias", coverage_ruled_out)(finding, detail, context)
+def no_bias(finding: Finding, detail: Bias, context: Context) -> str:
     if detail.mean_error and finding.status != "pass":
         return _unconfirmed_bias(finding, detail.mean_error, context)
     high = finding.effect_high
@@ -94,6 +97,8 @@ def _unconfirmed_bias(finding: Finding, mean_error: Metric, context: Context) ->
 
 
 def _bias_ruled_out(bias: Bias, high: float, context: Context) -> str:
+    if context.by_slope:
+        return f"A bias that makes up over {words.percent(high)} of the mean square of the {context.signal}"
     if context.scale.kind == "absolute":
         return f"A bias beyond ±{context.amount(bias.farthest) if bias.share is None else words.percent(bias.share)}"
     # The metric's own interval is that of the total, which the largest rows decide, and it may reach further.
@@ -124,8 +129,10 @@ def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
     advice = "Add curved terms or interactions in the main features, or recalibrate with a spline."
     if finding.role == "feature":
         advice = f"Let the model bend in {finding.on}: a spline, a square or a log of it."
-    elif context.positive and detail.shape == "u":
-        advice = "Try a log target, curved terms or interactions in the main features, or recalibrate with a spline."
+        if context.remedies.is_bent:
+            advice = f"Give the model more freedom along {finding.on}, such as deeper trees or more knots."
+    elif context.remedies.is_bent:
+        advice = "Recalibrate the predictions with a spline, or give the model more freedom to combine its columns."
     on, places = context.subject(finding.on), places_along(finding.places, context)
     title = f"Errors curve along {on}"
     # Beside a bias or a slope, a curve may lie all on one side.
@@ -136,11 +143,21 @@ def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
     return Message(
         title,
         f"The residuals {shapes[detail.shape]}. {places}",
-        advice,
+        _log_link(context) or advice,
         would_gain(f"A correction that curves along {on}", finding, context),
         brief=worst_in_brief(finding.places, context),
         on_places=places,
     )
+
+
+def _log_link(context: Context) -> str | None:
+    """It mends curves and interactions alike, where the columns' effects multiply."""
+    if not (gains := context.remedies.log_link):
+        return None
+    if context.followed != "rmse":
+        return "Refit with a log link or a log target: the columns' effects seem to multiply."
+    text = f"Refit with a log link. Tried on these rows, that cut RMSE by {cut(gains[0])}"
+    return f"{text}, and splines by {cut(gains[1])}."
 
 
 def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
@@ -150,7 +167,7 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
     if detail.too_small:
         text = (
             f"Most levels of {name} are too small to judge one by one, but rows of the same level err alike: the "
-            f"levels account for about {words.percent((finding.effect or 0) ** 2)} of the variance of the errors."
+            f"levels account for about {words.percent((finding.effect or 0) ** 2)} of the variance of the {context.signal}."
         )
         return Message(
             title, text, f"Give the model {name} as a random effect, or review it with {name} as the cluster.", gain
@@ -161,15 +178,15 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
         where = f"{name} has a value"
     text = (
         f"Where {where} ({context.counted(worst.rows)}), {misses(worst, context)}; "
-        f"in the other rows the mean residual is {context.amount(detail.rest)}."
+        f"in the other rows the {context.centre} is {context.amount(detail.rest)}."
     )
     if detail.levels == 2 or detail.flagged == 1:
         title = f"Errors differ where {where}"
     elif others:
-        listed = [f"{context.values(p.where[0])} ({context.amount(p.residual.value or 0)})" for p in others]
+        listed = [f"{context.values(p.where[0])} ({context.amount(p.off.value or 0)})" for p in others]
         if unlisted := detail.flagged - len(finding.places):
             listed.append(f"{unlisted:,} more")
-        text += f" Other levels that stand out, with their mean residuals: {words.listing(listed)}."
+        text += f" Other levels that stand out, with their {context.centre}s: {words.listing(listed)}."
     else:
         opening = "The levels differ by more than chance, though none stands out alone. The largest gap is"
         text = f"{opening} this: where{text.removeprefix('Where')}"
@@ -190,7 +207,9 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
 def no_gap(finding: Finding, detail: LevelsOff | None, context: Context) -> str:
     between = "rows with and without" if finding.role == "gaps" else "the levels of"
     high = finding.effect_high
-    bound = None if high is None else f"A gap beyond {words.number(high, 2)} standard deviations of the errors"
+    bound = (
+        None if high is None else f"A gap beyond {words.number(high, 2)} standard deviations of the {context.signal}"
+    )
     return not_found(finding, context, f"gap between {between} {finding.on}", bound)
 
 
@@ -200,7 +219,7 @@ def pocket(finding: Finding, detail: Interaction, context: Context) -> Message:
         f"Where {context.where(place)} ({context.counted(place.rows)}), {misses(place, context)}."
         for place in finding.places
     ]
-    rest = f"In the other rows the mean residual is {context.amount(detail.rest)}."
+    rest = f"In the other rows the {context.centre} is {context.amount(detail.rest)}."
     advice = f"Add an interaction of {first} and {second}."
     if detail.columns[0] == context.model:
         advice = f"Let the effect of {second} vary with the size of the prediction."
@@ -209,7 +228,7 @@ def pocket(finding: Finding, detail: Interaction, context: Context) -> Message:
     if finding.remaining < 1:
         gain += " more, once the findings on single columns are corrected"
     title, brief = f"Errors depend on {first} and {second} together", worst_in_brief(finding.places, context)
-    return Message(title, text, advice, gain, tells_overlap=True, brief=brief)
+    return Message(title, text, _log_link(context) or advice, gain, tells_overlap=True, brief=brief)
 
 
 def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
@@ -218,7 +237,7 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
     leading = words.listing([context.subject(name) for name in detail.columns[:2]]) or "together"
     text = (
         "Trees were fitted to the errors, using the columns examined. On rows that they had not seen, a correction "
-        "from these columns would cut RMSE by "
+        f"from these columns would cut {context.loss} by "
         f"{cut(finding.gain or 0)}. It leans most on {columns}."
     )
     if finding.remaining < 1 and not finding.echo_of:
@@ -228,9 +247,9 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
     return Message(
         "The model could do better with the columns examined",
         text,
-        f"Refit with a more flexible model, starting from {first}.",
+        _log_link(context) or f"Refit with a more flexible model, starting from {first}.",
         brief=f"They foretell part of its errors, above all {leading}. "
-        f"Using them better would cut RMSE by {cut(finding.gain or 0)} in all.",
+        f"Using them better would cut {context.loss} by {cut(finding.gain or 0)} in all.",
         tells_overlap=True,
     )
 
@@ -239,7 +258,7 @@ def cluster(finding: Finding, detail: None, context: Context) -> Message:
     name = finding.on
     return Message(
         f"Errors of the same {name} are alike",
-        f"Two errors of the same {name} correlate at about {finding.effect or 0:.2f}, as they do where each has a "
+        f"{f'The {context.signal} in two rows' if context.by_slope else 'Two errors'} of the same {name} correlate at about {finding.effect or 0:.2f}, as they do where each has a "
         "lasting offset that the model misses.",
         f"If the model will meet the same {name} again, give it a random effect of {name}, or the earlier errors.",
         brief=f"The model tends to miss each {name} the same way every time.",

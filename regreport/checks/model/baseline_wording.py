@@ -16,6 +16,7 @@ _LOSSES = {"mse": "squared error", "mae": "absolute error", "wis": "WIS"}
 _RIVALS = {
     "mean": "always predicting the mean",
     "median": "always predicting the median",
+    "best": "the best constant",
     "quantiles": "always predicting the actuals' own quantiles",
 }
 

@@ -10,7 +10,6 @@ from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats
-from regreport.stats.groups import Groups
 
 How = Literal["factor", "exp", "power of ten", "log", "log10", "to fahrenheit", "to celsius"]
 
@@ -31,12 +30,12 @@ TEMPERATURES: dict[How, Callable[[Floats], Floats]] = {
 
 @dataclass(frozen=True)
 class Conversion(Detail):
-    """What would turn the predictions into the actual's unit, and the RMSE before and after."""
+    """What would turn the predictions into the actual's unit, and the loss before and after."""
 
     how: How
     factor: float
-    rmse: tuple[float, float]
-    without_gross: bool = False  # RMSE falls only once the gross errors are left out, as they are here
+    loss: tuple[float, float]
+    without_gross: bool = False  # the loss falls only once the gross errors are left out, as they are here
 
 
 def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
@@ -48,27 +47,22 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     factor = float(ratio.value[0])
     if abs(factor - 1) < FAR_OFF or not np.ptp(predicted):
         return Evidence(None, 0.0, 0.0, bound=0.0)
-    ends = ratio.interval(SURE)
+    ends, score = ratio.interval(SURE), case.loss.score
     beyond = factor > 0 and bool(ends.low[0] >= LEAST_FACTOR or ends.high[0] <= 1 / LEAST_FACTOR)
     with np.errstate(all="ignore"):  # a wrong guess may overflow, and is then no candidate
-        before = _rmse(case.kept, actual, predicted)
+        before = score(predicted, case.kept)
         candidates = _candidates(case, factor, beyond)
-        found = [(how, values) for how, values in candidates if _rmse(case.kept, actual, values) < before]
+        found = [(how, values) for how, values in candidates if score(values, case.kept) < before]
         if not found:
             return Evidence(None, 0.0, 0.0, bound=0.0)
         how, converted = min(found, key=lambda candidate: _distance(case, candidate[1]))
-        of_all = _rmse(case.everyone, actual, predicted), _rmse(case.everyone, actual, converted)
+        of_all = score(predicted, case.everyone), score(converted, case.everyone)
     if of_all[1] < of_all[0]:
         gain = 1 - of_all[1] / of_all[0]
         return Evidence(None, gain, 1.0, real=True, detail=Conversion(how, factor, of_all), gain=gain)
-    after = _rmse(case.kept, actual, converted)
+    after = score(converted, case.kept)
     detail = Conversion(how, factor, (before, after), without_gross=True)
     return Evidence(None, 1 - after / before, 1.0, real=True, detail=detail)
-
-
-def _rmse(groups: Groups, actual: Floats, predicted: Floats) -> float:
-    """Not finite if any prediction is not."""
-    return float(np.sqrt(groups.weight @ (actual - predicted) ** 2 / groups.total[0]))
 
 
 def _candidates(case: Case, factor: float, beyond: bool) -> Iterator[tuple[How, Floats]]:

@@ -17,6 +17,7 @@ from regreport.schema.checks import Kind
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats, Split
 from regreport.settings.limits import MIN_CHECK_ROWS
+from regreport.stats.arrays import divide
 from regreport.stats.confidence import LARGEST_LOG, ONE_SIDED_Z
 from regreport.stats.groups import Groups
 from regreport.stats.splines import SINGULAR
@@ -24,6 +25,7 @@ from regreport.stats.splines import SINGULAR
 LARGEST_RATIO = 1000.0  # a model may fit its training rows exactly
 
 _NO_TRAINING = "No sample is recognisable as the training rows; label them train."
+_NO_LOSS = "The held-out rows have no loss, so it cannot have risen."
 _FEW_IN_SAMPLE = "Needs at least {needs} rows, from two or more clusters if there are any, in both samples."
 
 
@@ -47,7 +49,12 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     metric, loss, rows = found
     samples = rows.groups
     estimate, pair = samples.average(loss), [split.training, split.holdout]
-    (trained, held_out), errors = estimate.value[pair], estimate.error[pair]
+    values, errors = estimate.value[pair], estimate.error[pair]
+    if metric.root:
+        values, errors = np.sqrt(values), divide(errors, 2 * np.sqrt(values))
+    trained, held_out = values
+    if not held_out:
+        return Skip(_NO_LOSS)
     if samples.rows[pair].min() < MIN_CHECK_ROWS or np.isnan(errors).any():
         return Skip(_FEW_IN_SAMPLE, MIN_CHECK_ROWS)
     means = np.maximum([trained, held_out], held_out / LARGEST_RATIO)
@@ -64,7 +71,10 @@ def by_sample(case: Case, split: Split) -> tuple[MetricDefinition, Floats, Model
     """The loss, its value in each row of every sample, and those rows grouped by sample; None if it is infinite."""
     criteria, forecast = case.criteria, split.data.forecast(case.forecast.name)
     usual = criteria.metrics["wis" if forecast.point == "none" else "mae"]
-    metric = criteria.metrics.without_root(criteria.declared_loss(split.data, [forecast]) or usual)
+    declared = criteria.declared_loss(split.data, [forecast])
+    metric = criteria.metrics.without_root(
+        declared if declared and declared.by_sample and declared.nonnegative else usual
+    )
     rows = criteria.rows(split.data, forecast, Groups.of(split.data.weight))
     if not np.isfinite(loss := metric.values(rows)).all():
         return None

@@ -71,13 +71,15 @@ def against(case: Case, baseline: Baseline, kind: RivalKind) -> Evidence | Skip:
     forecast, rival, known, metrics = case.forecast, baseline.forecast, baseline.known, case.criteria.metrics
     if known.sum() < max(MIN_CHECK_ROWS, LEAST_KNOWN * len(known)):
         return Skip(_NO_NAIVE)
-    loss = metrics[_usual_loss(forecast, baseline)]
+    loss, stated = metrics[_usual_loss(forecast, baseline)], case.settings.loss and metrics[case.settings.loss]
+    if stated and stated.nonnegative and stated.by_sample and stated.applies_to(rival):
+        loss, baseline = stated, Baseline.of_one_series(rival)
     is_copy = loss.needs == "point" and _are_alike(case, forecast.centre[known], rival.centre[known])
     # A naive forecast has no say in the declared loss, or giving a time could change it.
     judged = [forecast, rival] if kind == "named" else [forecast]
-    if is_copy and (of_spread := _loss_of_unlike_spreads(case, rival)):
+    if is_copy and loss is not stated and (of_spread := _loss_of_unlike_spreads(case, rival)):
         loss, is_copy = metrics[of_spread], False
-    elif loss.needs == "point" and (declared := case.criteria.declared_loss(case.data, judged)):
+    elif not stated and loss.needs == "point" and (declared := case.criteria.declared_loss(case.data, judged)):
         loss, baseline = declared, Baseline.of_one_series(rival)  # it already counts rows by their size
     if loss.needs != "quantiles" or rival.quantiles.keys() != forecast.quantiles.keys():
         if rival.point == "none":

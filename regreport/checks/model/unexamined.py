@@ -13,7 +13,6 @@ from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.checks.mean import headroom
 from regreport.checks.mean.pocket import searchable
-from regreport.checks.skips import MEDIAN
 from regreport.checks.spread.uneven_levels import MOST_SAMPLES, Grouping, uneven_levels
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Bools, Floats, Ints, Unnamed
@@ -41,7 +40,7 @@ class Unexamined(Detail):
 
 @dataclass(frozen=True)
 class Screened:
-    """`gain` is the fall in RMSE that so many unnamed columns add to those examined; `columns` add the most."""
+    """`gain` is the fall in the loss that so many unnamed columns add to those examined; `columns` add the most."""
 
     count: int
     rows: int
@@ -61,9 +60,9 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return Evidence(None, 0.0, 0.0, bound=0.0, detail=Unexamined())
     if skip := headroom.obstacle(case):
         return skip
-    screened = _screen(case, unnamed, alpha / LOOKS) if unnamed and case.forecast.point == "mean" else None
+    screened = _screen(case, unnamed, alpha / LOOKS) if unnamed else None
     if screened is None and not groupings:
-        return Skip(MEDIAN if case.forecast.point == "median" else _NOTHING_TO_SCREEN)
+        return Skip(_NOTHING_TO_SCREEN)
     # Trees that find nothing prove nothing.
     evidence = Evidence(None, 0.0, 0.0, bound=np.inf if unnamed else 0.0, harmless=True)
     detail = Unexamined()
@@ -139,7 +138,7 @@ def _columns(case: Case, unnamed: Unnamed, kept: Bools) -> list[Column]:
 
 
 def _gain(case: Case, rows: Ints, fitted: Floats) -> float:
-    """The fall in the RMSE that the other findings leave, gross errors included."""
+    """The fall in the loss that the other findings leave, gross errors included."""
     left = case.signal.values * case.scale.divisor
     gross = (case.data.weight - case.kept.weight) @ case.residual**2
     kept = case.kept.weight @ left**2

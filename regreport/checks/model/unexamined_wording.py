@@ -34,7 +34,7 @@ def nothing_found(finding: Finding, detail: Unexamined, context: Context) -> str
 def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Message:
     text = (
         f"Trees were fitted to the errors, adding the {words.count(detail.screened, 'column')} that nobody named. On "
-        f"rows that they had not seen, a correction from them would cut RMSE by {cut(finding.gain or 0)}"
+        f"rows that they had not seen, a correction from them would cut {context.loss} by {cut(finding.gain or 0)}"
     )
     text += ", once any other findings are corrected." if context.has_patterns else "."
     if not detail.columns:
@@ -47,8 +47,8 @@ def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Mess
         "--all-features. Give --ignore for a column that is not known when the prediction is made."
     )
     brief = (
-        f"Above all {words.listing(detail.columns, MOST_NAMED)}. If they are known in time, using them would cut RMSE "
-        f"by {cut(finding.gain or 0)}."
+        f"Above all {words.listing(detail.columns, MOST_NAMED)}. If they are known in time, using them would cut "
+        f"{context.loss} by {cut(finding.gain or 0)}."
     )
     return Message("Columns that were not examined foretell the errors", text, advice, brief=brief)
 

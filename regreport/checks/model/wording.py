@@ -56,11 +56,11 @@ def units(finding: Finding, detail: Conversion, context: Context) -> Message:
             f"The predictions are about {times} times too {size}, as if in another unit",
             f"{operation} each by that",
         )
-    before, after = map(context.amount, detail.rmse)
-    rmse = "RMSE, without the gross errors," if detail.without_gross else "RMSE"
+    before, after = map(context.of_the_loss, detail.loss)
+    loss = f"{context.loss}, without the gross errors," if detail.without_gross else context.loss
     return Message(
         title,
-        f"{step} would take {rmse} from {before} to {after}. Until they are alike, the other checks say little.",
+        f"{step} would take {loss} from {before} to {after}. Until they are alike, the other checks say little.",
         "Put the predictions and the actuals on the same scale, and review the model again.",
     )
 

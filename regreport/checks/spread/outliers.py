@@ -20,12 +20,12 @@ _NINES = re.compile(r"-?9{3,}")  # the usual codes for a missing value
 
 @dataclass(frozen=True)
 class FarMisses(Detail):
-    """Gross errors, or else a long tail. `rmse` is with them and without; it and `examples` may be withheld."""
+    """Gross errors, or else a long tail. `loss` is with them and without; it and `examples` may be withheld."""
 
     gross: bool
     rows: int
     examples: list[int] = field(default_factory=list)
-    rmse: tuple[float, float] | None = None
+    loss: tuple[float, float] | None = None
     code: float | None = None  # a value such as 999999 that they all share
 
     def redact(self, finding: Finding) -> Finding:
@@ -42,16 +42,17 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return Skip(FEW_ROWS if informative.all() else FEW_RARE_ACTUALS, MIN_ROWS)
     gross = bool(case.gross.any())
     far = case.gross if gross else distances_of(case.misses, informative) >= FAR
-    squares = case.residual**2
-    whole, rest = case.everyone.mean(squares)[0], case.everyone.mean(squares * ~far)[0]
-    share = float(1 - rest / whole)
+    squares, predicted = case.residual**2, case.forecast.centre
+    losses = case.loss.at(predicted)
+    whole, rest = case.everyone.mean(losses)[0], case.everyone.mean(losses * ~far)[0]
+    share = float(1 - rest / whole) if whole else 0.0
     size = share / case.settings.thresholds.outlier_share
     if not gross and size < 1:
         return Evidence(None, 0.0, 0.0, bound=0.0 if informative.sum() >= MIN_RULING_ROWS else np.inf)
     rows = np.flatnonzero(far)
     examples = case.data.row_numbers[rows[np.argsort(-squares[rows], kind="stable")[:MOST_EXAMPLES]]]
-    rmse = float(whole**0.5), float(case.everyone.weighted(~far).mean(squares)[0] ** 0.5)
-    detail = FarMisses(gross, case.data.count(far), examples.tolist(), rmse, _code(case, far))
+    loss = case.loss.score(predicted, case.everyone), case.loss.score(predicted, case.everyone.weighted(~far))
+    detail = FarMisses(gross, case.data.count(far), examples.tolist(), loss, _code(case, far))
     return Evidence(None, share, size, real=True, harmless=not gross, detail=detail)
 
 

@@ -57,12 +57,13 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
     brief = f"{context.of_all(detail.rows).capitalize()} {miss} by far more than is usual."
     if context.scale.kind != "absolute" and not detail.gross:
         text += " for their series" if context.scale.kind == "series" else " for such a prediction"
-    if detail.rmse and finding.effect:
-        rmse, without = map(context.amount, detail.rmse)
-        text += f", and {carry} {words.percent(finding.effect)} of the squared error"
-        if rmse != without:
-            text += f". Without {them}, RMSE would be {without} instead of {rmse}"
-            brief += f" Without {them}, RMSE would be {without} instead of {rmse}."
+    if detail.loss and finding.effect:
+        loss, without = map(context.of_the_loss, detail.loss)
+        whole = "squared error" if context.followed == "rmse" else "loss"
+        text += f", and {carry} {words.percent(finding.effect)} of the {whole}"
+        if loss != without:
+            change = f"Without {them}, {context.loss} would be {without} instead of {loss}"
+            text, brief = f"{text}. {change}", f"{brief} {change}."
     text, examples = f"{text}.", row_numbers(detail.examples, detail.rows)
     if not detail.gross:
         natural = f"No gap parts {them} from the other misses, so every check and metric includes {them}."

@@ -58,10 +58,11 @@ def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     weighed = [_weigh(case, lag, detail, len(lags)) for lag, detail in lags]
     best = max(weighed, key=lambda evidence: (is_real(evidence, alpha), evidence.size))
     best = replace(best, bound=max(evidence.bound for evidence in weighed))
-    if is_real(best, alpha) and best.size >= 1:
-        return best
-    cycle = find_cycle(by_period, column.bins.dates, case.settings.thresholds.pattern_share)
-    return cycle if cycle and is_real(cycle, alpha) and cycle.size >= 1 else best
+    if not (is_real(best, alpha) and best.size >= 1):
+        cycle = find_cycle(by_period, column.bins.dates, case.settings.thresholds.pattern_share)
+        best = cycle if cycle and is_real(cycle, alpha) and cycle.size >= 1 else best
+    # Runs of ties, such as days without a sale, may persist although no other prediction would do better.
+    return replace(best, harmless=bool(case.slopes and case.slopes.has_many_ties))
 
 
 def _p_value(lag: Correlation, tests: int) -> float:

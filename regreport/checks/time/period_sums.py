@@ -15,7 +15,7 @@ def period_sums(case: Case, values: Floats, weight: Floats) -> PeriodSums:
     periods, whole = case.periods, case.data.whole
     assert periods is not None
     variance = float(np.average(values * values, weights=weight))
-    if whole is None or case.scale.kind == "series":  # only the sample has each series' own scale
+    if whole is None or case.slopes or case.scale.kind == "series":  # only the sample has slopes, or series' scales
         weights = periods.sums(weight)
         of_means = np.count_nonzero(weight) > np.count_nonzero(weights)
         sums = periods.sums(weight * values), weights, periods.sums(weight * weight)

@@ -22,7 +22,7 @@ def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> 
     effect = finding.effect or 0
     if isinstance(detail, Cycle):
         phase = _PHASES.get(detail.phase, f"the place in a cycle of {detail.length} periods")
-        text = f"The errors depend on {phase}, which accounts for about {words.percent(effect)} of their variance."
+        text = f"The {context.signal} depend on {phase}, which accounts for about {words.percent(effect)} of their variance."
         return Message(f"Errors repeat in a cycle over {finding.on}", text, f"Give the model {phase}.")
     between = f"one period's {'mean error' if detail.of_means else 'error'} and the next"
     if detail.within_series:
@@ -33,6 +33,8 @@ def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> 
         advice = "Each error was known when the next forecast was made: give it to the model, or add lagged values."
     elif context.settings.series:
         advice += " If these are forecasts of several steps, give --cutoff or --horizon: such errors overlap by design."
+    if context.by_slope:
+        between = f"{between.removesuffix(',')}, taken as the {context.signal},"
     title, follows = ("persist", "same") if effect > 0 else ("swing back", "opposite")
     return Message(
         f"Errors {title} from one period to the next",

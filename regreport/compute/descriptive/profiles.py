@@ -1,5 +1,7 @@
 """The residuals along one numeric column: band means, a curve and a fan of quantiles."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
@@ -8,7 +10,9 @@ from regreport.audit.privacy import publishable
 from regreport.checks.case import Case, unusable
 from regreport.checks.examined import Numeric
 from regreport.checks.mean.curves import spline_for
+from regreport.compute import scoring
 from regreport.schema.checks import Check, Metric
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Band, Curve, Fan, Profile
 from regreport.settings.limits import MIN_CHECK_ROWS, MIN_GROUP_ROWS
@@ -46,7 +50,7 @@ def make_profiles(case: Case, checks: list[Check]) -> list[Profile]:
 def _profile(case: Case, column: Numeric, with_fan: bool) -> Profile:
     assert column.role in ("prediction", "feature", "time")
     bands, fan = _bands(case, column), _fan(case, column) if with_fan else None
-    scaled = case.scale.kind != "absolute"
+    scaled = case.scale.kind != "absolute" and not case.slopes
     return Profile(column.name, column.role, column.bins.dates, bands, _curve(case, column, bands), fan, scaled)
 
 
@@ -62,7 +66,11 @@ def _bands(case: Case, column: Numeric) -> list[Band]:
         scaled = list(groups.average(case.scaled, skewed=True).interval().metrics())
     unit = case.settings.unit if column.role == "prediction" else None
     labels = [values_of(bins.side(span), unit) for span in spans]
-    found = map(Band, labels, _centres(case, column, groups), groups.rows.tolist(), means, scaled)
+    shifts: list[Metric | None] = [None] * len(means)
+    if case.slopes:
+        metric = replace(case.criteria.metrics[BEST_SHIFT], only_if=None)
+        shifts = [own[BEST_SHIFT] for own in scoring.score(replace(case.rows(), groups=groups), [metric])]
+    found = map(Band, labels, _centres(case, column, groups), groups.rows.tolist(), means, scaled, shifts)
     return [band for band in found if band.rows >= least]
 
 
@@ -79,7 +87,7 @@ def _curve(case: Case, column: Numeric, bands: list[Band]) -> Curve | None:
     """The spline of the curvature check, with a pointwise 95% band."""
     bins, sums, spline = column.bins, case.signal.sums[column], spline_for(column)
     rows, spent = bins.known, len(spline.knots) + 1
-    if rows < 2 * MIN_CHECK_ROWS or bins.count <= 2 or len(bands) < 2 or case.forecast.point != "mean":
+    if rows < 2 * MIN_CHECK_ROWS or bins.count <= 2 or len(bands) < 2 or case.slopes:
         return None
     # With too few effective rows for each of its terms, it would pass through the heavy ones.
     total, squares = (each[:-1].sum(keepdims=True) for each in (sums.weights.total, sums.weights.squares))

@@ -12,7 +12,7 @@ from regreport.metrics.model_rows import ModelRows
 from regreport.metrics.point import MAE, RMSE
 from regreport.metrics.quantile import WIS
 from regreport.metrics.questions import At
-from regreport.metrics.skill import NO_ERROR, ON_SQUARES, SKILL, point_loss, skill
+from regreport.metrics.skill import NO_ERROR, NO_NAIVE, ON_SQUARES, SKILL, WHERE_KNOWN, point_loss, skill
 from regreport.schema.metrics import Scale
 from regreport.schema.predictions import Backtest, Floats, Forecast, Predictions
 from regreport.settings.declared import Settings
@@ -172,10 +172,10 @@ def _skill_over_series(rows: ModelRows, metric: MetricDefinition) -> Scores:
     own, theirs = metric.values(rows), metric.values(replace(rows, forecast=baseline.forecast))
     scores, groups = baseline.skill(rows.groups, own, theirs, root=metric.root)
     known = rows.groups.tally(baseline.known)
-    partly = sentences(ON_SQUARES if metric.root else None, "On the rows whose naive forecast is known.")
+    partly = sentences(ON_SQUARES if metric.root else None, WHERE_KNOWN)
     return (
         scores.undefined(groups.tally(rows.actual != baseline.forecast.centre) == 0, NO_ERROR)
         .undefined(groups.rows == 0, _NO_SCALE)
-        .undefined(known == 0, "Undefined: the naive forecast is not known; it needs --history.")
+        .undefined(known == 0, NO_NAIVE)
         .noted(known < rows.groups.rows, partly)
     )

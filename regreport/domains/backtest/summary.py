@@ -20,7 +20,9 @@ def summarise(compared: ComparedRows) -> BacktestSummary:
     data, baseline = compared.data, compared.criteria.baseline
     assert baseline
     design, loss = BacktestDesign(data), _loss(compared)
-    measure = loss if compared.loss else compared.criteria.metrics[baseline.scale_free.get(loss.name, loss.name)]
+    measure = (
+        loss if loss is compared.loss else compared.criteria.metrics[baseline.scale_free.get(loss.name, loss.name)]
+    )
     cutoffs, models = design.cutoffs(), scores_by_series(compared, baseline, loss, measure)
     if compared.settings.aggregate_only:  # the median series' score may rest on a row or two
         models = {
@@ -40,10 +42,17 @@ def summarise(compared: ComparedRows) -> BacktestSummary:
 
 def _loss(compared: ComparedRows) -> MetricDefinition:
     """The declared loss; or else WIS if there is no mean to judge, or the point loss."""
-    forecasts = compared.data.forecasts
+    forecasts, declared = compared.data.forecasts, compared.loss
+    if declared and declared.by_sample:
+        return declared
+    if declared:  # a mean over series, of the loss that has this scale-free form
+        assert compared.criteria.baseline
+        return next(
+            compared.criteria.metrics[k] for k, v in compared.criteria.baseline.scale_free.items() if v == declared.name
+        )
     same_levels = all(forecast.quantiles.keys() == forecasts[0].quantiles.keys() for forecast in forecasts)
     no_mean = all(f.point == "none" for f in forecasts) or (same_levels and all(f.point != "mean" for f in forecasts))
-    return WIS if no_mean and not compared.loss else compared.point_loss
+    return WIS if no_mean else compared.point_loss
 
 
 def _of_the_naive(

@@ -27,7 +27,9 @@ _SMALLEST_PREDICTION = 1e-100  # that can be divided by
 
 class Insurance(MetricSet):
     name = "insurance"
-    ratio = LevelMeasure("actual_to_expected", "expected_gap", checks.excess_claims, "ratio of actual to expected")
+    ratio = LevelMeasure(
+        "actual_to_expected", "expected_gap", checks.excess_claims, "ratio of actual to expected", of_means=True
+    )
     headline = ("actual_to_expected", "gini", "gini_normalised")
     by_level = ("actual_to_expected",)
 
@@ -70,7 +72,7 @@ class Insurance(MetricSet):
         model = replace(super().extend_model(model, case, rows), lift=lift)
         if mostly_zero(rows.actual):  # a policy has a claim or none, which no margin about its rate describes
             return replace(model, ranges=[], distribution=None)
-        if model.point != "mean" or case.exact.all() or not model.metrics["rmse"].value:
+        if case.slopes or case.exact.all() or not model.metrics["rmse"].value:
             return model
         of_r2 = [caution for caution in model.cautions if caution.metric == "r2"]  # the others recommend MAE or WAPE
         return replace(model, cautions=[wording.absolute_errors_mislead(model.metrics), *of_r2])

@@ -20,7 +20,7 @@ def baseline(message: Message, finding: Finding, context: Context) -> Message:
 
 def bias(message: Message, finding: Finding, context: Context) -> Message:
     advice = "Rebase the model on recent experience. If it was fitted to logarithms, correct it for smearing."
-    return replace(message, advice=advice) if finding.places else message
+    return replace(message, advice=advice) if finding.places and not context.by_slope else message
 
 
 def absolute_errors_mislead(metrics: Collection[str]) -> Caution:

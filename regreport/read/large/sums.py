@@ -21,6 +21,7 @@ from regreport.read.large.periods import Blocks
 from regreport.read.names import matches
 from regreport.read.parted import Batch
 from regreport.schema.predictions import COMPARISONS, Floats, Ints, Predictions, Subject
+from regreport.settings.own_metrics import MetricFunction
 from regreport.stats.groups import Groups
 from regreport.stats.scale import ScaleKind, power_divisor
 from regreport.stats.units import INDEPENDENT, Dependence, Units
@@ -47,7 +48,11 @@ class Plan:
 
 
 def answer_from_all_rows(
-    passes: Passes, plan: Plan, sample: Predictions, rules: list[Limit | PairedRule]
+    passes: Passes,
+    plan: Plan,
+    sample: Predictions,
+    rules: list[Limit | PairedRule],
+    functions: dict[str, MetricFunction],
 ) -> Predictions:
     """The sample, with the answers for the whole."""
     assert sample.whole
@@ -55,7 +60,7 @@ def answer_from_all_rows(
     scale = shared_scale.of_the_consensus(sample, settings)
     mean = float(np.average(scale.divisor, weights=sample.weight))
     passes.progress("Scoring the sample")
-    _ask_everything(plan.coder, replace(sample, clusters=None, time=None), rules)
+    _ask_everything(plan.coder, replace(sample, clusters=None, time=None), rules, functions)
     plan = replace(plan, guesses=sample.whole.answers, scale=(scale.kind, scale.floor or 0, mean))
     added = passes.add_up("Adding up", plan.coder.reader.names(features=False), partial(_add_up, plan))
     with np.errstate(over="ignore", invalid="ignore"):
@@ -69,9 +74,11 @@ def answer_from_all_rows(
     return replace(sample, whole=replace(sample.whole, answers=answers, added_up=True, over_time=over_time))
 
 
-def _ask_everything(coder: Coder, data: Predictions, rules: list[Limit | PairedRule]) -> None:
+def _ask_everything(
+    coder: Coder, data: Predictions, rules: list[Limit | PairedRule], functions: dict[str, MetricFunction]
+) -> None:
     """The questions and the sample's answers are left in `data.whole`."""
-    criteria, by_level = plan_for(coder.reader.settings, data).criteria, metrics_by_level(rules)
+    criteria, by_level = plan_for(coder.reader.settings, data, functions).criteria, metrics_by_level(rules)
     compared = scoring.compared_rows(data, None, criteria, shared_scale.shared_divisor(data, criteria.settings))
     for forecast in data.forecasts:
         rows = scoring.rows_of_all(compared, forecast)

@@ -21,16 +21,20 @@ from regreport.read.parted import part_rows
 from regreport.read.source import Source
 from regreport.schema.predictions import Whole
 from regreport.schema.results import Rows
+from regreport.settings.own_metrics import MetricFunction
 
 
-def load_in_parts(source: Source, scheduler: str | None, progress: Callable[[str], None]) -> Loaded:
+def load_in_parts(
+    source: Source, scheduler: str | None, progress: Callable[[str], None], functions: dict[str, MetricFunction]
+) -> Loaded:
     parted, rows = source.parts, part_rows(source.settings)
     assert parted
     with workers_for(scheduler, dask_frame=parted.on_dask) as workers:
-        return _load(Passes(parted, count_rows(parted, rows, workers, progress), rows, workers, progress), source)
+        passes = Passes(parted, count_rows(parted, rows, workers, progress), rows, workers, progress)
+        return _load(passes, source, functions)
 
 
-def _load(passes: Passes, source: Source) -> Loaded:
+def _load(passes: Passes, source: Source, functions: dict[str, MetricFunction]) -> Loaded:
     probed = probe(passes, source)
     reader, columns, settings = probed.reader, probed.columns, probed.reader.settings
     rules = read_rules(settings, [model.name for model in reader.models])
@@ -47,7 +51,7 @@ def _load(passes: Passes, source: Source) -> Loaded:
     data = replace(sampled.data, whole=whole, discovered=discovered(source, settings))
     if settings.time:
         plan = replace(plan, over_time=Recipe.of(data, probed.times, settings))
-    data = answer_from_all_rows(passes, plan, data, rules)
+    data = answer_from_all_rows(passes, plan, data, rules, functions)
 
     by_level = {name: spellings.by_level() for name, spellings in summary.spellings.items()}
     lacking = unscored.summarise(summary.tally, by_level, settings.thresholds.unpredicted_share)

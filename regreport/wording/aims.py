@@ -1,0 +1,42 @@
+"""What the checks ask of a model, where that is not simply whether RMSE could be lower."""
+
+from regreport.metrics.criteria import Guide
+from regreport.metrics.definition import MetricDefinition
+from regreport.metrics.loss import Unfit
+from regreport.schema.results import Aim
+from regreport.wording import words
+from regreport.wording.context import sentences
+from regreport.wording.metric_values import in_a_sentence
+
+_WHY_NOT: dict[Unfit, str] = {
+    "jumps": "changes in jumps, which no slope shows",
+    "one-sided": "has no best prediction, since it does not rise on both sides",
+    "not of one prediction": "does not score each point prediction by itself",
+}
+
+
+def aim_of(guide: Guide, declared: MetricDefinition | None) -> Aim:
+    assert guide.metric
+    loss = in_a_sentence(guide.metric)
+    asked = f"The checks ask whether {loss} could be lower."
+    if declared is None:
+        asked = f"The prediction is declared a median, so the checks ask whether {loss} could be lower."
+    elif guide.unfit:
+        asked = (
+            f"The loss is {in_a_sentence(declared)}, but it {_WHY_NOT[guide.unfit]}. So the checks ask whether {loss} "
+            "could be lower, and what they find may not matter for the loss."
+        )
+    return Aim(guide.metric.name, asked, _of_a_sound_model(guide, loss) if guide.by_slope else "")
+
+
+def _of_a_sound_model(guide: Guide, loss: str) -> str:
+    level = guide.shape.level
+    if level == 0.5:
+        return "A sound model’s median residual stays at 0; its mean residual need not."
+    return sentences(
+        f"The best shift is what, added to the predictions, would make {loss} least. A sound model’s stays at 0; its "
+        "mean residual need not.",
+        None
+        if level is None
+        else f"Such a model is too low in about {words.percent(1 - level)} of the rows, ties aside.",
+    )
