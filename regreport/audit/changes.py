@@ -44,7 +44,10 @@ def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Chang
     former = lineage.former_names(before, now)
     settings, made = now.provenance.settings, before.provenance
     metrics = [
-        change for name, old in former.items() for change in _metric_changes(name, before.models[old], now.models[name])
+        change
+        for name, old in former.items()
+        for change in _metric_changes(name, before.models[old], now.models[name])
+        if change.metric not in lineage.redefined(before, now)
     ]
     loosened = _loosened(before, now)
     findings = list(_finding_changes(before, now, former, loosened))
@@ -139,7 +142,9 @@ def _lacks_findings(model: Model) -> bool:
 
 
 def _loosened(before: Result, now: Result) -> list[str]:
-    """The kinds of check whose stated threshold differs, if any threshold is looser than it was."""
+    """The kinds of check whose stated threshold differs, if any is looser than it was; under another loss, all."""
+    if lineage.loss_of(before) != lineage.loss_of(now):
+        return [method.kind for method in now.methods]
     old, new = (asdict(result.provenance.settings.thresholds) for result in (before, now))
     if not any(new[name] < old[name] if name.endswith("_low") else new[name] > old[name] for name in new):
         return []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from regreport.errors import InputError, suggestion
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.results import Result
 
 
@@ -38,3 +39,19 @@ def present_name(old: str, before: Result, now: Result, former: dict[str, str]) 
             return name
     is_taken = old in now.models and (old in before.models or old in former)
     return f"{old} (retired by {now.provenance.date})" if is_taken else old
+
+
+def loss_of(result: Result) -> str:
+    """What --loss stands for: a formula, a function's name or a built-in metric's. Without it, checks follow RMSE."""
+    settings = result.provenance.settings
+    return settings.metrics.get(settings.loss or "") or settings.loss or "rmse"
+
+
+def redefined(before: Result, now: Result) -> set[str]:
+    """The metrics that have the same name in both reviews, and another meaning."""
+    old, new = before.provenance.settings, now.provenance.settings
+    names = {name for name in old.metrics | new.metrics if old.metrics.get(name, "") != new.metrics.get(name, "")}
+    if loss_of(before) != loss_of(now) or bool(old.loss) != bool(new.loss):
+        names |= {"skill", BEST_SHIFT}
+    # A metric that this review lacks keeps its place in the record, until a review gives the name to another.
+    return {name for name in names if name in now.metrics}

@@ -6,6 +6,7 @@ from itertools import islice
 
 from regreport.audit import lineage
 from regreport.schema.checks import Metric
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.register import Record
 from regreport.schema.results import Result
 
@@ -48,12 +49,17 @@ def _carried(before: Result, now: Result) -> list[Record]:
     former = lineage.former_names(before, now)
     same_target = not (now.changes and any(setting.alters_target for setting in now.changes.settings))
     hides_rows = now.provenance.settings.aggregate_only and not before.provenance.settings.aggregate_only
+    redefined, private = lineage.redefined(before, now), {BEST_SHIFT, "p95_ae", *before.provenance.settings.metrics}
+
+    def carries(name: str) -> bool:
+        """A median may be one row's own value, and so may a metric of the user's."""
+        return name not in redefined and not (hides_rows and ("median" in name or name in private))
+
     return [
         replace(
             record,
             model=lineage.present_name(record.model, before, now, former),
-            # A median may be one row's own value.
-            metrics={k: m for k, m in kept_metrics(record.metrics).items() if not (hides_rows and "median" in k)},
+            metrics={name: metric for name, metric in kept_metrics(record.metrics).items() if carries(name)},
             comparable=record.comparable and same_target,
         )
         for record in before.track_record[-MOST_RECORDS:]

@@ -6,6 +6,7 @@ from statistics import NormalDist
 
 from regreport.schema.changes import FindingChange, MetricChange, Trend, TrendEvidence
 from regreport.schema.checks import Metric
+from regreport.schema.metrics import OWN
 from regreport.schema.results import Result
 
 ALPHA = 0.05  # the chance of calling a model changed, or any column shifted, when nothing is
@@ -46,7 +47,8 @@ class Pair:
     def judge(self, metrics: list[MetricChange], findings: list[FindingChange]) -> TrendEvidence | None:
         own = [change for change in metrics if change.model == self.name]
         losses = [change for change in own if change.metric == self.now.loss]
-        losses = losses or [change for change in own if change.metric.startswith(_USUAL_LOSSES)]
+        built_in = (change for change in own if self.now.describe(change.metric).family != OWN)
+        losses = losses or [change for change in built_in if change.metric.startswith(_USUAL_LOSSES)]
         if not losses:
             return None
         moved = [loss for loss in losses if self._direction(loss.metric, len(losses))]

@@ -1,5 +1,7 @@
 """From one model's predictions to its Case. Nothing here looks at another model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from regreport.audit import privacy
@@ -63,7 +65,6 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
     series = _series(design, settings, kept)
     guide = criteria.guide_for(forecast)
     assert guide.metric
-    summed = [] if guide.by_slope else [prediction, *features, *filter(None, [time]), *segments, *gaps, *series]
     case = Case(
         data=data,
         split=split,
@@ -92,11 +93,13 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
         clusters=_clusters(design, settings, kept),
         loss=Loss(guide.metric, criteria.rows(data, forecast, kept), guide.shape),
         slopes=None,
-        signal=Signal.of(scaled, kept, summed),
+        signal=Signal(scaled, 0.0, 0.0, {}),
         obstacle=obstacle,
         flat=flat,
     )
-    return case.by_slopes_at(forecast.centre) if guide.by_slope else case
+    if guide.by_slope:
+        return case.by_slopes_at(forecast.centre)
+    return replace(case, signal=Signal.of(scaled, kept, case.summed))
 
 
 def _round_off(prediction: Bins, residual: Floats) -> tuple[float, Bools]:

@@ -92,7 +92,7 @@ def _check_values(loss: Loss) -> None:
     opening = f"The loss {metric.name} cannot judge {rows.forecast.name}"
     if not metric.computed or not metric.applies_to(rows.forecast):
         raise InputError(f"{opening}: it needs {metric.requires}.")
-    if metric.nonnegative and (negative := np.count_nonzero(metric.values(rows) < 0)):
+    if metric.nonnegative and (negative := int(np.count_nonzero(metric.values(rows) < 0))):
         raise InputError(
             f"{opening}: it is below 0 in {words.count(negative, 'row')}, and gains are shares of it. Write it as "
             "what is lost beside a perfect prediction."

@@ -1,14 +1,25 @@
 """Which metrics suit the data."""
 
 from regreport.domains import pages as domains
-from regreport.render.metric_names import compared_interval, is_cautioned, is_defined, mostly_zero
+from regreport.render.metric_names import (
+    compared_interval,
+    is_cautioned,
+    is_defined,
+    lean_of,
+    mostly_zero,
+    with_declared,
+)
+from regreport.schema.metrics import OWN
 from regreport.schema.results import Comparison, Result
+from regreport.wording import words
 
+MOST_DECLARED = 6  # metrics on a first page that has some of the user's choosing
 _MEANINGS = {
     "mae": "average miss",
     "rmse": "stresses large misses",
     "r2": "variation explained",
     "bias": "actual minus predicted",
+    "best_shift": "above 0 is too low",
     "mape": "average miss",
     "wape": "total miss",
 }
@@ -28,13 +39,16 @@ def headline_metrics(result: Result) -> list[str]:
         names = ["mae", "rmse", "r2", "bias", "mape" if usable else "wape"]
     if not any(name.endswith("wis") for name in names):
         names.append("wis")
-    return [name for name in dict.fromkeys([*names, *intervals]) if is_defined(result, name)]
+    names = with_declared(result, [*names, *intervals], MOST_DECLARED)
+    return [name for name in dict.fromkeys(names) if is_defined(result, name)]
 
 
 def meaning(result: Result, metric: str) -> str:
     """A few plain words. A metric that is not known here is given its direction, if it has one."""
     known = _MEANINGS | {name: text for pages in domains.of(result) for name, text in pages.meanings.items()}
     better = result.describe(metric).better
+    if result.describe(metric).family == OWN:
+        return "the loss" if better else words.shorten(result.describe(metric).formula, 45)
     return known.get(metric, f"{better} is better" if better else "")
 
 
@@ -42,7 +56,7 @@ def watched_metrics(result: Result) -> list[str]:
     """What is followed over time: a loss, and what shows whether the model is too high or too low."""
     names, ratio = headline_metrics(result), field_ratio(result)
     losses = [name for name in [result.loss, *names] if name in names and result.describe(name).better == "lower"]
-    return [*losses[:1], *(name for name in [ratio or "bias"] if name in names)]
+    return [*losses[:1], *(name for name in [ratio or lean_of(*result.models.values())] if name in names)]
 
 
 def field_ratio(result: Result) -> str | None:
@@ -73,5 +87,5 @@ def is_redundant(result: Result, metric: str) -> bool:
 
 def shown_comparisons(result: Result) -> list[Comparison]:
     hidden = {metric for metric in {c.metric for c in result.comparisons} if is_redundant(result, metric)}
-    hidden.update(metric for domain in domains.of(result) for metric in domain.misleading)
+    hidden.update(metric for domain in domains.of(result) for metric in domain.misleading if metric != result.loss)
     return [comparison for comparison in result.comparisons if comparison.metric not in hidden]

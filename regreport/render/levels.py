@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from regreport.domains.pages import PAGES
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.results import Level, Model, Win
 
 MOST_CHARTS = 4
@@ -16,9 +17,11 @@ def ranked_columns(model: Model, columns: Iterable[str]) -> list[str]:
 
 
 def charted_segments(model: Model) -> list[str]:
-    return ranked_columns(model, (name for name, chart in model.control_charts.items() if len(chart.points) > 1))[
-        :MOST_CHARTS
-    ]
+    names = [name for name, chart in model.control_charts.items() if len(chart.points) > 1]
+    if BEST_SHIFT in model.metrics:  # such a model has no control charts
+        checked = {check.on for check in model.checks if check.kind == "segment" and check.status != "skipped"}
+        names = [name for name in model.segments if name in checked]
+    return ranked_columns(model, names)[:MOST_CHARTS]
 
 
 def worst_first(levels: list[Level]) -> list[Level]:
@@ -33,7 +36,7 @@ def _distance(level: Level) -> float:
         if (ratio := level.metrics.get(domain.ratio or "")) and ratio.value is not None:
             width = (ratio.high or 0) - (ratio.low or 0)
             return abs(ratio.value - 1) / width if width else 0
-    error = level.metrics.get("bias") or level.metrics.get("wis")
+    error = level.metrics.get(BEST_SHIFT) or level.metrics.get("bias") or level.metrics.get("wis")
     return abs(error.value or 0) if error else 0
 
 

@@ -6,10 +6,12 @@ from functools import cached_property
 
 from regreport.domains import pages as domains
 from regreport.render import headline
-from regreport.render.metric_names import is_defined
+from regreport.render.metric_names import is_defined, with_declared
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import words
+
+MOST_COLUMNS = 5  # of a segment's table, where the user chose some
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ class MetricTables:
     def by_level(self) -> list[str]:
         """The columns of a segment's table."""
         domain = domains.leading(self.result)
-        return (domain.by_level() if domain else []) or ["mae", "rmse", "bias", "wis"]
+        usual = (domain.by_level() if domain else []) or ["mae", "rmse", "bias", "wis"]
+        return with_declared(self.result, usual, MOST_COLUMNS)
 
     @property
     def guided(self) -> list[str]:

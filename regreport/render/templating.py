@@ -21,7 +21,7 @@ from regreport.render.outline import Outline
 from regreport.render.resources import TEMPLATES
 from regreport.render.view import MANY_MODELS, View
 from regreport.schema.results import Result
-from regreport.wording import actuals, changes, words
+from regreport.wording import actuals, changes, verdict, words
 
 _BUILT_IN = jinja2.FileSystemLoader(TEMPLATES)
 _HELPERS = {
@@ -30,6 +30,7 @@ _HELPERS = {
     "headline": headline,
     "changed": changes,
     "on_actuals": actuals,
+    "how_to_settle": verdict.how_to_settle,
     "chapters": chapters,
     "numbering": numbering,
     "is_scores": lambda block: isinstance(block, Scores),

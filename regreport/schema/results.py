@@ -102,6 +102,10 @@ class Band:
     scaled: Metric | None = None
     shift: Metric | None = None
 
+    @property
+    def off(self) -> Metric:
+        return self.shift or self.residual
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -238,7 +242,7 @@ class Aim:
 
 @dataclass(frozen=True)
 class Model:
-    """Without an `aim`, the checks follow RMSE. `rows_to_settle` would usually clear an unproven model that is sound."""
+    """Without an `aim`, the checks follow RMSE. `rows_to_settle` usually clear an unproven model that is sound."""
 
     point: Literal["mean", "median", "none"]
     verdict: str

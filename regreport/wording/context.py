@@ -138,7 +138,8 @@ def misses(place: Place, context: Context, *, interval: bool = True) -> str:
     """A clause on how far the model is off in this place. Where that may be chance, it gives the mean alone."""
     mean, low, high = place.off.value or 0.0, place.off.low, place.off.high
     if not is_clear(place):
-        return f"the {context.centre} is {'not known' if place.shift and place.shift.value is None else context.amount(mean)}"
+        unknown = place.shift and place.shift.value is None
+        return f"the {context.centre} is {'not known' if unknown else context.amount(mean)}"
     if leans_under(place) != (place.direction == "under"):
         size = f" by {words.percent(abs(place.scaled_share))}" if place.scaled_share else ""
         return (

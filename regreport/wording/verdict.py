@@ -25,6 +25,14 @@ def of_model(
     return sentences(first, _cautions([check for check in checks if not (said and check.kind == "unexamined")]))
 
 
+def how_to_settle(model: Model) -> str:
+    if model.rows_to_settle is None:
+        return "Review again with more data, to settle what these rows leave open."
+    lead = any(check.kind == "baseline" and check.status == "inconclusive" for check in model.checks)
+    sound = "is sound, and as far ahead of its baseline as it seems" if lead else "is sound"
+    return f"Review again with about {model.rows_to_settle:,} rows. That usually settles it, if the model {sound}."
+
+
 def without_cautions(verdict: str) -> str:
     return verdict.partition(" Use with care: ")[0]
 

@@ -8,7 +8,7 @@ import msgspec
 
 from regreport.audit import seals
 from regreport.audit.stored import open_report, read_described
-from regreport.audit.verify import document
+from regreport.audit.verify import document, functions
 from regreport.audit.verify.data import check_across_versions, check_every_number, check_previous, recompute
 from regreport.audit.verify.figures import check_figures
 from regreport.audit.verify.verification import Verification
@@ -71,6 +71,7 @@ def verify(
         check_across_versions(result, again, loaded, made, found)
     elif check_every_number(result, again, found):
         if seals.recorded(html).get("templates", "") == house.sha256():
+            again = result if functions.names_in(result) else again  # which agrees in all that can be recomputed
             check_figures(html, result, Documents(again, choose_dots(loaded.data, again), house.folder), found)
         else:
             found.unchecked.append("The figures, for the same reason.")

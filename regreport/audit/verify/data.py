@@ -10,7 +10,7 @@ import numpy as np
 
 from regreport.audit.lineage import Earlier
 from regreport.audit.stored import open_earlier, open_report, result_sha256
-from regreport.audit.verify import differences
+from regreport.audit.verify import differences, functions
 from regreport.audit.verify.verification import Verification
 from regreport.audit.verify.versions import Made
 from regreport.compute import pipeline
@@ -73,7 +73,8 @@ def recompute(
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     check_given(recorded.settings, join, history)
     try:
-        loaded = load(data, {"join": join, "history": history}, Review({}), recorded=result)
+        options = {"join": join, "history": history, "metrics": functions.stand_ins(result)}
+        loaded = load(data, options, Review({}), recorded=result)
         again = _compute(loaded, result, earlier)
     except InputError as error:
         if path and str(path) != "-" and not path.exists():
@@ -184,10 +185,22 @@ def _with_record_of(result: Result, again: Result) -> Result:
 
 def check_every_number(result: Result, again: Result, found: Verification) -> bool:
     """Under the report's own versions, all must be the same."""
-    changes = differences.in_results(results.to_dict(result), results.to_dict(abridge(again, result.abridged_to)))
+    names = functions.names_in(result)
+    if names:
+        found.unchecked.append(f"The metric {words.listing(names)}, and any rule on it: no report can hold a function.")
+    if result.provenance.settings.loss in names:
+        found.unchecked.append("The checks, the comparisons and the figures, which rest on that loss.")
+        changes = differences.in_facts(result, again, functions.resting_on(result))
+        found.differs += changes
+        found.agrees += [] if changes else ["The row counts and the other metrics were recomputed."]
+        return False
+    old, new = (
+        functions.without(results.to_dict(each), names) for each in (result, abridge(again, result.abridged_to))
+    )
+    changes = differences.in_results(old, new)
     found.differs += changes
     if not changes:
-        found.agrees.append("Every number and status that the data gives was recomputed.")
+        found.agrees.append(f"Every {'other ' if names else ''}number and status that the data gives was recomputed.")
     return not changes
 
 
@@ -204,12 +217,15 @@ def check_across_versions(result: Result, again: Result, loaded: Loaded, made: M
     found.unchecked.append(f"Intervals, statuses, wording and figures, because the report was made with {made}.")
     found.install = made.install_command()
     redefined = [] if made.same_release else _redefined(loaded)
-    if changes := differences.in_facts(result, again, redefined):
+    unknown = functions.resting_on(result)
+    if unknown:
+        found.unchecked.append(f"The metric {words.listing(unknown)}: no report can hold a function.")
+    if changes := differences.in_facts(result, again, redefined + unknown):
         found.differs += changes
         return
-    if otherwise := bool(differences.in_facts(result, again)):
+    if otherwise := bool(differences.in_facts(result, again, unknown)):
         found.unchecked.append(f"The metric {words.listing(redefined)}, which this version defines otherwise here.")
-    metrics = "the other point metrics" if otherwise else "the point metrics"
+    metrics = "the other point metrics" if otherwise or unknown else "the point metrics"
     found.agrees.append(f"The row counts and {metrics} were recomputed, to a relative {differences.TOLERANCE:g}.")
     found.by_version += differences.of_version(
         results.to_dict(result), results.to_dict(abridge(again, result.abridged_to))

@@ -59,7 +59,7 @@ def _terms(case: Case, rows: Ints) -> tuple[Floats, Floats]:
         if not isinstance(column, Numeric):
             lines.append(headroom.design(column, rows).numbers.astype(np.float64))
         elif column.role != "prediction" and not (missing := np.isnan(column.bins.values[rows])).all():
-            values = _standard(np.nan_to_num(column.bins.values[rows], nan=np.nanmean(column.bins.values[rows])))
+            values = _standard(np.nan_to_num(column.bins.values[rows], nan=float(np.nanmean(column.bins.values[rows]))))
             lines.append(np.column_stack([values, missing] if missing.any() else [values]))
             bends.append(_hinges(values))
     return np.hstack(lines), np.hstack(bends)
@@ -71,7 +71,7 @@ def _standard(values: Floats) -> Floats:
 
 def _hinges(values: Floats) -> Floats:
     knots = np.unique(np.quantile(values, KNOTS, method="nearest"))
-    return np.maximum(values[:, None] - knots[(knots > values.min()) & (knots < values.max())], 0)
+    return np.asarray(np.maximum(values[:, None] - knots[(knots > values.min()) & (knots < values.max())], 0))
 
 
 def _bends(values: Floats, lines: Floats, bends: Floats) -> bool:

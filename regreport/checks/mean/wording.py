@@ -167,7 +167,8 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
     if detail.too_small:
         text = (
             f"Most levels of {name} are too small to judge one by one, but rows of the same level err alike: the "
-            f"levels account for about {words.percent((finding.effect or 0) ** 2)} of the variance of the {context.signal}."
+            f"levels account for about {words.percent((finding.effect or 0) ** 2)} of the variance of the "
+            f"{context.signal}."
         )
         return Message(
             title, text, f"Give the model {name} as a random effect, or review it with {name} as the cluster.", gain
@@ -255,10 +256,10 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
 
 
 def cluster(finding: Finding, detail: None, context: Context) -> Message:
-    name = finding.on
+    name, two = finding.on, f"The {context.signal} in two rows" if context.by_slope else "Two errors"
     return Message(
         f"Errors of the same {name} are alike",
-        f"{f'The {context.signal} in two rows' if context.by_slope else 'Two errors'} of the same {name} correlate at about {finding.effect or 0:.2f}, as they do where each has a "
+        f"{two} of the same {name} correlate at about {finding.effect or 0:.2f}, as they do where each has a "
         "lasting offset that the model misses.",
         f"If the model will meet the same {name} again, give it a random effect of {name}, or the earlier errors.",
         brief=f"The model tends to miss each {name} the same way every time.",

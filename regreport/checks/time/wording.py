@@ -22,7 +22,8 @@ def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> 
     effect = finding.effect or 0
     if isinstance(detail, Cycle):
         phase = _PHASES.get(detail.phase, f"the place in a cycle of {detail.length} periods")
-        text = f"The {context.signal} depend on {phase}, which accounts for about {words.percent(effect)} of their variance."
+        share = words.percent(effect)
+        text = f"The {context.signal} depend on {phase}, which accounts for about {share} of their variance."
         return Message(f"Errors repeat in a cycle over {finding.on}", text, f"Give the model {phase}.")
     between = f"one period's {'mean error' if detail.of_means else 'error'} and the next"
     if detail.within_series:

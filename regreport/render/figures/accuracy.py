@@ -10,6 +10,7 @@ from regreport.render.figures import marks, scales
 from regreport.render.figures.canvas import ACCENT, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject, metric_axis
 from regreport.render.metric_names import mostly_zero
+from regreport.schema.checks import Metric
 from regreport.schema.results import Band, Level
 
 
@@ -28,7 +29,8 @@ def plan(subject: Subject) -> Iterator[Planned]:
             finding=model.verdict,
         )
     bands = next((profile.bands for profile in model.profiles if profile.role == "prediction"), [])
-    if len(bands) > 1 and model.point == "mean":
+    bands = [band for band in bands if band.off.value is not None]
+    if len(bands) > 1:
         yield subject.figure(
             "calibration",
             "accuracy",
@@ -41,7 +43,9 @@ def plan(subject: Subject) -> Iterator[Planned]:
     if overfit and model.samples:
         domain = domains.leading(subject.result)
         choices = [domain and domain.ranks_by, subject.result.loss, "mae"]
-        metric = next(n for n in choices if n and all(s.metrics[n].value is not None for s in model.samples))
+        metric = next(
+            n for n in choices if n and all(s.metrics.get(n, Metric(None)).value is not None for s in model.samples)
+        )
         yield subject.figure(
             "samples",
             "accuracy",
@@ -64,11 +68,11 @@ def _rows(axes: Axes, dots: Dots, unit: str | None) -> None:
 
 def _calibration(axes: Axes, bands: list[Band], unit: str | None) -> None:
     centres = np.array([band.centre for band in bands])
-    ends = centres + marks.ends_of([band.residual for band in bands])
-    value = ends[0]
+    ends = centres + marks.ends_of([band.off for band in bands])
+    value, best = ends[0], "With the best shift" if bands[0].shift else "Mean actual"
     log = scales.is_skewed(np.append(centres, value)) and min(value.min(), centres.min()) > 0
     span = scales.interval_limits(ends, centres, log=log)
-    _equal_axes(axes, span, titled("Mean predicted", unit), titled("Mean actual", unit), log)
+    _equal_axes(axes, span, titled("Mean predicted", unit), titled(best, unit), log)
     marks.upright_intervals(axes, centres, ends)
 
 

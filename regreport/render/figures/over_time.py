@@ -11,6 +11,7 @@ from regreport.render.figures.canvas import Axes
 from regreport.render.figures.lines import MOST_MODELS, Line, draw_lines, on_the_band
 from regreport.render.figures.planned import Planned, Priority, looks_of, metric_axis
 from regreport.schema.checks import Metric
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.predictions import MISSING_LABEL
 from regreport.schema.results import Result
 
@@ -54,7 +55,7 @@ def _figures(
     by_metric = {metric: lines for metric in headline.watched_metrics(result) if (lines := _lines(points, metric))}
     for position, (metric, lines) in enumerate(by_metric.items(), 1):
         label, meaning = result.describe(metric).label, headline.meaning(result, metric)
-        right = {"bias": 0.0, headline.field_ratio(result): 1.0}.get(metric)
+        right = {"bias": 0.0, BEST_SHIFT: 0.0, headline.field_ratio(result): 1.0}.get(metric)
         reading = on_the_band(lines) + ("" if right is None else " A right model stays near the dashed line.")
         plot = partial(_draw, result=result, metric=metric, lines=lines, right=right, x_axis=x_axis)
         shape: canvas.Shape = "wide" if len(by_metric) == 1 else "half"

@@ -8,6 +8,7 @@ from typing import Literal
 
 from regreport.compute.dots import Dots
 from regreport.render.figures import canvas
+from regreport.render.metric_names import lean_of
 from regreport.schema.checks import Check, CheckRef
 from regreport.schema.results import Model, Result
 
@@ -69,6 +70,12 @@ class Subject:
     @property
     def unit(self) -> str | None:
         return self.result.provenance.settings.unit
+
+    @property
+    def lean(self) -> str:
+        """The label of what a sound model keeps at 0."""
+        name = lean_of(self.model)
+        return "Mean residual" if name == "bias" else self.result.describe(name).label
 
     def residual_axis(self, *, scaled: bool) -> str:
         if scaled and self.model.scale:

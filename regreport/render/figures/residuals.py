@@ -22,7 +22,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
     for position, profile in enumerate(subject.model.profiles):
         key = "predicted" if profile.role == "prediction" else f"{profile.role}{position}"
         by_ratio = profile.role == "feature" and profile.on in subject.model.feature_bands
-        if profile.bands and not by_ratio:
+        if any(band.off.value is not None for band in profile.bands) and not by_ratio:
             yield _mean_figure(subject, profile, key)
         # Among zeros the quantiles show only the prediction itself, upside down.
         uneven = any(check.is_caution for check in subject.checks("funnel", on=profile.on))
@@ -40,8 +40,8 @@ def _mean_figure(subject: Subject, profile: Profile, key: str) -> Planned:
     if profile.curve and with_dots:
         reading = ["The curve is the mean residual, with its 95% band."]
     else:
-        reading = ["Each mark is the mean residual of a band of rows, with its 95% interval."]
-    if subject.model.point == "mean":
+        reading = [f"Each mark is the {subject.lean.lower()} of a band of rows, with its 95% interval."]
+    if subject.model.point == "mean" or subject.model.aim:
         reading.append("A sound model’s stays near 0.")
     if with_dots:
         reading.append("Dots are rows.")
@@ -73,13 +73,14 @@ def _funnel_figure(subject: Subject, profile: Profile, fan: Fan, key: str) -> Pl
 
 
 def _mean(axes: Axes, profile: Profile, dots: Dots, label: str, unit: str | None) -> None:
-    x, centres = dots.along(profile.role, profile.on), np.array([band.centre for band in profile.bands])
+    bands = [band for band in profile.bands if band.off.value is not None]
+    x, centres = dots.along(profile.role, profile.on), np.array([band.centre for band in bands])
     if profile.scaled:
         y = dots.residual / dots.divisor
-        ends = marks.ends_of([band.scaled or band.residual for band in profile.bands])
+        ends = marks.ends_of([band.scaled or band.residual for band in bands])
     else:
         y = dots.residual
-        ends = marks.ends_of([band.residual for band in profile.bands])
+        ends = marks.ends_of([band.off for band in bands])
     if len(x):
         scales.y_axis(axes, scales.limits(y, [0, *ends[0]]), label)
     else:

@@ -8,6 +8,7 @@ from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import ALERT, DOT, GREY, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject
 from regreport.render.levels import charted_segments, worst_first
+from regreport.render.metric_names import lean_of
 from regreport.schema.predictions import Floats
 from regreport.schema.results import ControlChart, Level, LevelPoint
 from regreport.wording import words
@@ -28,9 +29,11 @@ def plan(subject: Subject) -> Iterator[Planned]:
     for position, name in enumerate(charted_segments(subject.model), 1):
         priority = Priority.USUAL if position == 1 else Priority.DETAIL
         levels = [level for level in subject.model.segments.get(name, []) if level.judged]
+        levels = [level for level in levels if level.metrics[lean_of(subject.model)].value is not None]
         if len(levels) > 1:
             yield _levels_figure(subject, name, levels, f"levels{position}", priority)
-        yield _chart_figure(subject, name, f"segment{position}", priority)
+        if name in subject.model.control_charts:
+            yield _chart_figure(subject, name, f"segment{position}", priority)
 
 
 def _levels_figure(subject: Subject, name: str, levels: list[Level], key: str, priority: Priority) -> Planned:
@@ -43,8 +46,10 @@ def _levels_figure(subject: Subject, name: str, levels: list[Level], key: str, p
     return subject.figure(
         key,
         "segments",
-        lambda axes, _: draw_levels(axes, name, shown, "bias", titled("Mean residual", subject.unit), right=0),
-        title=f"Mean residual by {words.shorten(name, 60)}",
+        lambda axes, _: draw_levels(
+            axes, name, shown, lean_of(subject.model), titled(subject.lean, subject.unit), right=0
+        ),
+        title=f"{subject.lean} by {words.shorten(name, 60)}",
         reading=reading,
         shows=subject.checks("segment", on=name),
         priority=priority,

@@ -11,7 +11,7 @@ from regreport.render.view import View
 from regreport.schema.checks import Check
 from regreport.schema.register import Entry
 from regreport.schema.results import Result
-from regreport.wording import words
+from regreport.wording import verdict, words
 
 MOST_CONDITIONS = 5
 MOST_IDS = 4
@@ -160,8 +160,8 @@ class Findings:
             yield Line(check.advice, "Advice:")
         if not self.result.passed:
             yield Line("Meet the requirements, or record why they are waived.")
-        elif self.result.models[next(iter(self._checks))].outcome == "unproven":
-            yield Line("Review again with more data, to settle what these rows leave open.")
+        elif (model := self.result.models[next(iter(self._checks))]).outcome == "unproven":
+            yield Line(verdict.how_to_settle(model))
         elif not (anything_pending or check):
             yield Line("The checks call for no action.")
 

@@ -102,6 +102,11 @@ def scope(result: Result) -> Iterator[Line]:
     if text := ". ".join(filter(None, [view.model, settings.purpose])):
         yield Line(text, "Model:" if view.model else "Purpose:", style="aside", quoted=text)
     yield Line(view.evaluated, "Evaluated:", style="aside")
+    if settings.loss:
+        aim = result.models[result.under_review[0]].aim
+        text = f"{words.shorten(result.describe(settings.loss).formula, 120)}."
+        fallback = f" {aim.summary}" if aim and aim.loss != settings.loss else ""
+        yield Line(f"{result.describe(settings.loss).label}, {text}{fallback}", "Judged by:", style="aside")
     yield Line(view.examined, "Examined:", style="aside")
     if text := " ".join(item if item.endswith((".", "!", "?")) else f"{item}." for item in settings.limitations):
         yield Line(text, "Limitations:", style="aside", quoted=text)
