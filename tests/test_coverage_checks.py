@@ -86,9 +86,10 @@ def test_a_median_is_judged_by_its_sides_and_not_by_its_mean(rng):
     table = noisy(rng, 600)
     quantiles = {level: table.predicted + stats.norm.ppf(level) - 1 for level in (0.1, 0.5, 0.9)}
     model = model_of(name="q0.5", actual=table.actual, quantiles=quantiles)
-    assert findings(model) == [("coverage", None)] and check(model, "slope", "q0.5")["status"] == "skipped"
-    assert check(model, "bias")["title"] == "The median under-predicts"
-    assert check(model, "bias")["effect"] == approx(0.5 - np.mean(table.actual <= quantiles[0.5]))
+    assert (
+        findings(model) == [("coverage", None)] and check(model, "bias")["title"] == "The model under-predicts overall"
+    )
+    assert check(model, "bias")["places"][0]["shift"]["value"] == approx(np.median(table.actual - quantiles[0.5]))
 
 
 @pytest.mark.parametrize(

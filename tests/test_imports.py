@@ -8,7 +8,9 @@ from helpers import ROOT
 
 from regreport.checks.catalogue import CATALOGUE
 from regreport.compute.plan import known_kinds, plan_for
+from regreport.metrics import on_request
 from regreport.metrics.criteria import usual_metrics
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.settings.declared import Settings
 
 PACKAGE = ROOT / "regreport"
@@ -93,6 +95,7 @@ def test_the_core_names_no_domain():
     """Neither a domain, nor a metric or a check that only a domain has."""
     settings = Settings()
     own = plan_for(settings).criteria.metrics.keys() - {metric.name for metric in usual_metrics(settings, [])}
+    own -= {BEST_SHIFT, *(metric.name for metric in on_request.METRICS)}
     own |= set(known_kinds()) - {check.kind for check in CATALOGUE}
     assert {"mase", "cod", "gini", "regressivity"} <= own
     named = re.compile(rf"back-?test|\bvaluation|insurance|metric_set|\b({'|'.join(own)})\b", re.IGNORECASE)

@@ -141,8 +141,7 @@ class TestTheMean:
         along = {"on": "model", "role": "prediction"}
         check = told("curvature", Bend(shape), **along, given=context(positive=True))
         assert words in check.summary and check.title == "Errors curve along the prediction"
-        assert ("log target" in check.advice) == (shape == "u")
-        assert "log target" not in told("curvature", Bend(shape), **along).advice
+        assert "curved terms" in check.advice
         assert "bend in age" in told("curvature", Bend(shape), on="age", role="feature").advice
 
     @both_ways
@@ -305,7 +304,7 @@ class TestTheSpread:
     def test_coverage(self, level, is_interval, observed, title):
         breach = Breach(level, is_interval, Metric(observed, observed - 0.05, observed + 0.05))
         check = told("coverage", breach)
-        assert check.title == title == told("bias", breach).title
+        assert check.title == title
         share = f"holds {observed:.0%} of" if is_interval else f"{observed:.0%} of the actuals are at or below"
         assert says(check.summary, share, f"{observed - 0.05:.0%} to {observed + 0.05:.0%}", f"{level:.0%} is claimed")
 
@@ -376,7 +375,6 @@ class TestNothingFound:
         [
             ("bias", Bias(3, 0.04), 0.1, "A bias beyond ±4.0%"),
             ("bias", Bias(3, None), 0.1, "A bias beyond ±3.00"),
-            ("bias", None, 0.12, "A gap in coverage beyond 12 points"),
             ("coverage", None, 0.085, "A gap in coverage beyond 8.5 points"),
             ("slope", None, 0.07, "One that explains over 7.0% of the errors' variance"),
             ("funnel", None, 2.34, "A ratio above 2.34"),

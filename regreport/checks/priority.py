@@ -52,9 +52,12 @@ def _cause(case: Case, result: CheckResult, primaries: list[CheckResult]) -> Che
         return by_kind["units"]
     if result.kind == "outliers" and result.status == "caution":  # among exact rows, ordinary errors look like a tail
         return by_kind.get("leakage")
-    if case.forecast.point == "median" and case.loss.shape.level == 0.5 and _is_of_the_median(result):
-        found = (primary for primary in others if primary.definition.is_pattern and primary.column is result.column)
-        return next(found, None)
+    if case.forecast.point == "median" and case.loss.shape.level == 0.5:
+        alike = [primary for primary in others if primary.column is result.column]
+        if _is_of_the_median(result):
+            return next((primary for primary in alike if primary.definition.is_pattern), None)
+        if result.kind == "bias":  # the other quantiles are off with it
+            return next((p for p in alike if p.kind == "coverage" and not _is_of_the_median(p)), None)
     if result.kind == "headroom":  # if it promises no more than one finding does
         best = max(
             (primary for primary in others if primary.definition.is_pattern),

@@ -19,7 +19,7 @@ _MEANINGS = {
     "rmse": "stresses large misses",
     "r2": "variation explained",
     "bias": "actual minus predicted",
-    "best_shift": "above 0 is too low",
+    "best_shift": "to add to predictions",
     "mape": "average miss",
     "wape": "total miss",
 }

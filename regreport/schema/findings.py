@@ -20,11 +20,21 @@ class Skip:
 
 
 @dataclass(frozen=True)
+class LogLink:
+    """The fall in RMSE from a refit with a log link, and from one with splines in its place."""
+
+    gain: float
+    of_splines: float
+    needs_splines: bool  # as well as the link
+
+
+@dataclass(frozen=True)
 class Remedies:
     """What is known of how to mend a curve or an interaction."""
 
     is_bent: bool = False  # the predictions are plainly not linear in the columns, even on the log scale
-    log_link: tuple[float, float] | None = None  # if it is the one to try: its gain in RMSE, and that of splines
+    straight_in: list[str] = field(default_factory=list)  # and yet they are in these
+    log_link: LogLink | None = None  # if it is the change to try
 
 
 class Detail:

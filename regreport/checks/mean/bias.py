@@ -15,10 +15,11 @@ from regreport.schema.predictions import Floats
 from regreport.settings.declared import Settings
 from regreport.stats.confidence import ALPHA, ONE_SIDED_Z
 from regreport.stats.estimates import Estimate
+from regreport.stats.groups import Groups
 
 GROSS_BIAS = 0.1  # of the mean actual; a model with more is not chosen, whatever its scores
 LEAST_ROWS_FOR_SIDES = 100
-UNEVEN_SIDES = (0.04, 0.12)  # the share above less the share below: always let pass, and never
+EVEN_SIDES, UNEVEN_SIDES = 0.05, 0.12  # the share above less the share below; between these, noise decides
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,20 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
 
 
 def _are_like_medians(case: Case) -> bool:
-    """Whether half of the actuals lie on each side. Ties may count for either."""
+    """Whether half the actuals lie on each side: overall, and of low and of high predictions. Ties count for either."""
     if case.kept.rows[0] < LEAST_ROWS_FOR_SIDES:
         return False
-    sides = case.kept.average(np.sign(case.residual) * ~case.exact)
-    uneven = abs(sides.value[0]) - case.kept.mean(case.exact.astype(np.float64))[0]
-    return bool(uneven <= np.clip(2 * sides.error[0], *UNEVEN_SIDES))
+    bins, signs = case.prediction.bins, np.sign(case.residual) * ~case.exact
+    halves = bins.bands(2)
+
+    def are_even(groups: Groups, most: float) -> bool:
+        sides = groups.average(signs)
+        uneven = np.abs(sides.value) - groups.mean(case.exact.astype(np.float64))
+        return bool((uneven <= np.clip(2.5 * np.nan_to_num(sides.error), EVEN_SIDES, most)).all())
+
+    return are_even(case.kept, UNEVEN_SIDES) and are_even(
+        case.kept.by(bins.band_of_bin(halves)[bins.codes], len(halves)), 1
+    )
 
 
 def _beside_the_metric(case: Case, evidence: Evidence, alpha: float) -> Evidence:

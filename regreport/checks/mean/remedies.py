@@ -1,13 +1,13 @@
 """Which change to the model to advise for a curve or an interaction. The usual two are tried on some of the rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.examined import Numeric
 from regreport.checks.mean import headroom, pocket
-from regreport.schema.findings import Remedies
+from regreport.schema.findings import LogLink, Remedies
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats import hashing
 from regreport.stats.splines import inverse
@@ -19,22 +19,46 @@ FOLDS = 3
 ITERATIONS = 8
 STRAIGHT = 1e-4  # of the predictions' variance: what a linear model's leave, once rounded
 BENT = 0.15  # of what straight lines leave of the predictions: the share that splines must explain
-NEARLY = 0.9  # of the splines' gain: enough for a log link, which is the smaller change
+ADDITIVE = 0.01  # of their variance: what splines leave of a model that adds up one term for each column
+CLEARLY = 2  # times as well as the predictions, splines must fit their logarithms, for the model to have a log link
+NEARLY = 0.9  # of the gain with splines: enough for a log link alone, which is the smaller change
 
 
 def try_remedies(case: Case) -> Remedies:
     rows = case.sample(MOST_ROWS)
-    actual, predicted, weight = case.data.actual[rows], case.forecast.centre[rows], case.kept.weight[rows]
-    lines, bends = _terms(case, rows)
-    if len(rows) < ROWS_PER_TERM * (lines.shape[1] + bends.shape[1] + len(KNOTS)) or not np.ptp(predicted):
+    predicted, (lines, bends) = case.forecast.centre[rows], _terms(case, rows)
+    terms = lines.shape[1] + sum(own.shape[1] for own in bends.values()) + len(KNOTS)
+    if len(rows) < ROWS_PER_TERM * terms or not np.ptp(predicted):
         return Remedies()
-    on_each_scale = [predicted, np.log(predicted)] if predicted.min() > 0 else [predicted]
-    is_bent = all(_bends(values, lines, bends) for values in on_each_scale)
+
+    def misfit(values: Floats, columns: Iterable[str]) -> float:
+        """The share of their variance that is left by a linear model with splines in these columns."""
+        design = np.hstack([lines, *(bends[name] for name in columns)])
+        left = values - _least_squares(design, values, np.ones(len(rows)))
+        return float(left @ left / (len(rows) - design.shape[1]) / values.var())
+
+    has_a_log_link = predicted.min() > 0 and misfit(np.log(predicted), bends) < misfit(predicted, bends) / CLEARLY
+    values = np.log(predicted) if has_a_log_link else predicted
+    straight, curved = misfit(values, []), misfit(values, bends)
+    is_bent = straight > STRAIGHT and curved < (1 - BENT) * straight
+    straight_in = []
+    if is_bent and curved < ADDITIVE:
+        straight_in = [
+            name for name in bends if misfit(values, filter(name.__ne__, bends)) < curved / (1 - BENT) + STRAIGHT
+        ]
+    log_link = None if has_a_log_link else _try_a_log_link(case, rows, lines, list(bends.values()))
+    return Remedies(is_bent, straight_in, log_link)
+
+
+def _try_a_log_link(case: Case, rows: Ints, lines: Floats, bends: list[Floats]) -> LogLink | None:
+    """Against splines alone, on rows that neither was fitted to."""
+    actual, predicted, weight = case.data.actual[rows], case.forecast.centre[rows], case.kept.weight[rows]
     if actual.min() < 0 or not actual.any():
-        return Remedies(is_bent)
+        return None
     # The prediction stands for the model's columns that were not examined.
     folds, own = (hashing.uniform(case.keys[rows], 1) * FOLDS).astype(np.intp), _standard(predicted)
-    lines, bends = np.column_stack([lines, own]), bends if bends.size else _hinges(own)
+    lines = np.column_stack([lines, own])
+    curves = np.hstack([lines, *(bends or [_hinges(own)])])
 
     def gain(fit: Callable[[Floats, Floats, Floats], Floats], terms: Floats) -> float:
         refitted = np.empty(len(rows))
@@ -43,26 +67,29 @@ def try_remedies(case: Case) -> Remedies:
         after, before = (weight @ (actual - values) ** 2 for values in (refitted.clip(max=actual.max()), predicted))
         return float(1 - np.sqrt(after / before))
 
-    log_link, splines = gain(_log_link, lines), gain(_least_squares, np.hstack([lines, bends]))
-    # What straight lines gain comes from a column that the model lacks, which either refit would add.
-    straight = max(0.0, gain(_least_squares, lines))
-    if log_link - straight < max(NEARLY * (splines - straight), case.settings.thresholds.headroom_gain):
-        return Remedies(is_bent)
-    return Remedies(is_bent, (log_link, splines))
+    alone, with_splines = gain(_log_link, lines), gain(_log_link, curves)
+    # What straight lines gain comes from a column that the model lacks, which any refit would add.
+    least, straight = case.settings.thresholds.headroom_gain, max(0.0, gain(_least_squares, lines))
+    splines = gain(_least_squares, curves)
+    if alone - straight >= max(NEARLY * (max(splines, with_splines) - straight), least):
+        return LogLink(alone, splines, needs_splines=False)
+    if with_splines - max(splines, straight) >= least:
+        return LogLink(with_splines, splines, needs_splines=True)
+    return None
 
 
-def _terms(case: Case, rows: Ints) -> tuple[Floats, Floats]:
-    """Those of a linear model of the examined columns, and those that splines add."""
+def _terms(case: Case, rows: Ints) -> tuple[Floats, dict[str, Floats]]:
+    """Those of a linear model of the examined columns, and those that a spline in each adds."""
     lines: list[Floats] = [np.ones((len(rows), 1))]
-    bends = [np.empty((len(rows), 0))]
+    bends = {}
     for column in pocket.searched(case):
         if not isinstance(column, Numeric):
             lines.append(headroom.design(column, rows).numbers.astype(np.float64))
-        elif column.role != "prediction" and not (missing := np.isnan(column.bins.values[rows])).all():
-            values = _standard(np.nan_to_num(column.bins.values[rows], nan=float(np.nanmean(column.bins.values[rows]))))
+        elif column.role != "prediction" and not (missing := np.isnan(given := column.bins.values[rows])).all():
+            values = _standard(np.where(missing, np.nanmean(given), given))
             lines.append(np.column_stack([values, missing] if missing.any() else [values]))
-            bends.append(_hinges(values))
-    return np.hstack(lines), np.hstack(bends)
+            bends[column.name] = _hinges(values)
+    return np.hstack(lines), bends
 
 
 def _standard(values: Floats) -> Floats:
@@ -72,14 +99,6 @@ def _standard(values: Floats) -> Floats:
 def _hinges(values: Floats) -> Floats:
     knots = np.unique(np.quantile(values, KNOTS, method="nearest"))
     return np.asarray(np.maximum(values[:, None] - knots[(knots > values.min()) & (knots < values.max())], 0))
-
-
-def _bends(values: Floats, lines: Floats, bends: Floats) -> bool:
-    straight, curved = (
-        ((values - _least_squares(terms, values, np.ones(len(values)))) ** 2).sum() / (len(values) - terms.shape[1])
-        for terms in (lines, np.hstack([lines, bends]))
-    )
-    return bool(straight > STRAIGHT * values.var() and curved < (1 - BENT) * straight)
 
 
 def _least_squares(terms: Floats, target: Floats, weight: Floats) -> Floats:

@@ -39,9 +39,11 @@ def bias(finding: Finding, detail: Bias, context: Context) -> Message:
         advice = f"Fit the model to make {context.loss} least{how}, or recalibrate it for that on recent data."
     whole = "overall" if detail.in_total else "when small and large rows count alike"
     text = f"Over all {context.noun}s, {misses(place, context)}."
-    if detail.like_medians:
+    if detail.like_medians and finding.status == "problem":
         text += " About half of the actuals lie on each side, so the predictions look like medians."
-        advice = f"If the predictions are meant as medians, give --loss mae. If not, r{advice[1:]}"
+        if finding.echo_of:  # which has no advice
+            text += " If they are meant so, give --loss mae."
+        advice = f"The predictions look like medians. If they are meant so, give --loss mae. If not, r{advice[1:]}"
     gain = f"{_correction(detail.correction, context)} would cut {context.loss} by {cut(finding.gain or 0)}"
     return Message(
         f"The model {verb(place)} {whole}",
@@ -129,7 +131,7 @@ def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
     advice = "Add curved terms or interactions in the main features, or recalibrate with a spline."
     if finding.role == "feature":
         advice = f"Let the model bend in {finding.on}: a spline, a square or a log of it."
-        if context.remedies.is_bent:
+        if context.remedies.is_bent and finding.on not in context.remedies.straight_in:
             advice = f"Give the model more freedom along {finding.on}, such as deeper trees or more knots."
     elif context.remedies.is_bent:
         advice = "Recalibrate the predictions with a spline, or give the model more freedom to combine its columns."
@@ -152,12 +154,12 @@ def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
 
 def _log_link(context: Context) -> str | None:
     """It mends curves and interactions alike, where the columns' effects multiply."""
-    if not (gains := context.remedies.log_link):
+    if not (found := context.remedies.log_link):
         return None
+    advice = f"Refit with a log link{' and splines' if found.needs_splines else ''}"
     if context.followed != "rmse":
-        return "Refit with a log link or a log target: the columns' effects seem to multiply."
-    text = f"Refit with a log link. Tried on these rows, that cut RMSE by {cut(gains[0])}"
-    return f"{text}, and splines by {cut(gains[1])}."
+        return f"{advice}: the columns' effects seem to multiply."
+    return f"{advice}. Tried on these rows, that cut RMSE by {cut(found.gain)}; splines alone, {cut(found.of_splines)}."
 
 
 def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
@@ -245,10 +247,13 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
         text += " That includes the gains of the other findings on these columns."
     if detail.rows < context.rows - context.gross_rows - context.cover_rows:
         text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn at random."
+    advice = f"Refit with a more flexible model, starting from {first}."
+    if context.remedies.is_bent:  # it may be too flexible already
+        advice = f"Correct the model with trees fitted to its out-of-fold errors, or retune it, starting from {first}."
     return Message(
         "The model could do better with the columns examined",
         text,
-        _log_link(context) or f"Refit with a more flexible model, starting from {first}.",
+        _log_link(context) or advice,
         brief=f"They foretell part of its errors, above all {leading}. "
         f"Using them better would cut {context.loss} by {cut(finding.gain or 0)} in all.",
         tells_overlap=True,

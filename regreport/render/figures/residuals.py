@@ -94,6 +94,8 @@ def _mean(axes: Axes, profile: Profile, dots: Dots, label: str, unit: str | None
         _curve(axes, profile.curve)
     else:
         marks.upright_intervals(axes, centres, ends)
+        if len(x) and bands and bands[0].shift:  # marks alone are lost among the dots
+            axes.plot(centres, ends[0], color=ACCENT, linewidth=1.6)
 
 
 def _curve(axes: Axes, curve: Curve) -> None:

@@ -8,6 +8,7 @@ from regreport.render import headline, outcome
 from regreport.render.first_page.parts import Cell, Line, Row, Scores, count_words
 from regreport.render.metric_names import is_cautioned
 from regreport.render.view import View
+from regreport.schema.metrics import OWN
 from regreport.schema.results import Result
 from regreport.settings.thresholds import Thresholds
 from regreport.wording import verdict, words
@@ -104,9 +105,10 @@ def scope(result: Result) -> Iterator[Line]:
     yield Line(view.evaluated, "Evaluated:", style="aside")
     if settings.loss:
         aim = result.models[result.under_review[0]].aim
-        text = f"{words.shorten(result.describe(settings.loss).formula, 120)}."
+        loss = result.describe(settings.loss)
+        formula = f", the {words.shorten(loss.formula, 120)}" if loss.family == OWN else ""
         fallback = f" {aim.summary}" if aim and aim.loss != settings.loss else ""
-        yield Line(f"{result.describe(settings.loss).label}, {text}{fallback}", "Judged by:", style="aside")
+        yield Line(f"{loss.label}{formula}.{fallback}", "Judged by:", style="aside")
     yield Line(view.examined, "Examined:", style="aside")
     if text := " ".join(item if item.endswith((".", "!", "?")) else f"{item}." for item in settings.limitations):
         yield Line(text, "Limitations:", style="aside", quoted=text)
