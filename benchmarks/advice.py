@@ -29,7 +29,7 @@ DATA_SETS = {
     "Concrete": ("modeldata", "concrete", "compressive_strength", "cement blast_furnace_slag fly_ash water age"),
     "Computer prices": ("Ecdat", "Computers", "price", "speed hd ram screen cd premium trend"),
 }  # fmt: skip
-MOST_FITTED, MOST_HELD_OUT, MOST_STEPS = 10_000, 1500, 8
+MOST_FITTED, MOST_HELD_OUT, MOST_STEPS = 10_000, 1500, 10
 
 
 @dataclass
@@ -55,8 +55,8 @@ class Recipe:
         elif advice.startswith(("Recalibrate", "Correct the model with trees")):
             step = "recalibration" if advice.startswith("Recalibrate") else "trees on the errors"
             self.corrections += [] if step in self.corrections else [step]
-        elif re.search("flexible|more freedom|vary with the size", advice):
-            self.boosted, step = True, "boosted trees"
+        if self == before and not self.boosted and re.search("flexible|freedom|retune|vary with the size", advice):
+            self.boosted, self.corrections, step = True, [], "boosted trees"
         return None if self == before else step
 
     def predict(self, inputs, actual, fitted):
@@ -79,15 +79,16 @@ class Recipe:
         predicted = out_of_sample(model, design, actual)
         for step in self.corrections:
             if step == "recalibration":
-                predicted += out_of_sample(Ridge(), splines().fit_transform(predicted[:, None]), actual - predicted)
+                knots = splines(12).fit_transform(predicted[:, None])
+                predicted += out_of_sample(Ridge(), knots, actual - predicted)
             else:
                 trees = ExtraTreesRegressor(40, min_samples_leaf=5, random_state=0)
                 predicted += out_of_sample(trees, np.column_stack([columns, predicted]), actual - predicted)
         return predicted[fitted:]
 
 
-def splines():
-    return SplineTransformer(6, knots="quantile")
+def splines(knots=6):
+    return SplineTransformer(knots, knots="quantile")
 
 
 def follow_the_advice(package, item, target, features):
@@ -104,7 +105,7 @@ def follow_the_advice(package, item, target, features):
         first = next((check for check in model.checks if check.is_finding), None)
         step = first and len(steps) < MOST_STEPS and recipe.follow(first.advice, inputs.select_dtypes("number"))
         if not step:
-            left = f"{model.outcome}: {first.title}" if first else model.outcome
+            left = f"{model.outcome}: {first.kind}, with {first.gain or 0:.0%} to gain" if first else model.outcome
             return ", ".join(steps), f"{1 - errors[-1] / errors[0]:.0%}", left
         steps.append(step)
 

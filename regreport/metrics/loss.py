@@ -21,12 +21,13 @@ from regreport.wording import words
 
 PROBED_ROWS, PROBED_STEPS = 400, 60  # where the shape of a loss is looked at
 MOST_IN_JUMPS = 0.02  # of all the change in a loss along those steps
+MOST_CAPPED = 0.01  # of those steps, where a loss is high and yet flat
 _TINY_STEP = 1e-7  # of the usual error
 _SAME = 1e-7  # relative difference
 _CONSTANTS_TRIED = 41
 
 # Why a loss cannot guide the checks.
-Unfit = Literal["jumps", "one-sided", "not of one prediction"]
+Unfit = Literal["jumps", "capped", "one-sided", "not of one prediction"]
 
 
 @dataclass(frozen=True)
@@ -111,17 +112,20 @@ class Loss:
             moved = self.predicted + groups.per_row(shift)
             return np.where(groups.weight > 0, (self.at(moved - step) - self.at(moved + step)) / (2 * step), 0)
 
-        def where_it_is(target: Floats, start: Floats, first_step: Floats, tolerance: Floats) -> Floats:
-            found = falling_roots(lambda shift: groups.mean(slopes(shift)) - target, start, first_step, tolerance)
+        def where_it_is(target: Floats | float, start: Floats, there: Floats, tolerance: Floats) -> Floats:
+            """The shift under which the mean slope meets the target. It is `there` at the start."""
+            gap = there - target
+            first_step = size * np.clip(np.abs(gap) / steepness, 1e-3, 1)
+            found = falling_roots(lambda shift: groups.mean(slopes(shift)) - target, start, gap, first_step, tolerance)
             return np.where(np.abs(found) < 10 * _TINY_STEP * size, 0.0, found)
 
         with np.errstate(all="ignore"):
-            zero = np.zeros(groups.count)
-            steepness = groups.mean(np.abs(slopes(zero)))
-            value = where_it_is(zero, zero, size / 2, 1e-5 * steepness)
-            ends = groups.average(slopes(np.nan_to_num(value))).interval()
-            reach = (ends.high - ends.low) / 2
-            low, high = (where_it_is(side * reach, value, size * reach / steepness, reach / 20) for side in (1, -1))
+            unmoved = slopes(np.zeros(groups.count))
+            steepness = groups.mean(np.abs(unmoved))
+            value = where_it_is(0.0, np.zeros(groups.count), groups.mean(unmoved), 1e-4 * steepness)
+            best = groups.average(slopes(np.nan_to_num(value))).interval()
+            reach = (best.high - best.low) / 2
+            low, high = (where_it_is(side * reach, value, best.value, reach / 10) for side in (1, -1))
         return Scores(value, np.minimum(low, value), np.maximum(high, value))
 
     def best_constant(self, sample: Ints) -> float:
@@ -156,12 +160,15 @@ def why_unfit(loss: Loss) -> Unfit | None:
     width = 2 * reach / (PROBED_STEPS - 1)
     per_step = (probed.slopes(moved, 1e-4 * width)[0] * width).reshape(-1, PROBED_STEPS)
     with np.errstate(all="ignore"):
-        changes = np.diff(probed.at(moved).reshape(-1, PROBED_STEPS))
+        values = probed.at(moved).reshape(-1, PROBED_STEPS)
+        changes = np.diff(values)
         steepest = np.maximum(np.abs(per_step[:, 1:]), np.abs(per_step[:, :-1]))
         known = np.isfinite(changes + steepest)
         jumps = np.maximum(np.abs(changes) - 2 * steepest, 0)[known].sum()
     if jumps > MOST_IN_JUMPS * np.abs(changes[known]).sum():
         return "jumps"
+    if ((changes == 0) & (values[:, 1:] > np.fmin.reduce(values, axis=1, keepdims=True))).mean() > MOST_CAPPED:
+        return "capped"
     return None if (changes[known] > 0).any() and (changes[known] < 0).any() else "one-sided"
 
 

@@ -28,6 +28,7 @@ RESAMPLES, RESAMPLES_IN_A_LEVEL = 200, 50
 MOST_RESAMPLED_LEVELS = 100  # the largest; the others get no interval
 ONE_ROWS_SHARE = 0.95  # of the variance of a metric's values; from here on, its interval gives that row away
 
+_CHUNK = 1 << 14  # rows whose intermediate values stay in the processor's cache
 _UNDEFINED = "Undefined: it has no finite value in some rows."
 
 
@@ -126,9 +127,14 @@ def _from_a_function(function: Function, text: str, settings: Settings, data: Pr
 
 
 def _of_the_formula(rows: ModelRows, formula: Formula) -> Floats:
-    variables = {"actual": rows.actual, "predicted": rows.predicted, "residual": rows.residual}
-    values = np.asarray(evaluate(formula, rows.data.formula_columns | variables), dtype=np.float64)
-    return values if values.shape else np.full(len(rows.actual), values)
+    columns, values = (
+        rows.data.formula_columns | {"actual": rows.actual, "predicted": rows.predicted},
+        np.empty(len(rows.actual)),
+    )
+    for start in range(0, len(values), _CHUNK):
+        chunk = {word: column[start : start + _CHUNK] for word, column in columns.items()}
+        values[start : start + _CHUNK] = evaluate(formula, chunk | {"residual": chunk["actual"] - chunk["predicted"]})
+    return values
 
 
 def _of_the_function(rows: ModelRows, function: Function) -> Floats:

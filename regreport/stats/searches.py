@@ -13,13 +13,15 @@ REFINEMENTS = 8
 _GOLDEN = 0.381966
 
 
-def falling_roots(function: Callable[[Floats], Floats], start: Floats, step: Floats, tolerance: Floats) -> Floats:
+def falling_roots(
+    function: Callable[[Floats], Floats], start: Floats, at_start: Floats, step: Floats, tolerance: Floats
+) -> Floats:
     """For several functions at once, the root next to `start`; NaN if none is found.
 
     Steps grow until they pass the root, which the Illinois method (Dowell and Jarratt, 1971) then closes in on.
     Where a function is undefined, the step was too long.
     """
-    near, at_near = start, function(start)
+    near, at_near = start, at_start
     side, far, at_far = np.sign(at_near), np.full(len(start), np.nan), np.full(len(start), np.nan)
     roots, reach, last = np.where(np.abs(at_near) <= tolerance, start, np.nan), step, np.zeros(len(start))
     searching = np.isnan(roots) & np.isfinite(at_near)

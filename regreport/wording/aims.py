@@ -10,6 +10,7 @@ from regreport.wording.metric_values import in_a_sentence
 
 _WHY_NOT: dict[Unfit, str] = {
     "jumps": "changes in jumps, which no slope shows",
+    "capped": "levels off, so that its slope does not show the largest misses",
     "one-sided": "has no best prediction, since it does not rise on both sides",
     "not of one prediction": "does not score each point prediction by itself",
 }

@@ -144,7 +144,7 @@ def curvature(finding: Finding, detail: Bend, context: Context) -> Message:
         title = f"Predictions are too {sides[0]} at {ends}, and too {sides[1]} in the middle"
     return Message(
         title,
-        f"The residuals {shapes[detail.shape]}. {places}",
+        f"The {context.signal if context.by_slope else 'residuals'} {shapes[detail.shape]}. {places}",
         _log_link(context) or advice,
         would_gain(f"A correction that curves along {on}", finding, context),
         brief=worst_in_brief(finding.places, context),

@@ -11,7 +11,7 @@ from regreport.checks.case import Case, unusable
 from regreport.checks.examined import Numeric
 from regreport.checks.mean.curves import spline_for
 from regreport.compute import scoring
-from regreport.schema.checks import Check, Metric
+from regreport.schema.checks import SAMPLED, Check, Metric
 from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Band, Curve, Fan, Profile
@@ -31,6 +31,7 @@ UNITS_PER_TERM = 5  # a curve through fewer clusters or blocks absorbs their noi
 FAN_TAILS = (0.05, 0.1, 0.2)  # the first that leaves enough rows beyond it is drawn
 MIDDLE = (0.4, 0.6)  # where no mean may be shown, a band's centre is a round number between these quantiles
 DIGITS = 5
+MOST_SEARCHED_ROWS = 100_000
 
 
 def make_profiles(case: Case, checks: list[Check]) -> list[Profile]:
@@ -68,10 +69,21 @@ def _bands(case: Case, column: Numeric) -> list[Band]:
     labels = [values_of(bins.side(span), unit) for span in spans]
     shifts: list[Metric | None] = [None] * len(means)
     if case.slopes:
-        metric = replace(case.criteria.metrics[BEST_SHIFT], only_if=None)
-        shifts = [own[BEST_SHIFT] for own in scoring.score(replace(case.rows(), groups=groups), [metric])]
+        shifts = list(_shifts(case, groups))
     found = map(Band, labels, _centres(case, column, groups), groups.rows.tolist(), means, scaled, shifts)
     return [band for band in found if band.rows >= least]
+
+
+def _shifts(case: Case, bands: Groups) -> list[Metric]:
+    """A shift that is no quantile takes a search, so among very many rows a figure has that of a sample."""
+    metric, rows = replace(case.criteria.metrics[BEST_SHIFT], only_if=None), replace(case.rows(), groups=bands)
+    if case.loss.shape.linear or len(case.data) <= MOST_SEARCHED_ROWS:
+        return [own[BEST_SHIFT] for own in scoring.score(rows, [metric])]
+    assert bands.codes is not None
+    drawn = case.sample(MOST_SEARCHED_ROWS)
+    fewer = Groups.of(bands.weight[drawn], bands.dependence.take(drawn), bands.codes[drawn], bands.count)
+    found = scoring.score(replace(case.loss.take(drawn).rows, groups=fewer), [metric])
+    return [replace(own[BEST_SHIFT], note=own[BEST_SHIFT].note or SAMPLED) for own in found]
 
 
 def _centres(case: Case, column: Numeric, groups: Groups) -> list[float]:
