@@ -1,8 +1,13 @@
 """The intervals that a model states, and the names of their metrics."""
 
 import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from regreport.schema.predictions import Floats, Forecast
+import numpy as np
+from scipy import special
+
+from regreport.schema.predictions import STATED_LEVELS, Draws, Floats, Forecast
 
 USUAL_LEVELS = (0.5, 0.9)  # where not every interval can be given, the nearest to these stand in
 
@@ -35,8 +40,42 @@ def usual_levels(levels: list[float]) -> list[float]:
     return sorted(set(nearest))
 
 
-def all_intervals(forecast: Forecast) -> dict[float, tuple[Floats, Floats]]:
-    """The declared intervals and the central pairs of quantiles, narrowest first."""
+@dataclass(frozen=True, eq=False)
+class _NormalIntervals(Mapping[float, tuple[Floats, Floats]]):
+    """The ends are computed when asked for, since most callers want only the levels."""
+
+    centre: Floats
+    sd: Floats
+    lognormal: bool
+
+    def __getitem__(self, level: float) -> tuple[Floats, Floats]:
+        reach = special.ndtri((1 + level) / 2) * self.sd
+        if not self.lognormal:
+            return self.centre - reach, self.centre + reach
+        with np.errstate(over="ignore"):
+            return self.centre * np.exp(-reach), self.centre * np.exp(reach)
+
+    def __contains__(self, level: object) -> bool:
+        return level in STATED_LEVELS
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(STATED_LEVELS)
+
+    def __len__(self) -> int:
+        return len(STATED_LEVELS)
+
+
+def reachable(draws: Draws, level: float) -> Floats:
+    """What each row's interval holds if its m draws are right: their whole range holds only (m − 1) / (m + 1)."""
+    return np.minimum(level, (draws.count - 1) / (draws.count + 1))
+
+
+def all_intervals(forecast: Forecast) -> Mapping[float, tuple[Floats, Floats]]:
+    """Those of a distribution, or the declared intervals and the central pairs of quantiles; narrowest first."""
+    if forecast.draws:
+        return forecast.draws.intervals
+    if forecast.sd is not None:
+        return _NormalIntervals(forecast.centre, forecast.sd, forecast.lognormal)
     declared = {round(level, 10): ends for level, ends in forecast.intervals.items()}
     return dict(sorted((central_intervals(forecast) | declared).items()))
 

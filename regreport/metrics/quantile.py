@@ -5,19 +5,29 @@ from typing import Any
 import numpy as np
 
 from regreport.metrics.definition import MetricDefinition, always, loss
-from regreport.metrics.intervals import all_intervals, name_at
+from regreport.metrics.intervals import all_intervals, name_at, reachable
 from regreport.metrics.model_rows import ModelRows
 from regreport.metrics.questions import At, Average, Mean, Proportion, Tally, Term
-from regreport.schema.predictions import Bools, Floats
+from regreport.schema.predictions import STATED_LEVELS, Bools, Floats
 from regreport.schema.results import IntervalScore, QuantileScore
 from regreport.stats.estimates import Scores
 from regreport.wording import words
 
 UNBOUNDED = "Undefined: a quantile or a bound is infinite in some rows."
+NOTICEABLE = 0.01  # a change in a right model's coverage that is worth a note
 
 
 def coverage(rows: ModelRows, level: float) -> Scores:
-    return rows.ask(Proportion(At(_is_inside, level))).scaled(100)
+    """The note says so where even right draws would not hold the stated share."""
+    scores, draws = rows.ask(Proportion(At(_is_inside, level))).scaled(100), rows.forecast.draws
+    if not draws or rows.groups.codes is not None:
+        return scores
+    low, high = draws.intervals[level]
+    at_an_end = rows.groups.mean(((rows.actual == low) | (rows.actual == high)).astype(np.float64))
+    right = rows.groups.mean(reachable(draws, level))
+    return scores.noted(
+        at_an_end > NOTICEABLE, "An actual that equals an end counts as inside, so a right model can hold more."
+    ).noted(right < level - NOTICEABLE, f"With so few draws, a right model holds only {words.percent(right[0])}.")
 
 
 def width(rows: ModelRows, level: float) -> Scores:
@@ -111,6 +121,8 @@ def of_an_interval(level: float) -> list[MetricDefinition]:
     coverage_name, width_name, score_name = (name_at(stem, level) for stem in ("coverage", "width", "interval_score"))
     shared: dict[str, Any] = {"family": "interval", "needs": "interval", "level": level}
     shared["requires"] = "an --interval of that level, or its two quantiles"
+    if level in STATED_LEVELS:
+        shared["requires"] += ", or --sd or --draws"
     return [
         MetricDefinition(
             f"{percent} coverage",

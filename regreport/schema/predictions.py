@@ -13,6 +13,7 @@ Bools: TypeAlias = NDArray[np.bool_]
 MISSING_LABEL = "(missing)"
 NOT_ASKED_FOR = "not asked for"  # why a column went unexamined, if an option would examine it
 HORIZON = "horizon"  # the segment of a back-test's steps ahead
+STATED_LEVELS = (0.5, 0.8, 0.9, 0.95)  # of the central intervals that are read off a distribution
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,14 @@ class Coordinates:
 
 
 @dataclass(frozen=True)
+class Rescaled:
+    """Each row's draws stretched about their mean, with a column for each factor of stats/draws.py."""
+
+    extremity: NDArray[Any]  # of the actual's rank
+    growth: NDArray[Any]  # the logarithm of the factor by which their distance from the actual grows
+
+
+@dataclass(frozen=True)
 class Draws:
     """What is kept of each row's draws, of which there are two or more."""
 
@@ -57,6 +66,10 @@ class Draws:
     tied: Floats  # how many equal it
     distance: Floats  # their mean distance from the actual
     dispersion: Floats  # the mean distance between two different draws
+    error: Floats  # the actual less their mean
+    sd: Floats
+    intervals: dict[float, tuple[Floats, Floats]]
+    rescaled: Rescaled
 
 
 @dataclass(frozen=True)
@@ -78,7 +91,7 @@ class Forecast:
     draws: Draws | None = None
 
     def columns(self) -> list[Floats]:
-        """Every array that it holds, so that the hash of the data can miss none."""
+        """Every value that it holds for each row, so that the hash of the data can miss none."""
 
         def arrays(value: object) -> list[Floats]:
             value = vars(value) if isinstance(value, Draws) else value
@@ -89,8 +102,12 @@ class Forecast:
         return arrays(vars(self))
 
     @property
+    def has_distribution(self) -> bool:
+        return self.sd is not None or self.draws is not None
+
+    @property
     def states_its_spread(self) -> bool:
-        return bool(self.quantiles.keys() - {0.5} or self.intervals)
+        return bool(self.quantiles.keys() - {0.5} or self.intervals or self.has_distribution)
 
 
 @dataclass(frozen=True)

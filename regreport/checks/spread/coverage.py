@@ -1,6 +1,8 @@
 """`coverage`: do quantiles and intervals hold the share of actuals that they claim?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -36,22 +38,34 @@ class Breach(Detail):
     elsewhere: float | None = None
     assumed: bool = False  # the level is a tool's default, which the user has not confirmed
 
+    def stands_out(self, least: float) -> bool:
+        """Whether the place differs from the other rows by more than chance, and by at least so much."""
+        if self.elsewhere is None:
+            return False
+        value, low, high = (end or 0 for end in (self.observed.value, self.observed.low, self.observed.high))
+        return abs(value - self.elsewhere) >= max(high - low, least)
+
+
+Held = Bools | Floats  # for each row; a fraction where a rank or a tie leaves it open
+
 
 @dataclass(frozen=True)
 class Claim:
-    """That `level` of the actuals lie from `low` to `high`. A quantile has no low end."""
+    """That an interval holds `level` of the actuals, or a quantile has that share below it."""
 
     level: float
-    low: Floats | None
-    high: Floats
+    is_interval: bool
+    held: Callable[[], tuple[Held, Held]]  # strictly, and counting ties; among counts, any share between is right
     assumed: bool = False  # the level is a tool's default, which the user has not confirmed
+    shown: Callable[[], Held] | None = None  # what the finding quotes, if not the second of `held`
+    halves: Callable[[], tuple[Held, Held]] | None = None  # a claim of its kind at 50%; by default, the error's sign
 
-    def held(self, actual: Floats) -> tuple[Bools, Bools]:
-        """Strictly, and counting ties. Among counts, any share between the two is right."""
-        strictly, at_most = actual < self.high, actual <= self.high
-        if self.low is None:
-            return strictly, at_most
-        return strictly & (self.low < actual), at_most & (self.low <= actual)
+
+def _held(actual: Floats, low: Floats | None, high: Floats) -> tuple[Bools, Bools]:
+    strictly, at_most = actual < high, actual <= high
+    if low is None:
+        return strictly, at_most
+    return strictly & (low < actual), at_most & (low <= actual)
 
 
 @dataclass(frozen=True)
@@ -72,11 +86,15 @@ def columns(case: Case) -> list[Column | None]:
 
 
 def measure(case: Case, column: Column | None, alpha: float) -> Evidence | Skip:
+    return measure_claims(case, column, _claims(case), alpha)
+
+
+def measure_claims(case: Case, column: Column | None, claims: list[Claim], alpha: float) -> Evidence | Skip:
     if len(case.data) < MIN_CHECK_ROWS:
         return Skip(FEW_ROWS, MIN_CHECK_ROWS)
     if column is None:
-        return _overall(case, _claims(case), alpha)
-    groups, spans = _tested(case), []
+        return _overall(case, claims, alpha)
+    groups, spans = tested(case), []
     unjudged: int | None
     if isinstance(column, Numeric):
         bins = column.bins
@@ -93,7 +111,7 @@ def measure(case: Case, column: Column | None, alpha: float) -> Evidence | Skip:
     judged = (groups.rows >= MIN_LEVEL_ROWS) & (np.arange(groups.count) != unjudged)
     if not judged.any():
         return Skip(NO_LEVEL, MIN_LEVEL_ROWS)
-    if isinstance(worst := _worst(case, _representative(_claims(case)), groups, judged, alpha), Skip):
+    if isinstance(worst := _worst(case, _representative(claims), groups, judged, alpha), Skip):
         return worst
     region = column.region(worst.group) if isinstance(column, Grouped) else column.region(spans[worst.group])
     return _described(case, worst, groups, [region])
@@ -101,7 +119,7 @@ def measure(case: Case, column: Column | None, alpha: float) -> Evidence | Skip:
 
 def measure_median(case: Case, alpha: float) -> Evidence | Skip:
     """A median is unbiased when half of the actuals fall on each side, wherever their mean lies."""
-    return _overall(case, [Claim(0.5, None, case.forecast.centre)], alpha)
+    return _overall(case, [Claim(0.5, False, partial(_held, case.data.actual, None, case.forecast.centre))], alpha)
 
 
 def fold_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
@@ -125,10 +143,7 @@ def fold_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
 def _stands_out(case: Case, result: CheckResult) -> bool:
     breach = result.measured.detail
     assert isinstance(breach, Breach)
-    if breach.elsewhere is None:
-        return False
-    value, low, high = (end or 0 for end in (breach.observed.value, breach.observed.low, breach.observed.high))
-    return abs(value - breach.elsewhere) >= max(high - low, case.settings.thresholds.coverage_gap)
+    return breach.stands_out(case.settings.thresholds.coverage_gap)
 
 
 def _move_together(one: CheckResult, other: CheckResult) -> bool:
@@ -136,45 +151,46 @@ def _move_together(one: CheckResult, other: CheckResult) -> bool:
     return bool(abs(np.corrcoef(one.column.codes, other.column.codes)[0, 1]) > MOVES_WITH)
 
 
-def _tested(case: Case) -> Groups:
+def tested(case: Case) -> Groups:
     """Metrics take a few cutoffs as given, but one shock to all series is no fault of an interval."""
     return case.everyone.under(case.kept.dependence) if case.design.series else case.everyone
 
 
 def _claims(case: Case) -> list[Claim]:
     assumed = case.forecast.intervals if case.forecast.assumed_level else {}
-    claims = [Claim(level, *ends, level in assumed) for level, ends in all_intervals(case.forecast).items()]
-    return claims + [Claim(level, None, quantile) for level, quantile in case.forecast.quantiles.items()]
+    actual, intervals, quantiles = case.data.actual, all_intervals(case.forecast), case.forecast.quantiles
+    claims = [Claim(level, True, partial(_held, actual, *ends), level in assumed) for level, ends in intervals.items()]
+    return claims + [Claim(level, False, partial(_held, actual, None, end)) for level, end in quantiles.items()]
 
 
 def _representative(claims: list[Claim]) -> list[Claim]:
     chosen = []
-    for is_quantile, targets in ((False, LOCAL_INTERVALS), (True, LOCAL_QUANTILES)):
-        if alike := [claim for claim in claims if (claim.low is None) == is_quantile]:
+    for is_interval, targets in ((True, LOCAL_INTERVALS), (False, LOCAL_QUANTILES)):
+        if alike := [claim for claim in claims if claim.is_interval == is_interval]:
             levels = np.array([claim.level for claim in alike])
             chosen += [alike[i] for i in np.unique(np.abs(levels - np.array(targets)[:, None]).argmin(axis=1))]
     return chosen
 
 
 def _overall(case: Case, claims: list[Claim], alpha: float) -> Evidence | Skip:
-    worst = _worst(case, claims, _tested(case), np.ones(1, dtype=bool), alpha)
+    worst = _worst(case, claims, tested(case), np.ones(1, dtype=bool), alpha)
     return worst if isinstance(worst, Skip) else _described(case, worst, case.everyone, [])
 
 
 def _worst(case: Case, claims: list[Claim], groups: Groups, judged: Bools, alpha: float) -> Failure | Skip:
     """The most telling failure of any claim in any group."""
-    most_trials = np.full(groups.count, np.inf)
-    if groups.dependence.groupings:
+    most_trials = dict.fromkeys((claim.halves for claim in claims), np.full(groups.count, np.inf))
+    for halves in most_trials if groups.dependence.groupings else ():
         # The few clusters in a tail say little about how alike a cluster's rows are; a split in half says more.
-        most_trials = groups.share(case.scaled > np.median(case.scaled), FAR_TAIL)[1]
+        most_trials[halves] = groups.share(halves()[1] if halves else case.scaled > np.median(case.scaled), FAR_TAIL)[1]
     tests = len(claims) * int(judged.sum())
-    failures = [_test(case, claim, groups, judged, most_trials, tests, alpha) for claim in claims]
+    failures = [_test(case, claim, groups, judged, most_trials[claim.halves], tests, alpha) for claim in claims]
     if min(failure.least_p for failure in failures) >= alpha:
         return Skip(FEW_UNITS)
     serious = [failure for failure in failures if (failure.evidence.p or 0) < alpha and failure.evidence.size >= 1]
     worst = min(failures, key=lambda failure: failure.evidence.p or 0)
     # Of the failures that matter, a stated level is the surest, and an interval the easiest to act on.
-    worst = max(serious, key=lambda f: (not f.claim.assumed, f.claim.low is not None, f.z), default=worst)
+    worst = max(serious, key=lambda f: (not f.claim.assumed, f.claim.is_interval, f.z), default=worst)
     bound = max(failure.evidence.bound for failure in failures)
     highest = max(failure.evidence.effect_high for failure in failures)
     return replace(worst, evidence=replace(worst.evidence, bound=bound, effect_high=min(highest, 1), share=worst.z))
@@ -182,9 +198,10 @@ def _worst(case: Case, claims: list[Claim], groups: Groups, judged: Bools, alpha
 
 def _test(case: Case, claim: Claim, groups: Groups, judged: Bools, cap: Floats, tests: int, alpha: float) -> Failure:
     """Binomial tests of one claim in every group."""
-    strictly, at_most = claim.held(case.data.actual)
+    strictly, at_most = claim.held()
     most, trials = groups.share(at_most, FAR_TAIL)
-    least, trials, level = groups.mean(strictly.astype(np.float64)), np.minimum(trials, cap), claim.level
+    least = most if strictly is at_most else groups.mean(strictly.astype(np.float64))
+    trials, level = np.minimum(trials, cap), claim.level
     too_few = special.betainc((1 - most) * trials + _NO_TRIALS, most * trials + 1, 1 - level)
     too_many = special.betainc(least * trials + _NO_TRIALS, np.maximum(1 - least, 0) * trials + 1, level)
     p = np.where(judged, np.minimum(1, 2 * tests * np.minimum(too_few, too_many)), 1)
@@ -201,8 +218,8 @@ def _test(case: Case, claim: Claim, groups: Groups, judged: Bools, cap: Floats, 
 
 def _described(case: Case, failure: Failure, groups: Groups, regions: list[Region]) -> Evidence:
     claim, group = failure.claim, failure.group
-    shares = groups.proportion(claim.held(case.data.actual)[1])
+    shares = groups.proportion(claim.shown() if claim.shown else claim.held()[1])
     others = groups.total * (np.arange(groups.count) != group)
     elsewhere = float(others @ shares.value / others.sum()) if others.any() else None
-    detail = Breach(claim.level, claim.low is not None, shares.metrics()[group], elsewhere, claim.assumed)
+    detail = Breach(claim.level, claim.is_interval, shares.metrics()[group], elsewhere, claim.assumed)
     return replace(failure.evidence, harmless=claim.assumed, regions=regions, detail=detail)

@@ -17,7 +17,7 @@ LEAST_GAP = 5  # points either side of 0, so that a tiny gap does not fill the f
 def plan(subject: Subject) -> Iterator[Planned]:
     model = subject.model
     scores = model.quantiles or model.intervals
-    if not scores:
+    if not scores or model.calibration:  # which has its PIT histogram instead
         return
     if model.quantiles:
         label, reading = "Quantile level (%)", "Below the line, a quantile is too low; above it, too high."
