@@ -29,6 +29,7 @@ _PATIENCE = 1.0  # seconds before progress is shown
 def cross_validate(inputs: Any, options: dict[str, Any], cv: Any, review: Review) -> tuple[Table, Settings]:
     """A row for each row of each fold's held-out part."""
     estimators = _estimators(inputs, options.get("predicted"))
+    unscored = models.unscored_spread(estimators, review.options | options)
     placeholder = np.zeros(inputs.shape[0] if hasattr(inputs, "shape") else len(inputs))
     frame, options = models.beside_inputs(inputs, options | {"predicted": dict.fromkeys(estimators, placeholder)})
     table, named = frames.read_frame(frame, options)
@@ -64,7 +65,7 @@ def cross_validate(inputs: Any, options: dict[str, Any], cv: Any, review: Review
         rows=len(rows),
         column=column,
         locate=lambda index: row_position(int(rows[order[index]])),
-        reading=[*table.reading, _account(splitter, len(folds), times, withheld)],
+        reading=[*table.reading, _account(splitter, len(folds), times, withheld), *unscored],
     ), settings
 
 

@@ -1,5 +1,6 @@
 """A fitted model, turned into the frame and the arrays of any other call. Nothing is ever loaded from a file."""
 
+import inspect
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -32,19 +33,47 @@ def holds_model(predicted: object) -> bool:
 
 def as_columns(data: Any, options: Options, from_file: Options) -> tuple[object, Options, list[str]]:
     """The frame and the options once every model has predicted, and what the report should say of that."""
+    given = from_file | {key: value for key, value in options.items() if value is not None}
     if statsmodels_fits.is_fit(data):
         refuse_classifier(data, "given")
         frame, features, implied, notes = statsmodels_fits.fitted_rows(data)
         options = implied | {key: value for key, value in options.items() if value is not None}
-        return frame, {"features": _free(features, options)} | options, notes
-    if holds_model(options.get("predicted")):
-        return _from_models(data, options)
-    given = from_file | {key: value for key, value in options.items() if value is not None}
+        return frame, {"features": _free(features, options)} | options, notes + unscored_spread({"": data}, given)
+    if holds_model(predicted := options.get("predicted")):
+        inputs, options, notes = _from_models(data, options)
+        models = predicted if isinstance(predicted, Mapping) else {"": predicted}
+        return inputs, options, notes + unscored_spread(models, given)
     if _holds_only_features(data, given):
         if frames.columns_of(data) is None:
             return None, options | {"features": data}, []
         return data, options | {"all_features": True}, []
     return data, options, []
+
+
+def unscored_spread(models: Mapping[str, Any], options: Options) -> list[str]:
+    """A sentence for each model that could state its uncertainty, unless the call gives any."""
+    if any(options.get(key) is not None for key in ("sd", "draws", "quantiles", "intervals")):
+        return []
+    return [
+        f"The model{f' {name}' if len(models) > 1 else ''} could state its uncertainty, but only its point predictions "
+        f"are scored. To score that too, give as sd= {how}."
+        for name, model in models.items()
+        if frames.is_model(model) and (how := _how_to_get_an_sd(model))
+    ]
+
+
+def _how_to_get_an_sd(model: Any) -> str | None:
+    if statsmodels_fits.is_fit(model):
+        return statsmodels_fits.how_to_get_an_sd(model)
+    if inner := getattr(model, "steps", None):  # a pipeline hands its keywords to its last step
+        return _how_to_get_an_sd(inner[-1][1])
+    if hasattr(model, "pred_dist"):
+        return "the scale of its pred_dist(X), if that is normal"
+    try:
+        keywords = inspect.signature(model.predict).parameters
+    except (AttributeError, TypeError, ValueError):  # compiled code may have no signature
+        return None
+    return "the second result of its predict(X, return_std=True)" if "return_std" in keywords else None
 
 
 def _holds_only_features(data: Any, options: Options) -> bool:

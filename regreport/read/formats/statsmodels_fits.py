@@ -48,6 +48,13 @@ def fitted_rows(fit: Any) -> tuple[pd.DataFrame, list[str], dict[str, Any], list
     return frame, features, implied, [_IN_SAMPLE, *([FIXED_EFFECTS] if is_mixed(fit) else [])]
 
 
+def how_to_get_an_sd(fit: Any) -> str | None:
+    """A regression's mean_se is the uncertainty of its line alone; a state-space model's includes the noise."""
+    if type(fit.model).__name__ == "OLS":
+        return "the root of its get_prediction(X).se_mean² + scale"
+    return "its get_prediction().se_mean" if hasattr(fit, "forecasts_error_cov") else None
+
+
 def column_names(fit: Any) -> list[str] | None:
     """Those of a fit to a frame. A formula finds its own."""
     given = fit.model.data.orig_exog
