@@ -92,6 +92,8 @@ def _fault(detail: WrongSpread, gaps: list[float], tilt: float) -> Fault | None:
     leans = np.sign(gaps).tolist()
     if 1 in leans and -1 in leans:
         return "long tails" if leans.index(1) < leans.index(-1) else "short tails"
+    if detail.factor.value is None and any(leans):  # beyond the range of factors
+        return "sure" if -1 in leans else "cautious"
     if (detail.factor.low or 0) > 1 and -1 in leans:
         return "sure"
     return "cautious" if (detail.factor.high or 1) < 1 and 1 in leans else None

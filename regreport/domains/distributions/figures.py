@@ -47,7 +47,7 @@ def _histogram(axes: Axes, bars: list[PitBar]) -> None:
     edges = np.array([*(bar.start for bar in bars), bars[-1].end])
     shares, low, high = 100 * np.array([[bar.share, bar.low, bar.high] for bar in bars]).T
     scales.y_axis(axes, (0, 1.08 * max(shares.max(), high.max()) or 1), "Share of rows (%)")
-    scales.x_axis(axes, (0, 1), "Probability of a value below the actual")
+    scales.x_axis(axes, (0, 1), "Quantile at which the actual falls")
     axes.bar(edges[:-1], shares, np.diff(edges), align="edge", color=DOT, alpha=0.75, edgecolor="white", linewidth=0.5)
     axes.stairs(high, edges, baseline=low, fill=True, color=GREY, alpha=0.15)
     for limit in (low, high):
@@ -60,6 +60,6 @@ def _bands(axes: Axes, bands: list[SpreadBand], unit: str | None) -> None:
     log = bool(min(stated.min(), ends.min()) > 0 and values.max() > WIDE_RANGE * values.min())
     floor = [] if log else [0]
     scales.y_axis(axes, scales.interval_limits(ends, [*stated, *floor], log=log), canvas.titled("RMSE", unit), log=log)
-    scales.x_axis(axes, scales.span_of([*stated, *floor], log=log), "RMSE that the model implies", log=log)
+    scales.x_axis(axes, scales.span_of([*stated, *floor], log=log), "RMSE the model implies", log=log)
     marks.reference_line(axes, axes.get_xlim(), axes.get_xlim())
     marks.upright_intervals(axes, stated, ends)

@@ -48,8 +48,8 @@ class Normal:
     def fair_crps(self, factor: float = 1.0) -> Floats:
         """Gneiting and others (2005), and for the lognormal Baran and Lerch (2015). An sd of 0 leaves |e|."""
         sd = factor * self.sd
-        z = divide(self.error, sd)
         with np.errstate(over="ignore", invalid="ignore"):
+            z = divide(self.error, sd)
             if self.centre is None:
                 density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
                 scores = self.error * (2 * special.ndtr(z) - 1) + sd * (2 * density - 1 / np.sqrt(np.pi))

@@ -40,18 +40,20 @@ def summarise(case: Case, stated: Stated) -> Calibration:
 
 def _histogram(pit: Pit, groups: Groups, count: int) -> list[PitBar]:
     """The limits are the shares at which a binomial test would fail, for the trials that the rows are worth."""
-    bars, right, alpha = [], 1 / count, ALPHA / count
-    for start, end in pairwise(np.linspace(0, 1, count + 1).round(12).tolist()):
-        (share,), (trials,) = groups.share(pit.between(start, end), alpha)
-        low = 1 - _most_hits(1 - right, trials, alpha / 2) / trials
-        bars.append(PitBar(start, end, max(share, 0), low, _most_hits(right, trials, alpha / 2) / trials))
-    return bars
+    right, alpha, spans = 1 / count, ALPHA / count, list(pairwise(np.linspace(0, 1, count + 1).round(12).tolist()))
+    shares, trials = np.array([groups.share(pit.between(*span), alpha) for span in spans])[:, :, 0].T
+    # A bar that is nearly empty cannot show how alike its rows are, so none counts for more than the usual bar.
+    trials = np.minimum(trials, 1 / np.mean(1 / trials))
+    return [
+        PitBar(*span, max(share, 0), 1 - _most_hits(1 - right, n, alpha / 2), _most_hits(right, n, alpha / 2))
+        for span, share, n in zip(spans, shares.tolist(), trials.tolist(), strict=True)
+    ]
 
 
 def _most_hits(chance: float, trials: float, tail: float) -> float:
-    """A binomial quantile, for a number of trials that need not be whole."""
+    """A binomial quantile as a share of the trials, which need not be a whole number."""
     hits = np.ceil(np.nan_to_num(special.bdtrik(1 - tail, trials, chance), nan=trials))
-    return float(min(hits, trials))
+    return float(min(hits / trials, 1))
 
 
 def _bands(case: Case, stated: Stated) -> tuple[list[SpreadBand], int]:

@@ -33,13 +33,16 @@ def describe(finding: Finding, detail: WrongSpread, context: Context) -> Message
     else:
         brief = f"{holds[0].upper()}{holds[1:]}."
         text = f"{brief[:-1]} (95% interval {words.percent_range(observed.low or 0, observed.high or 0)})."
-    if detail.fault in ("sure", "cautious") and (factor := detail.factor.value):
-        times = _times(factor if detail.fault == "sure" else 1 / factor)
-        title = f"The model is too {detail.fault}{where}, by a factor of {times}"
+    if detail.fault in ("sure", "cautious"):
+        title = f"The model is too {detail.fault}{where}"
+        if factor := detail.factor.value:
+            title += f", by a factor of {_times(max(factor, 1 / factor))}"
         mend = _rescaling(detail, there=place is not None)
-        text = sentences(text, _factor(detail, there=place is not None), mend, _left(detail))
+        text = sentences(text, _factor(detail, there=place is not None), mend, _caveat(detail))
         brief = sentences(brief, mend)
         advice = f"{'Widen' if detail.fault == 'sure' else 'Narrow'} the spread{where}, and check it on new rows."
+        if not factor or (detail.gain or 0) <= -SMALLEST_GAIN:
+            advice = "Make sure that the spread is in the actual's unit, and find the rows in which it is furthest off."
     elif detail.fault in ("long tails", "short tails"):
         length = "longer" if detail.fault == "long tails" else "shorter"
         title = f"The errors have {length} tails than the model states{where}"
@@ -68,7 +71,7 @@ def describe(finding: Finding, detail: WrongSpread, context: Context) -> Message
 
 def nothing_found(finding: Finding, detail: WrongSpread, context: Context) -> str:
     text = usual.no_gap_in_coverage(finding, detail, context)
-    return text if finding.on else sentences(text, _factor(detail, there=False), detail.on_bands)
+    return sentences(text, _factor(detail, there=False) if detail.factor.value else None, detail.on_bands)
 
 
 def _quantile(level: float) -> str:
@@ -80,7 +83,7 @@ def _holds(detail: WrongSpread) -> str:
     if detail.by_rank:
         how = "judged by rank among the draws, " if detail.draws else "with ties shared out, "
     if detail.is_interval:
-        return f"{how}the {words.level(detail.level)} interval holds {share} of the actuals"
+        return f"{how}the stated {words.level(detail.level)} interval holds {share} of the actuals"
     return f"{how}{share} of the actuals are below the {_quantile(detail.level)}"
 
 
@@ -110,10 +113,13 @@ def _rescaling(detail: WrongSpread, *, there: bool) -> str | None:
     return f"Multiplying the spread by {words.number(detail.factor.value)} would {effect}."
 
 
-def _left(detail: WrongSpread) -> str | None:
+def _caveat(detail: WrongSpread) -> str | None:
+    """What the gain does not tell."""
+    if detail.draws and detail.draws < FEW_DRAWS and detail.fault == "sure" and (detail.gain or 0) >= SMALLEST_GAIN:
+        return "With few draws, that score somewhat flatters widening."
     if detail.left is None:
         return None
-    return f"Even then, the {words.level(STATED_LEVELS[-1])} interval would hold {words.percent(detail.left)}."
+    return f"Even then, the stated {words.level(STATED_LEVELS[-1])} interval would hold {words.percent(detail.left)}."
 
 
 def on_bands(bands: list[SpreadBand], trend: int, draws: int | None, unit: str | None, *, lognormal: bool) -> str:
