@@ -52,6 +52,8 @@ def analyse(
     (metrics,) = scoring.score(rows, definitions)
     case = replace(case, mean_error=metrics.get("bias"))
     results = diagnose(case, plan.checks)
+    for domain in plan.domains:
+        results = domain.revise(results, case, plan.checks)
     tests = textbook()
     context = _context(case, plan, metrics, results, tests)
     findings = [privacy.redact_finding(finding, settings) for finding in findings_of(case, results)]

@@ -26,7 +26,9 @@ def _order(comparisons: list[Comparison], compared: ComparedRows) -> list[str]:
         for m in compared.criteria.metrics.values()
         if m is compared.loss or (m.name in names and m.has_leader and not m.misleading)
     ]
-    metrics.sort(key=lambda m: (m is not compared.loss, not m.scale_free, points_first(m), -(m.level or 0)))
+    metrics.sort(
+        key=lambda m: (m is not compared.loss, not m.scale_free, not m.decides, points_first(m), -(m.level or 0))
+    )
     return [metric.name for metric in metrics]
 
 
@@ -84,6 +86,8 @@ def _deciding(comparisons: list[Comparison], compared: ComparedRows) -> list[Com
     Scores of quantiles and intervals also decide between two models that the former cannot tell apart.
     """
     metrics = compared.criteria.metrics
+    if whole := _on_whole_distributions(comparisons, compared):
+        return whole
     chosen = [
         c for c in comparisons if metrics[c.metric] is compared.loss or metrics[c.metric].scale_free
     ] or comparisons
@@ -95,6 +99,14 @@ def _deciding(comparisons: list[Comparison], compared: ComparedRows) -> list[Com
         for c in comparisons
         if c.metric in names or (metrics[c.metric].needs != "point" and (c.a, c.b) not in settled)
     ]
+
+
+def _on_whole_distributions(comparisons: list[Comparison], compared: ComparedRows) -> list[Comparison]:
+    """Those on a metric that `decides`, if every pair has it. One that is scale-free comes first."""
+    metrics = compared.criteria.metrics
+    found = [c for c in comparisons if metrics[c.metric].decides and not compared.loss]
+    found = [c for c in found if metrics[c.metric].scale_free] or found
+    return found if {(c.a, c.b) for c in found} == {(c.a, c.b) for c in comparisons} else []
 
 
 def _barred(models: dict[str, Model], checks: Checks, settings: Settings) -> dict[str, CheckRef]:
@@ -112,6 +124,8 @@ def find_flips(comparisons: list[Comparison], models: dict[str, Model], compared
     """Pairs that MAE and RMSE rank differently, with one difference more than noise. The best models come first."""
     if compared.loss or any(compared.criteria.metrics[c.metric].scale_free for c in comparisons):
         return []  # neither decides the choice then
+    if _on_whole_distributions(comparisons, compared):
+        return []
     by_mae, by_rmse = ([c for c in comparisons if c.metric == metric] for metric in ("mae", "rmse"))
     pairs = zip(by_mae, by_rmse, strict=True)
     split = [(mae, rmse) for mae, rmse in pairs if mae.difference * rmse.difference < 0 and (mae.better or rmse.better)]

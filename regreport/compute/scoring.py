@@ -13,7 +13,7 @@ from regreport.metrics.intervals import usual_levels
 from regreport.metrics.model_rows import ModelRows, anchored_means
 from regreport.metrics.questions import Tally, WeightSums
 from regreport.schema.checks import SAMPLED, Metric
-from regreport.schema.predictions import COMPARISONS, Floats, Forecast, Labels, Predictions, Split
+from regreport.schema.predictions import COMPARISONS, STATED_LEVELS, Floats, Forecast, Labels, Predictions, Split
 from regreport.schema.results import Level
 from regreport.settings.limits import MIN_LEVEL_ROWS
 from regreport.stats.groups import Groups
@@ -60,6 +60,7 @@ def score(rows: ModelRows, metrics: Iterable[MetricDefinition]) -> list[dict[str
 def per_level(metrics: list[MetricDefinition], asked_for: set[str]) -> list[MetricDefinition]:
     """Those that each level of a segment gets. Of many intervals, only the usual ones count."""
     usual = [None, *usual_levels([metric.level for metric in metrics if metric.level is not None])]
+    usual += STATED_LEVELS if any(metric.needs == "distribution" for metric in metrics) else ()
     return [metric for metric in metrics if metric.name in asked_for or (metric.by_level and metric.level in usual)]
 
 

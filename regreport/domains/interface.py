@@ -6,6 +6,7 @@ from typing import Any
 
 from regreport.checks.case import Case
 from regreport.checks.definition import Checks
+from regreport.checks.result import CheckResult
 from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.criteria import Criteria
 from regreport.metrics.definition import MetricDefinition
@@ -39,6 +40,10 @@ class Domain:
     def checks(self, usual: Checks) -> Checks:
         """The checks in their order, with its own added and others amended."""
         return usual
+
+    def revise(self, results: list[CheckResult], case: Case, checks: Checks) -> list[CheckResult]:
+        """One model's results, most important first, before they are put into words."""
+        return results
 
     def remark(self, place: Place) -> str | None:
         """A few more words on the mean error in a place."""

@@ -1,12 +1,13 @@
 """The list of the domains' pages."""
 
 from regreport.domains.backtest.pages import BacktestPages
+from regreport.domains.distributions.pages import DistributionPages
 from regreport.domains.insurance.pages import InsurancePages
 from regreport.domains.valuation.pages import ValuationPages
 from regreport.render.domain import DomainPages
 from regreport.schema.results import Result
 
-PAGES: list[type[DomainPages]] = [ValuationPages, InsurancePages, BacktestPages]
+PAGES: list[type[DomainPages]] = [ValuationPages, InsurancePages, BacktestPages, DistributionPages]
 
 
 def of(result: Result) -> list[DomainPages]:

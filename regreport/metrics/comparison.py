@@ -140,7 +140,7 @@ def _pairs(compared: ComparedRows) -> Iterator[tuple[Forecast, Forecast, MetricD
 
 
 def points_first(metric: MetricDefinition) -> int:
-    return ("point", "quantiles", "interval").index(metric.needs)
+    return ("point", "distribution", "density", "quantiles", "interval").index(metric.needs)
 
 
 def _is_compared(compared: ComparedRows, metric: MetricDefinition, forecast: Forecast) -> bool:

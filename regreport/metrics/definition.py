@@ -32,7 +32,7 @@ class MetricDefinition(MetricDescription):
 
     # When and where it is given.
     computed: bool = True  # in this review; a rule on a metric that is not computed cannot be assessed
-    needs: Literal["point", "quantiles", "interval"] = "point"
+    needs: Literal["point", "distribution", "density", "quantiles", "interval"] = "point"
     level: float | None = None  # of that interval
     requires: str = "a point prediction"  # for a sentence on why it was not computed
     only_if: Callable[[ModelRows], bool] | None = None
@@ -48,6 +48,7 @@ class MetricDefinition(MetricDescription):
     has_leader: bool = True  # that comparison says which model leads
     misleading: bool = False  # in this review, so that it names no winner
     scale_free: bool = False  # every series counts alike in it, so it decides before the other metrics
+    decides: bool = False  # it alone chooses between models that all have it, unless a loss is declared
     replaces: str | None = None  # the metric that is then not compared
 
     # Under --aggregate-only. A quantile may be one row's value, and a maximum always is.
@@ -79,6 +80,8 @@ class MetricDefinition(MetricDescription):
         return MetricDescription(*(getattr(self, item.name) for item in fields(MetricDescription)))
 
     def applies_to(self, forecast: Forecast) -> bool:
+        if self.needs in ("distribution", "density"):
+            return forecast.has_distribution and (self.needs == "distribution" or forecast.draws is None)
         if self.needs == "interval":
             return self.level in all_intervals(forecast)
         return bool(forecast.quantiles) if self.needs == "quantiles" else forecast.point != "none"
@@ -88,6 +91,8 @@ class MetricDefinition(MetricDescription):
             return all_intervals(forecast)[self.level]
         if self.needs == "quantiles":
             return [forecast.quantiles[level] for level in sorted(forecast.quantiles)]
+        if self.needs != "point":
+            return forecast.columns()
         return [forecast.centre]
 
     def values(self, rows: ModelRows) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import click
 
+from regreport.domains.distributions.pages import hints
 from regreport.render import outcome
 from regreport.render.first_page import first_page
 from regreport.render.first_page.parts import Line, Scores
@@ -27,6 +28,7 @@ def summary(result: Result, width: int | None = None, *, colour: bool = False) -
     last += [Line(text, f"{term}:") for term, text in View(result).facts.items()]
     if NOT_ASKED_FOR in result.scope.not_examined.values():
         last.append(Line(_HOW_TO_EXAMINE))
+    last += map(Line, hints(result))
     for rule in result.requirements:
         named = f"{rule.rule} ({rule.model})." if len(result.models) > 1 else f"{rule.rule}."
         parts.setdefault("Requirements", []).append(Line(rule.detail, named, outcome.of_a_requirement(rule)))

@@ -134,6 +134,8 @@ class View:
             columns += names if len(names) <= 3 else [words.count(len(names), noun)]
         if settings.time and settings.time not in columns:
             columns.append(settings.time)
+        if any(model.calibration for model in self.result.models.values()):
+            columns.append("the stated spread")
         text = "Errors against the prediction only."
         if columns:
             text = f"Errors against {words.listing(['the prediction', *columns], 9)}."

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 from regreport.schema.backtest import BacktestSummary
+from regreport.schema.calibration import Calibration
 from regreport.schema.changes import Bins, Changes
 from regreport.schema.checks import Check, Method, Metric
 from regreport.schema.metrics import MetricDescription
@@ -275,6 +276,7 @@ class Model:
     periods: list[Level] = field(default_factory=list)
     aim: Aim | None = None
     rows_to_settle: int | None = None
+    calibration: Calibration | None = None  # of an sd or draws
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ class Groups:
         excess, shares = self.sums(top - self.per_row(value) * bottom), as_weights(self.sums(np.abs(bottom)))
         return ratio_from(value, excess, self.total * np.abs(scale), shares, self.units)
 
-    def share(self, hits: Bools, alpha: float = ALPHA) -> tuple[Floats, Floats]:
+    def share(self, hits: Bools | Floats, alpha: float = ALPHA) -> tuple[Floats, Floats]:
         """The share of hits, and the independent trials that it is worth at this level."""
         values = hits.astype(np.float64)
         if self.dependence.groupings:
@@ -122,7 +122,7 @@ class Groups:
             estimate = Estimate(self.mean(values), np.full(self.count, np.nan), self.df)
         return share_from(estimate, self.weights, self.units, alpha)
 
-    def proportion(self, hits: Bools) -> Scores:
+    def proportion(self, hits: Bools | Floats) -> Scores:
         return clopper_pearson(*self.share(hits))
 
     def members(self) -> Iterator[Ints | slice]:

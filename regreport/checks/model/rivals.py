@@ -77,7 +77,10 @@ def against(case: Case, baseline: Baseline, kind: RivalKind) -> Evidence | Skip:
     is_copy = loss.needs == "point" and _are_alike(case, forecast.centre[known], rival.centre[known])
     # A naive forecast has no say in the declared loss, or giving a time could change it.
     judged = [forecast, rival] if kind == "named" else [forecast]
-    if is_copy and loss is not stated and (of_spread := _loss_of_unlike_spreads(case, rival)):
+    whole = [m for m in metrics.of_model(forecast) if m.decides and m.compared_if and m.applies_to(rival)]
+    if whole and not case.criteria.declared_loss(case.data, judged):
+        loss, is_copy = next(m for m in whole if not m.scale_free), False
+    elif is_copy and loss is not stated and (of_spread := _loss_of_unlike_spreads(case, rival)):
         loss, is_copy = metrics[of_spread], False
     elif not stated and loss.needs == "point" and (declared := case.criteria.declared_loss(case.data, judged)):
         loss, baseline = declared, Baseline.of_one_series(rival)  # it already counts rows by their size

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from regreport.domains.distributions.metrics import FAIR_CRPS
 from regreport.metrics.baseline import Baseline, BySeries
 from regreport.metrics.definition import MetricDefinition, always, loss
 from regreport.metrics.model_rows import ModelRows
@@ -23,8 +24,9 @@ from regreport.wording.context import sentences
 SIZE_ROWS = 4  # the median series needs so many for its mean actual to be a size, and not just the actual itself
 _NO_SCALE = "Undefined: no series has a scale here."
 _NO_HISTORY = "Undefined: it needs --history, with a series that is longer than a season and not flat."
-_FROM_HISTORY = {"mae": "mase", "rmse": "rmsse", "wis": "scaled_wis"}
-_FROM_SIZES = {"mae": "series_wape", "rmse": "series_nrmse", "wis": "scaled_wis"}
+_OF_SPREADS = {"wis": "scaled_wis", "crps": "scaled_crps", "fair_crps": "scaled_crps"}
+_FROM_HISTORY = {"mae": "mase", "rmse": "rmsse", **_OF_SPREADS}
+_FROM_SIZES = {"mae": "series_wape", "rmse": "series_nrmse", **_OF_SPREADS}
 
 
 def baseline_of(data: Predictions, backtest: Backtest, settings: Settings) -> Baseline:
@@ -93,6 +95,16 @@ def definitions(baseline: Baseline | None) -> list[MetricDefinition]:
             outliers="moderate",
             use="To rank quantile forecasts of series that differ in size.",
         ),
+        _over_series(
+            "scaled_crps",
+            "Scaled CRPS",
+            "number",
+            "mean over series of CRPS, the fair one for draws, / the scale of MASE or, without a history, mean |y|",
+            FAIR_CRPS,
+            baseline,
+            outliers="moderate",
+            use="To rank distributions for series that differ in size.",
+        ),
     ]
     if baseline is None:
         return metrics
@@ -127,6 +139,7 @@ def _over_series(
         best_constant=base.best_constant,
         compared_if=always,
         scale_free=True,
+        decides=base.decides,
         replaces="wis" if base is WIS else "scaled_mae",
         **guide,
     )

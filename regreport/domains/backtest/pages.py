@@ -40,6 +40,8 @@ class BacktestPages(DomainPages):
         measure, coverage = self.summary.measure, stated_coverage(self.result)
         if mostly_zero(*self.result.models.values()):
             names = [measure, "skill", "rmse", "bias"]
+        elif measure.endswith("crps"):
+            names = [measure, "skill", "mae", "bias"]
         elif measure.endswith("wis"):
             names = [measure, "wis", "skill", "mae", "bias"]
         else:

@@ -41,7 +41,7 @@ def summarise(compared: ComparedRows) -> BacktestSummary:
 
 
 def _loss(compared: ComparedRows) -> MetricDefinition:
-    """The declared loss; or else WIS if there is no mean to judge, or the point loss."""
+    """The declared loss; or else CRPS if all have it, WIS if there is no mean to judge, or the point loss."""
     forecasts, declared = compared.data.forecasts, compared.loss
     if declared and declared.by_sample:
         return declared
@@ -50,6 +50,8 @@ def _loss(compared: ComparedRows) -> MetricDefinition:
         return next(
             compared.criteria.metrics[k] for k, v in compared.criteria.baseline.scale_free.items() if v == declared.name
         )
+    if all(forecast.has_distribution for forecast in forecasts):
+        return compared.criteria.metrics["fair_crps" if any(f.draws for f in forecasts) else "crps"]
     same_levels = all(forecast.quantiles.keys() == forecasts[0].quantiles.keys() for forecast in forecasts)
     no_mean = all(f.point == "none" for f in forecasts) or (same_levels and all(f.point != "mean" for f in forecasts))
     return WIS if no_mean else compared.point_loss
