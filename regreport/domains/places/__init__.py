@@ -1,0 +1,1 @@
+"""Errors that have a place: the check `spatial`, and the map."""

@@ -1,0 +1,23 @@
+"""The map of a model's errors, as it is stored."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ErrorMap:
+    """The squares of a grid that have rows. Square i has its corner at `columns[i]` widths and `lines[i]` heights.
+
+    `errors` are their mean residuals on the model's error scale, and `spread` is the rows' standard deviation on it.
+    `morans_i` is that of the places' mean residuals, each with its eight nearest as neighbours.
+    """
+
+    names: list[str]
+    degrees: bool
+    width: float
+    height: float
+    columns: list[int]
+    lines: list[int]
+    rows: list[int]
+    errors: list[float]
+    spread: float
+    morans_i: float | None = None
