@@ -55,8 +55,10 @@ class Patches:
     def foretold(self, values: Floats, weight: Floats, clusters: Ints | None) -> Floats:
         """For each row, the mean of the rows in the patches next to its own, but for those of its cluster."""
         units, sums = _units(self, clusters), np.array([self.sums(weight * values), self.sums(weight)])
-        totals, weights = sum(sums[:, column] * (units[column] != units) for column in self._nearest_of_all.T)
-        return np.asarray(np.append(divide(totals, weights), 0.0)[self.codes])
+        around = np.zeros_like(sums)
+        for column in self._nearest_of_all.T:
+            around += sums[:, column] * (units[column] != units)
+        return np.asarray(np.append(divide(*around), 0.0)[self.codes])
 
     @cached_property
     def _nearest_of_all(self) -> Ints:

@@ -39,9 +39,8 @@ def _equal_area(longitude: Floats, latitude: Floats) -> tuple[Floats, Floats]:
 
 def _on_globe(longitude: Floats, latitude: Floats) -> Floats:
     east, north = np.radians(longitude), np.radians(latitude)
-    return EARTH_RADIUS_KM * np.column_stack(
-        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    )
+    axes = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    return np.asarray(EARTH_RADIUS_KM * np.column_stack(axes))
 
 
 def distances(first: Floats, second: Floats) -> Floats:

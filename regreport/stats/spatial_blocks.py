@@ -49,7 +49,7 @@ def allow_for_space(
     unplaced = sites.codes == sites.count
     blocks: Ints = sites.codes.astype(np.int64) * count // sites.count
     blocks[unplaced] = count + np.arange(unplaced.sum())
-    clusters, periods = (units and units.codes for units in (dependence.clusters, dependence.blocks))
+    clusters, periods = (units.codes if units else None for units in (dependence.clusters, dependence.blocks))
     inflation = max(inflation, dependence.inflation)
     if count + unplaced.sum() == len(weight):  # every row is a block
         return Dependence(dependence.clusters, dependence.blocks, dependence.cells, inflation)

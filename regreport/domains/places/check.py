@@ -18,7 +18,7 @@ from regreport.stats.arrays import divide, sum_by
 from regreport.stats.bins import bin_column
 from regreport.stats.neighbours import MIN_SITES, Patches
 from regreport.stats.persistence import winsorised
-from regreport.stats.units import INDEPENDENT
+from regreport.stats.units import INDEPENDENT, Dependence
 
 _STEPS = 16  # of each coordinate, between which an area's edges may lie
 _LIKE_THE_WORST = 0.25  # an area that is off the other way is named too, if it holds this much of the worst one's error
@@ -94,12 +94,13 @@ def _worst_areas(case: Case) -> list[Region]:
     held = np.where(allowed, divide(totals**2, weights) / case.signal.reference, 0).round(12)
     regions: list[Region] = []
     worst = held.max()
+    by_address = Dependence.of(case.data.clusters, coordinates.sites.codes)  # an area is one block of space, or a few
     while len(regions) < 2 and held.max() > _LIKE_THE_WORST * worst:
         chosen = np.unravel_index(held.argmax(), held.shape)
         (west, east), (south, north) = runs[0][chosen[0]], runs[1][chosen[1]]
         spans = (bands[0][west][0], bands[0][east - 1][1]), (bands[1][south][0], bands[1][north - 1][1])
         sides = [bins.side(span) for bins, span in zip(axes, spans, strict=True) if span != (0, bins.count)]
-        regions.append(Region(sides, cells, np.outer(within[0][chosen[0]], within[1][chosen[1]]).ravel()))
+        regions.append(Region(sides, cells, np.outer(within[0][chosen[0]], within[1][chosen[1]]).ravel(), by_address))
         overlapping = np.outer(within[0] @ within[0][chosen[0]], within[1] @ within[1][chosen[1]])
         held = np.where(overlapping | (totals * totals[chosen] > 0), 0, held)
     return regions

@@ -11,12 +11,13 @@ from regreport.wording.gains import would_gain
 def spatial(finding: Finding, reach: Reach, context: Context) -> Message:
     within = f"Errors are alike within about {distance(reach.distance, in_kilometres=reach.in_kilometres)}"
     areas = " ".join(
-        f"Where {context.where(place)}, {misses(place, context)}."
+        f"Where {context.where(place)}, {misses(place, context, interval=False)}."
         for place in finding.places
         if place.residual.value is not None
     )
+    share = words.percent(finding.effect or 0)
     text = sentences(
-        f"{within}: those of a place's neighbours foretell {words.percent(finding.effect or 0)} of the errors' variance.",
+        f"{within}: those of a place's neighbours foretell {share} of the errors' variance.",
         areas,
         "The worst of many areas may be somewhat less far off in new data." if areas else None,
     )
