@@ -33,7 +33,7 @@ def with_field(table, seed, length=8):
 
 
 def model(table, **options):
-    return model_of(regreport.evaluate(table, **(PLANE | options)).to_dict())
+    return model_of(table, **(PLANE | options))
 
 
 def test_consecutive_sites_of_a_grid_are_adjacent():
@@ -154,16 +154,16 @@ def test_the_figure_draws_those_means_in_squares_that_are_square_on_the_ground()
 def test_few_places_skip_the_check_and_still_give_a_page(places, tmp_path):
     table = sound(10, 100).assign(x=np.arange(100) % places if places else np.nan, y=0.0)
     report = regreport.evaluate(table, **PLANE)
-    assert check(model_of(report.to_dict()), "spatial")["status"] == "skipped"
+    assert check(report.to_dict()["models"]["predicted"], "spatial")["status"] == "skipped"
     report.save(tmp_path / "r.html")
     assert regreport.verify(tmp_path / "r.html", table).exit_code == 0
 
 
 def test_time_clusters_and_places_go_together():
-    table = with_field(sound(11, 100), 11, length=25).assign(station=range(100))
+    table = with_field(sound(11, 300), 11, length=15).assign(station=range(300))
     rng = np.random.default_rng(11)
     panel = pd.concat(
-        [table.assign(day=day, actual=table.actual + rng.normal(size=100)) for day in range(12)], ignore_index=True
+        [table.assign(day=day, actual=table.actual + rng.normal(size=300)) for day in range(12)], ignore_index=True
     )
     with_places, without = (
         model(panel, cluster="station", time="day", **more)

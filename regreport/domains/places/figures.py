@@ -73,7 +73,7 @@ def _draw(axes: Axes, found: ErrorMap, areas: list[Place], subject: Subject) -> 
 
 def _key(limit: float, subject: Subject, *, wide: bool) -> list[tuple[str, str]]:
     kind = subject.model.scale.kind if subject.model.scale else "absolute"
-    size = {"absolute": words.amount(limit, subject.unit), "relative": words.percent(limit)}.get(kind)
+    size = {"absolute": words.amount(limit, subject.unit), "relative": words.percent(limit / 100)}.get(kind)
     by = f" by {size} or more" if wide and size else ""
     return [(TOO_LOW, f"Too low{by}"), (RIGHT, "Right"), (TOO_HIGH, f"Too high{by}")]
 

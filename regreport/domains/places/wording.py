@@ -45,7 +45,7 @@ def distance(length: float, *, in_kilometres: bool) -> str:
 def on_coordinates(coordinates: Coordinates, unplaced: int, *, allowed_for: bool) -> str:
     east, north = coordinates.names
     return sentences(
-        f"{east} and {north} are read as longitude and latitude, in degrees."
+        f"{east} and {north} are read as degrees on the globe."
         if coordinates.degrees
         else f"{east} and {north} are read as a plane, since they are not named as longitude and latitude.",
         "Intervals and checks allow for errors that are shared by an address or by an area."
