@@ -14,6 +14,7 @@ from regreport.stats.persistence import MIN_BLOCKS, MOST_INFLATION, winsorised
 from regreport.stats.units import Dependence
 
 BLOCK_PER_AREA = 4  # a block holds this many times the sites that share an error
+MOST_BLOCKS = 1000  # more would cost time, and make no interval surer
 BORDER = 0.5  # the mean step east between two sites that share an error, as a share of the side of their area
 
 
@@ -45,6 +46,7 @@ def allow_for_space(
         return dependence
     shared = [sharing(sites, weight, values) for values in series]
     count = max(min(fewest, sites.count), sites.count // round(max(each.block for each in shared)))
+    count = min(count, MOST_BLOCKS)
     inflation = min(max(each.inflation(sites.count / count) for each in shared), MOST_INFLATION)
     unplaced = sites.codes == sites.count
     blocks: Ints = sites.codes.astype(np.int64) * count // sites.count
