@@ -54,6 +54,7 @@ CASES = SIZES | {
     "join": Case(200_000, form="keyed", options="--all-features --join {folder}/other.parquet --on id"),
     "back-test": Case(200_000, form="back_test", options="--series series --time step --cutoff cutoff"),
     "quantiles": Case(200_000, form="quantiles", options="--all-features --quantile 0.1=low --quantile 0.9=high"),
+    "coordinates": Case(200_000, options="--all-features --coordinates f0,f1"),
     "valuation": Case(200_000, options="--all-features --metric-set valuation"),
     "insurance": Case(200_000, options="--all-features --metric-set insurance"),
     "pdf": Case(200_000, output="pdf"),

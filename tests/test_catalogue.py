@@ -45,6 +45,7 @@ FAULTS = {
     "segment": adding(lambda t: -2 * (t.town == "w"), segments="town"),
     "pocket": adding(lambda t: np.sign(t.a * t.b), features=["a", "b"]),
     "drift": adding(lambda t: np.sign(t.day - 300), time="day"),
+    "spatial": adding(lambda t: np.sin(4 * t.a) * np.cos(3 * t.b), coordinates="a,b"),
     "headroom": adding(lambda t: 2 * np.sign(t.a * t.b * t.c), features=["a", "b", "c"]),
     "unexamined": adding(lambda t: 2 * t.a),
     "cluster": lambda t: (t.assign(site=t.day % 60, actual=t.actual + np.sin(t.day % 60)), {"cluster": "site"}),

@@ -7,7 +7,7 @@ import numpy as np
 from regreport.checks.examined import Region
 from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS
 from regreport.schema.findings import Detail, Skip
-from regreport.schema.predictions import Bools
+from regreport.schema.predictions import Bools, Floats
 from regreport.stats.score import Score
 
 
@@ -43,6 +43,7 @@ class Evidence:
     marks: LevelMarks | None = None
     gain: float | None = None
     enough: float | None = None  # the multiple of these rows with which a model without the fault usually passes
+    fitted: Floats | None = None  # the pattern in each row, if it follows no column and no regions
 
 
 def pattern_evidence(score: Score, reference: float, limit: float) -> Evidence | Skip:

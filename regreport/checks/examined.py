@@ -12,7 +12,7 @@ from regreport.settings.limits import MIN_LEVEL_ROWS
 from regreport.stats import parallel
 from regreport.stats.bins import Bins, Span, bin_column
 from regreport.stats.groups import Groups
-from regreport.stats.units import Periods
+from regreport.stats.units import Dependence, Periods
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Region:
     where: list[Side]
     codes: Ints | None = None  # without codes, all rows
     members: Bools | None = None
+    dependence: Dependence | None = None  # of its rows, if not that of the check
 
     def rows(self) -> Bools | None:
         if self.codes is None or self.members is None:

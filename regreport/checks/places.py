@@ -26,7 +26,7 @@ def measure_places(case: Case, column: Column | None, regions: list[Region], *, 
         selected = region.rows()
         rows = np.flatnonzero(counted if selected is None else counted & selected)
         if len(rows):
-            inside = Groups.of(case.kept.weight[rows], dependence.take(rows))
+            inside = Groups.of(case.kept.weight[rows], (region.dependence or dependence).take(rows))
             place = _place(case, region, rows, inside)
             places.append(_with_shift(case, place, rows, inside) if by_loss and case.slopes else place)
     return places

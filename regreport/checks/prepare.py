@@ -18,16 +18,20 @@ from regreport.schema.predictions import Bools, Floats, Forecast, Ints, Labels, 
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
 from regreport.stats import hashing, parallel, persistence
+from regreport.stats.arrays import sum_by
 from regreport.stats.bins import Bins, bin_column
 from regreport.stats.contrasts import LEAST_UNITS
 from regreport.stats.groups import Groups
 from regreport.stats.scale import Scale, power_scale, series_scale
-from regreport.stats.units import Units
+from regreport.stats.spatial_blocks import allow_for_space
+from regreport.stats.units import Dependence, Units
 
 DOUBLE_PRECISION = 1e-14  # a few dozen units in the last place
 SINGLE_PRECISION = 2.4e-7  # two such units
 MOST_NEGATIVE = 0.01  # of the actuals, in a target whose mean a bias can be a share of
 MOST_ROUND_OFF = 1e-5  # of the predictions' range; whole numbers look like single precision, and are exact
+FEWEST_AREAS = 30  # blocks of space for the checks; with fewer, one broad pattern would hide every other fault
+BANDS = 10
 
 _PERFECT = "A perfect fit leaves no errors to examine. Make sure that the actual did not leak into the model."
 
@@ -152,12 +156,27 @@ def _for_patterns(design: Design, examined: Examined, scaled: Floats, everyone: 
     weight = data.weight * ~aside if aside.any() else data.weight
     periods, clusters = examined.periods, data.clusters
     if periods is None or periods.count < persistence.MIN_BLOCKS:
-        return Groups.of(weight, everyone.dependence) if aside.any() else everyone
-    if clusters is not None and clusters.max() + 1 < FEW_SERIES:
-        clusters = None
-    windows = design.windows()
-    steady = [without_drift(values, periods, weight, windows) for values in _lasting(scaled)]
-    return Groups.of(weight, persistence.allow_for_time(periods, clusters, weight, steady))
+        if not data.coordinates:
+            return Groups.of(weight, everyone.dependence) if aside.any() else everyone
+        in_time = Dependence.of(clusters)
+    else:
+        if clusters is not None and clusters.max() + 1 < FEW_SERIES:
+            clusters = None
+        windows = design.windows()
+        steady = [without_drift(values, periods, weight, windows) for values in _lasting(scaled)]
+        in_time = persistence.allow_for_time(periods, clusters, weight, steady)
+    if not data.coordinates:
+        return Groups.of(weight, in_time)
+    left = _lasting(_beyond_columns(scaled, weight, examined, data))
+    return Groups.of(weight, allow_for_space(in_time, data.coordinates, weight, left, FEWEST_AREAS))
+
+
+def _beyond_columns(errors: Floats, weight: Floats, examined: Examined, data: Predictions) -> Floats:
+    """Blocks of space are sized on this, or a missed column would enlarge them until it was hidden."""
+    bands = (bins.band_of_bin(bins.bands(BANDS))[bins.codes] for bins in examined.features)
+    for codes in (*bands, *(labels.codes for labels in data.segments.values())):
+        errors = errors - (sum_by(codes, weight * errors) / (sum_by(codes, weight) + MIN_LEVEL_ROWS))[codes]
+    return errors
 
 
 def _numeric(bins: Bins, role: Role, kept: Groups) -> Numeric:

@@ -38,11 +38,16 @@ def ranked(case: Case, results: list[CheckResult], definitions: Checks) -> list[
 
 def _as_the_whole(headroom: CheckResult, primaries: list[CheckResult]) -> CheckResult:
     """A correction from the columns can gain at least what a single finding on them does."""
-    gains = [primary.gain or 0 for primary in primaries if primary.definition.is_pattern and primary.kind != "drift"]
+    gains = [primary.gain or 0 for primary in primaries if _is_in_the_columns(primary)]
     if not gains or not headroom.is_large:
         return headroom
     gain = max(headroom.gain or 0, *gains)
     return replace(headroom, evidence=replace(headroom.measured, effect=gain), gain=gain, remaining=0.0)
+
+
+def _is_in_the_columns(result: CheckResult) -> bool:
+    """Whether it is a pattern that the trees of `headroom` could have found."""
+    return result.definition.is_pattern and result.kind != "drift" and result.measured.fitted is None
 
 
 def _cause(case: Case, result: CheckResult, primaries: list[CheckResult]) -> CheckResult | None:
@@ -60,7 +65,7 @@ def _cause(case: Case, result: CheckResult, primaries: list[CheckResult]) -> Che
             return next((p for p in alike if p.kind == "coverage" and not _is_of_the_median(p)), None)
     if result.kind == "headroom":  # if it promises no more than one finding does
         best = max(
-            (primary for primary in others if primary.definition.is_pattern),
+            (primary for primary in others if _is_in_the_columns(primary) or primary.kind == "drift"),
             key=lambda primary: primary.gain or 0,
             default=None,
         )

@@ -1,7 +1,7 @@
 """The reasons that several checks give for not running."""
 
 FEW_ROWS = "Needs at least {needs} rows."
-FEW_UNITS = "There are too few independent rows, clusters or blocks of time for any errors to show a fault."
+FEW_UNITS = "There are too few independent rows, clusters or blocks for any errors to show a fault."
 SAME_ERROR = "The errors are all of one size, apart from any gross ones."
 CONSTANT = "{On} is constant, so nothing can vary along it."
 FEW_VALUES = "Needs at least {needs} rows with differing values of {on}."

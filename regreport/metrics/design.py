@@ -8,6 +8,7 @@ import numpy as np
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
 from regreport.stats.groups import Groups
 from regreport.stats.persistence import allow_for_time
+from regreport.stats.spatial_blocks import allow_for_space
 from regreport.stats.units import Dependence, Periods
 
 FEW_SERIES = 8  # fewer series over time are taken as given, not as a sample of series
@@ -15,7 +16,7 @@ FEW_SERIES = 8  # fewer series over time are taken as given, not as a sample of 
 
 @dataclass(frozen=True)
 class Design:
-    """Rows that are related only by their clusters and their times. A domain may know more, in a subclass."""
+    """Rows that are related only by their clusters, times and places. A domain may know more, in a subclass."""
 
     data: Predictions
 
@@ -59,7 +60,9 @@ class Design:
         return None
 
     def groups(self, values: Iterable[Floats], periods: Periods | None = None) -> Groups:
-        """All rows, with their clusters, and with blocks of time for as long as these values persist."""
+        """All rows, with their clusters, and with blocks of time and space as large as these values are shared."""
         if periods is None and self.data.time:
             periods = Periods.of(self.data.time)
-        return Groups.of(self.data.weight, allow_for_time(*self.units(periods), self.data.weight, values))
+        values = list(values)
+        in_time = allow_for_time(*self.units(periods), self.data.weight, values)
+        return Groups.of(self.data.weight, allow_for_space(in_time, self.data.coordinates, self.data.weight, values))

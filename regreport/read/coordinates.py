@@ -7,6 +7,7 @@ from regreport.read.names import words_of
 from regreport.read.parsed import Columns
 from regreport.read.table import Table
 from regreport.schema.predictions import Bools, Coordinates
+from regreport.stats.sites import find_sites
 
 _LONGITUDE, _LATITUDE = {"lon", "long", "lng", "longitude"}, {"lat", "latitude"}
 
@@ -33,6 +34,5 @@ def coordinates_of(table: Table, columns: Columns, rows: Bools | slice) -> Coord
         if (beyond := (values < low) | (values > high)).any():
             complaint = f"is no {what} in degrees. If these lie in a plane, give the columns other names, as x and y."
             raise table.error(name, int(np.arange(table.rows)[rows][beyond.argmax()]), complaint)
-    return Coordinates(
-        (east, north), finite(columns.numbers[east][rows]), finite(columns.numbers[north][rows]), bool(degrees)
-    )
+    x, y = (finite(columns.numbers[name][rows]) for name in (east, north))
+    return Coordinates((east, north), x, y, bool(degrees), find_sites(x, y, degrees=bool(degrees)))

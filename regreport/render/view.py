@@ -136,6 +136,8 @@ class View:
             columns.append(settings.time)
         if any(model.calibration for model in self.result.models.values()):
             columns.append("the stated spread")
+        if settings.coordinates:
+            columns.append("the location")
         text = "Errors against the prediction only."
         if columns:
             text = f"Errors against {words.listing(['the prediction', *columns], 9)}."

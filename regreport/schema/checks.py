@@ -7,7 +7,9 @@ from msgspec import UNSET, UnsetType
 
 Kind: TypeAlias = str  # of a check, such as "bias"
 Status = Literal["problem", "caution", "minor", "pass", "inconclusive", "skipped"]
-Section = Literal["accuracy", "shape", "spread", "misses", "features", "segments", "time", "quantiles", "field"]
+Section = Literal[
+    "accuracy", "shape", "spread", "misses", "features", "segments", "time", "places", "quantiles", "field"
+]
 
 # The notes of metrics under --aggregate-only.
 WITHHELD = "Withheld: it would give away single rows."

@@ -42,11 +42,24 @@ class Time:
 
 
 @dataclass(frozen=True)
+class Sites:
+    """The distinct places, numbered along a Hilbert curve, so that any run of them is one compact area."""
+
+    codes: Ints  # of the rows; `count` for one without coordinates
+    points: Floats  # a line for each site: in the plane, or for degrees on a globe, in kilometres
+
+    @property
+    def count(self) -> int:
+        return len(self.points)
+
+
+@dataclass(frozen=True)
 class Coordinates:
     names: tuple[str, str]
     east: Floats  # NaN where missing
     north: Floats
     degrees: bool  # longitude and latitude, rather than a plane
+    sites: Sites
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from regreport.schema.calibration import Calibration
 from regreport.schema.changes import Bins, Changes
 from regreport.schema.checks import Check, Method, Metric
 from regreport.schema.metrics import MetricDescription
+from regreport.schema.places import ErrorMap
 from regreport.schema.register import Entry, Record
 from regreport.schema.register import Outcome as Outcome
 from regreport.settings.declared import Settings
@@ -277,6 +278,7 @@ class Model:
     aim: Aim | None = None
     rows_to_settle: int | None = None
     calibration: Calibration | None = None  # of an sd or draws
+    map: ErrorMap | None = None
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def fold_columns(case: Case, results: list[CheckResult], pocket: CheckResult | N
     """A bias is corrected first, since predictions that are all 10% too low also show as a slope."""
     first = [result for result in results if result.kind == "bias" and result.is_large]
     others = [result for result in results if result.kind != "bias"]
-    correctable = {result.ref for result in others if result.definition.is_pattern and result.column}
+    correctable = {result.ref for result in others if result.definition.is_pattern and result.kind != "pocket"}
     folded = fold(case, others, _correct, first + ([pocket] if pocket else []), correctable)
     return Folded([result for result in results if result.kind == "bias"] + folded.results, folded.remainder)
 
@@ -34,7 +34,7 @@ def add_pocket(case: Case, results: list[CheckResult], folded: Folded, pocket: C
     if all(
         share > result.share
         for result in folded.results
-        if result.is_primary and result.definition.is_pattern and result.column
+        if result.is_primary and result.definition.is_pattern and result.kind != "bias"
     ):
         pocket = replace(pocket, share=max(share, pocket.share))
         folded = fold_columns(case, results, pocket)
@@ -104,6 +104,8 @@ def residuals_left(case: Case, results: list[CheckResult]) -> Case:
 
 
 def _pattern(case: Case, primary: CheckResult) -> Floats:
+    if primary.measured.fitted is not None:
+        return primary.measured.fitted
     if primary.column is None:
         return corrections.by_codes(case, corrections.codes_of(primary.measured.regions))
     return corrections.along(case, primary.column)
