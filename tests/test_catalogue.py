@@ -133,6 +133,8 @@ def test_it_is_quiet_about_a_right_model(kind):
     checks = [c for c in right_model()["checks"] if c["kind"] == kind]
     if kind == "cluster":
         checks = [check(model_of(right_table().assign(site=lambda t: t.day % 60), cluster="site"), kind, "site")]
+    if kind == "spatial":
+        checks = [check(model_of(right_table(), coordinates="a,b"), kind)]
     if not checks:
         checks = [check(model_of(prices(np.random.default_rng(0), ROWS), **VALUATION), kind)]
     for found in checks:

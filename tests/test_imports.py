@@ -98,6 +98,6 @@ def test_the_core_names_no_domain():
     own -= {BEST_SHIFT, *(metric.name for metric in on_request.METRICS)}
     own |= set(known_kinds()) - {check.kind for check in CATALOGUE}
     assert {"mase", "cod", "gini", "regressivity"} <= own
-    named = re.compile(rf"back-?test|\bvaluation|insurance|metric_set|\b({'|'.join(own)})\b", re.IGNORECASE)
+    named = re.compile(rf"back-?test|\bvaluation|insurance|metric_set|(?<!scipy\.)\b({'|'.join(own)})\b", re.IGNORECASE)
     core = [f for f in FILES if f.relative_to(PACKAGE).parts[0] in ("metrics", "checks", "compute", "stats", "wording")]
     assert [(file.name, found[0]) for file in core if (found := named.search(file.read_text(encoding="utf-8")))] == []

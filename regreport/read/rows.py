@@ -70,7 +70,7 @@ def _prediction_faults(table: Table, columns: Columns, model: ModelColumns) -> l
     faults = []
     if draws := model.draws:
         infinite = np.isinf(draws.for_rows(draws.lowest)) | np.isinf(draws.for_rows(draws.highest))
-        too_few = ~(draws.for_rows(draws.count) >= LEAST_DRAWS)
+        too_few = draws.for_rows(draws.count) < LEAST_DRAWS  # a case without a row lacks its prediction
         faults += [("fewer than two draws", draws.name, too_few), ("infinite draw", draws.name, infinite)]
     for (kind, _), name in model.parts.items():
         found = _not_finite(columns, name, "prediction" if kind.like_the_actual else kind.name)

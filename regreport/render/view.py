@@ -116,6 +116,12 @@ class View:
         return f"{text}: {self.rows}"
 
     @property
+    def is_long(self) -> bool:
+        """Whether a case has several rows in the data."""
+        settings = self.result.provenance.settings
+        return bool(settings.model_column or settings.level_column or settings.draw_column)
+
+    @property
     def rows(self) -> str:
         rows, sample = self.result.rows, self.result.scope.sample
         text = words.count(rows.used, "row")
@@ -124,6 +130,8 @@ class View:
         if not rows.excluded:
             return f"{text}, none excluded."
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in rows.excluded.items())
+        if self.is_long:  # a filter counts the table's own rows, and the other reasons count cases
+            return f"{text}. Excluded ({reasons})."
         return f"{text}. {rows.read - rows.used:,} of {rows.read:,} excluded ({reasons})."
 
     @property
