@@ -159,3 +159,9 @@ def test_labels_spell_the_actual_if_ten_or_more_do_and_none_differs(codes, actua
 )  # fmt: skip
 def test_numbers_are_identifiers_only_if_they_were_dealt_out(name, values, is_unfit):
     assert bool(unfit_numbers(name, np.array(values, dtype=float))) == is_unfit
+
+
+def test_one_row_that_is_wild_in_every_column_makes_no_feature_a_copy():
+    table = pd.DataFrame({"actual": ACTUAL, "predicted": PREDICTED, "x": np.sin(ORDER), "again": PREDICTED.round()})
+    table.loc[100] = 1_234_567
+    assert loaded(table, all_features=True).settings.features == ["x"]

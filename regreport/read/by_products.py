@@ -11,13 +11,14 @@ from itertools import pairwise
 import numpy as np
 from pandas.util import hash_array
 
-from regreport.schema.predictions import MISSING_LABEL, Floats, Ints, Labels
+from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels
 
 OF_THE_ACTUAL, OF_THE_ERROR = "a function of the actual", "a function of the actual and the prediction"
 _SAMPLE_ROWS = 5000
 _LEAST_ROWS = 10
 _FEW_ROWS = 200  # most columns fail on so many already
 _COPY_ROUNDING = 0.005  # of its range, by which a rounded copy may differ from the original
+_INNER_ROUNDING = 0.05  # and of the range that is left without the ends
 _LEAST_ROUNDING, _MOST_ROUNDING = 0.001, 0.25  # of the median error: what rounding the file may have done to an error
 _CENTRES = (0, 0.5, 1, 50, 100)  # where an error of 0 puts a residual, a probability and a ratio; also in percent
 _MANY_VALUES = 50  # rounded to two digits, a by-product still has so many
@@ -184,9 +185,7 @@ def _restates_actual(sample: _Sample) -> bool:
     """
     if np.array_equal(sample.values, sample.actual):
         return True
-    # One row that is extreme in both columns would put all the others on a line.
-    low, high = np.quantile(np.unique(sample.actual), [0.05, 0.95], method="nearest")
-    inner = (low <= sample.actual) & (sample.actual <= high)
+    inner = _inner(sample.actual)
     values, actual, predicted = sample.values[inner], sample.actual[inner], sample.predicted[inner]
     forms = [(actual, predicted)]
     if min(actual.min(), predicted.min()) > 0:
@@ -201,6 +200,12 @@ def _restates_actual(sample: _Sample) -> bool:
     return False
 
 
+def _inner(values: Floats) -> Bools:
+    """The rows away from both ends. One row that is extreme in two columns would put all the others on a line."""
+    low, high = np.quantile(np.unique(values), [0.05, 0.95], method="nearest")
+    return np.asarray((low <= values) & (values <= high))
+
+
 def _off_the_line(y: Floats, x: Floats) -> Floats:
     """What a straight line in x leaves of y."""
     x = x - x.mean()
@@ -212,4 +217,10 @@ def _off_the_line(y: Floats, x: Floats) -> Floats:
 def _copies(values: Floats, original: Floats) -> bool:
     """Whether the values are the original or its logarithm, allowing for rounding."""
     logs = [np.log(original), np.log10(original), np.log1p(original)] if original.min() > 0 else []
-    return any(np.abs(values - copy).max() <= _COPY_ROUNDING * np.ptp(copy) for copy in (original, *logs))
+    for copy in (original, *logs):
+        off = np.abs(values - copy)
+        if off.max() <= _COPY_ROUNDING * np.ptp(copy):
+            inner = _inner(copy)
+            if off[inner].max() <= _INNER_ROUNDING * np.ptp(copy[inner]):
+                return True
+    return False
