@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class ErrorMap:
     """The squares of a grid that have rows. Square i has its corner at `columns[i]` widths and `lines[i]` heights.
 
-    `errors` are their mean residuals on the model's error scale, and `spread` is the rows' standard deviation on it.
+    `errors` are their mean residuals on the model's error scale, and `spread` is the rows' root mean square on it.
     `morans_i` is that of the places' mean residuals, each with its eight nearest as neighbours.
     """
 

@@ -48,7 +48,6 @@ class Places(Domain):
             large_from=usual["drift"].large_from,
             budget="model",
             family="mean",
-            of_the_mean=True,
             is_pattern=True,
         )
         ordered = list(usual.items())

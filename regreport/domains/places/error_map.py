@@ -60,7 +60,7 @@ def error_map(case: Case, levels: list[Patches]) -> ErrorMap | None:
         (lines + row.min()).tolist(),
         rows[kept].tolist(),
         significant(means, privacy.DIGITS),
-        spread=privacy.rounded(case.variance**0.5),
+        spread=privacy.rounded(float(case.kept.mean(case.scaled**2)[0]) ** 0.5),
         morans_i=moran.value if moran else None,
     )
 

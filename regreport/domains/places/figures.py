@@ -30,7 +30,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
     side = found.height * (math.radians(EARTH_RADIUS_KM) if found.degrees else 1)
     reading = [
         f"Each square, {wording.distance(side, in_kilometres=found.degrees)} wide, shows the mean error of its rows.",
-        "A sound model's colours are mixed at random.",
+        "Where neighbours share no errors, the shades are mixed at random.",
     ]
     if areas:
         reading.append("The worst areas are framed.")

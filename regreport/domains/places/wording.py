@@ -13,7 +13,7 @@ def spatial(finding: Finding, reach: Reach, context: Context) -> Message:
     areas = " ".join(
         f"Where {context.where(place)}, {misses(place, context, interval=False)}."
         for place in finding.places
-        if place.residual.value is not None
+        if place.off.value is not None
     )
     share = words.percent(finding.effect or 0)
     text = sentences(
