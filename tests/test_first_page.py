@@ -131,7 +131,7 @@ def test_the_four_questions_come_in_order():
             "Approved",
             "found 1 problem",
             "F1. Title of bias on None. Brief of bias",
-            "C1. Refit by June",
+            "Condition C1. Refit by June",
             "Mend bias",
         )
         assert [text.index(part) for part in told] == sorted(text.index(part) for part in told)

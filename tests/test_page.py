@@ -35,7 +35,7 @@ def test_the_page_has_its_figures_its_tests_and_the_guide():
 def test_excluded_rows_and_percent_signs_are_on_the_first_page():
     page = regreport.evaluate(actual=[-100, 200, None], predicted=[-110, 180, 5]).to_html()
     first_page = visible_text(page).split("Contents")[0]
-    assert "1 of 3 excluded (missing actual: 1)" in first_page and "MAPE average miss 10.0%" in first_page
+    assert "1 of 3 excluded (missing actual: 1)" in first_page and "MAPE average miss in % 10.0%" in first_page
 
 
 def test_small_numbers_and_high_r2_keep_their_digits():

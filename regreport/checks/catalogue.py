@@ -69,6 +69,7 @@ def _every_column(case: Case) -> list[Column]:
     return [column for column in case.columns if column.name != by_design] if with_a_point(case) else []
 
 
+_ALONG = "a pattern in the errors from low to high predictions"
 _VARIANCE = "share of the errors' variance"
 _PATTERN = "{pattern_share:%}, or a pattern of {bias_share:%} of the mean actual; with {stake_share:%} at stake"
 
@@ -146,7 +147,7 @@ CATALOGUE = (
         large_from=_PATTERN,
         family="mean",
         is_pattern=True,
-        required=Required("a slope", ("mean", "median"), along_prediction=True),
+        required=Required(_ALONG, ("mean", "median"), along_prediction=True),
     ),
     CheckDefinition(
         "curvature",
@@ -161,7 +162,7 @@ CATALOGUE = (
         large_from=_PATTERN,
         family="mean",
         is_pattern=True,
-        required=Required("a curve", ("mean", "median"), along_prediction=True),
+        required=Required(_ALONG, ("mean", "median"), along_prediction=True),
     ),
     CheckDefinition(
         "segment",

@@ -31,7 +31,7 @@ def doubts(
     unmet = {(check.kind, check.on) for check in checks if check.status not in ("pass", "minor")}
     kinds = [kind for kind, on in needed if (kind, on) in unmet]
     kinds += [check.kind for check in checks if check.kind == "unexamined" and check.status == "caution"]
-    faults = [required.doubt for key, required in needed.items() if key in unmet and required.doubt]
+    faults = list(dict.fromkeys(each.doubt for key, each in needed.items() if key in unmet and each.doubt))
     return Doubts(kinds, unpredicted if unpredicted > settings.thresholds.unpredicted_share else 0.0, faults)
 
 

@@ -1,11 +1,9 @@
 """A review's own metrics and checks: the usual ones, as its settings and its domains change them."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from regreport.checks.catalogue import CATALOGUE
 from regreport.checks.definition import Checks
-from regreport.checks.outcome import needed_for_clear
 from regreport.domains.catalogue import DOMAINS
 from regreport.domains.interface import Domain
 from regreport.metrics.baseline import Baseline
@@ -61,8 +59,3 @@ def describe_metrics(result: Result, metrics: Metrics | None = None) -> Result:
 def private_metrics(settings: Settings) -> list[str]:
     """Those that --aggregate-only rounds or may withhold."""
     return [m.name for m in plan_for(settings).criteria.metrics.values() if m.privacy != "shown" or m.rests_on]
-
-
-def needed_for(model: str, point: str, settings: Settings) -> Collection[tuple[Kind, str | None]]:
-    """The checks that a clear model passes, by kind and column."""
-    return needed_for_clear(plan_for(settings).checks, model, point)

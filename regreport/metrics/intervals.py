@@ -27,12 +27,6 @@ def read_name(name: str) -> tuple[str, float] | None:
     return (found[1], round(float(found[2]) / 100, 10)) if found else None
 
 
-def scored_level(name: str) -> float | None:
-    """The level of the interval, if this metric is an interval score."""
-    found = read_name(name)
-    return found[1] if found and found[0] == "interval_score" else None
-
-
 def usual_levels(levels: list[float]) -> list[float]:
     """Narrowest first. Of two that are equally near, the wider."""
     widest_first = sorted(levels, reverse=True)

@@ -20,7 +20,7 @@ _MEANINGS = {
     "r2": "variation explained",
     "bias": "actual minus predicted",
     "best_shift": "to add to predictions",
-    "mape": "average miss",
+    "mape": "average miss in %",
     "wape": "total miss",
 }
 

@@ -95,7 +95,7 @@ def _doubts(doubts: Doubts, checks: list[Check]) -> str:
     if "baseline" in doubts.kinds:
         clauses.append("it is not shown to beat its baseline")
     if doubts.faults:
-        clauses.append(f"these rows cannot rule out {words.listing(doubts.faults, conjunction='or')} that matters")
+        clauses.append(f"these rows cannot rule out {words.listing(doubts.faults, conjunction='or')}")
     return ", and ".join(clauses)
 
 

@@ -47,8 +47,8 @@ def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Mess
         "--all-features. Give --ignore for a column that is not known when the prediction is made."
     )
     brief = (
-        f"Above all {words.listing(detail.columns, MOST_NAMED)}. If they are known in time, using them would cut "
-        f"{context.loss} by {cut(finding.gain or 0)}."
+        f"A quick screen points to {words.listing(detail.columns, MOST_NAMED)}. If they are known in time, using "
+        f"them would cut {context.loss} by {cut(finding.gain or 0)}."
     )
     return Message("Columns that were not examined foretell the errors", text, advice, brief=brief)
 

@@ -35,7 +35,7 @@ def first_page(result: Result) -> FirstPage:
         summary = opinion.summary or ""
         decision.append(Line(summary, opinion.decision, style="decision", quoted=f"{opinion.decision} {summary}"))
     subject = "Can the model be relied on?" if len(result.models) == 1 else "Which model can be relied on?"
-    opening = [Part("Decision", [*decision]), Part(subject, list(standing(result)))]
+    opening = [Part("The reviewer’s decision", [*decision]), Part(subject, list(standing(result)))]
     view = View(result)
     for most in range(MOST_FINDINGS, 0, -1):
         findings = Findings(result, most)

@@ -169,10 +169,9 @@ class Findings:
 def _action(entry: Entry, text: str) -> Line:
     terms = ", ".join(filter(None, [entry.owner, entry.due and f"by {entry.due}"]))
     signal, text = Signal("bad", "overdue") if entry.overdue else None, _sentence(text)
+    lead = f"Condition {entry.id}." if entry.source == "condition" else f"{entry.id}."
     is_advice = entry.source == "check" and not entry.response
-    return Line(
-        f"{text} ({terms})".strip() if terms else text, f"{entry.id}.", signal, quoted="" if is_advice else text
-    )
+    return Line(f"{text} ({terms})".strip() if terms else text, lead, signal, quoted="" if is_advice else text)
 
 
 def _sentence(text: str) -> str:

@@ -64,7 +64,9 @@ def _notes(result: Result, names: list[str]) -> Iterator[str]:
     yield "Ranges are 95% intervals."
     if len(names) > MOST_MODELS:
         yield f"The report has {words.count(len(names) - MOST_MODELS, 'more model')}."
-    if result.ranking and any(outcome.of_a_model(result, name).label == "Unproven" for name in names[:MOST_MODELS]):
+    if result.ranking and (choice := result.ranking.choice) and result.models[choice].outcome == "unproven":
+        yield f"{choice}: {verdict.without_cautions(result.models[choice].verdict)}"
+    elif result.ranking and any(outcome.of_a_model(result, name).label == "Unproven" for name in names[:MOST_MODELS]):
         yield "Unproven: no problem was found, but the model is not shown to be sound."
     if cautioned := [result.describe(key).label for key in View(result).headline if is_cautioned(result, key)]:
         yield f"{words.listing(cautioned)} can mislead here; the report says why."
