@@ -177,7 +177,7 @@ def test_an_unproven_model_says_what_is_open():
     text = terminal.summary(
         regreport.evaluate(actual=np.arange(15.0), predicted=np.arange(15.0) + (-1) ** np.arange(15)).result
     )
-    assert "UNPROVEN" in text and "cannot rule out a bias" in text and "more data" in text
+    assert "UNPROVEN" in text and "cannot rule out a bias" in text and "Review again with about" in text
 
 
 def test_a_changed_threshold_stands_beside_its_default():

@@ -6,8 +6,8 @@ import numpy as np
 
 from regreport.schema.predictions import Floats
 
-MOST_STEPS = 60
-GROWTH = 3  # of each step, until the root is enclosed
+MOST_STEPS = 100
+GROWTH = 3  # the most by which a step grows, until the root is enclosed
 NARROW = 1e-7  # of the first step: a bracket this narrow has found a jump through zero
 REFINEMENTS = 8
 _GOLDEN = 0.381966
@@ -18,7 +18,7 @@ def falling_roots(
 ) -> Floats:
     """For several functions at once, the root next to `start`; NaN if none is found.
 
-    Steps grow until they pass the root, which the Illinois method (Dowell and Jarratt, 1971) then closes in on.
+    Secant steps go on until they pass the root, which the Illinois method (Dowell and Jarratt, 1971) then closes in on.
     Where a function is undefined, the step was too long.
     """
     near, at_near = start, at_start
@@ -29,16 +29,18 @@ def falling_roots(
         if not searching.any():
             break
         with np.errstate(all="ignore"):
-            share = np.nan_to_num(at_near / (at_near - at_far), nan=0.5).clip(0.02, 0.98)
+            share = np.nan_to_num(at_near / (at_near - at_far), nan=0.5).clip(0.001, 0.999)
         tried = np.where(searching, np.where(np.isnan(far), near + side * reach, near + share * (far - near)), start)
         value = function(tried)
         short = value * side > 0
+        with np.errstate(all="ignore"):  # how much further the secant puts the root, in steps like the last
+            further = np.where(value * side < at_near * side, value / (at_near - value), GROWTH).clip(max=GROWTH)
         moved = np.where(short, 1.0, -1.0)
         damping = np.where(moved == last, 0.5, 1.0)
         near, at_near = np.where(short, tried, near), np.where(short, value, damping * at_near)
         far, at_far = np.where(short, far, tried), np.where(short, damping * at_far, value)
         found = searching & ((np.abs(value) <= tolerance) | (np.abs(far - near) <= NARROW * step))
-        roots, searching, reach, last = np.where(found, tried, roots), searching & ~found, GROWTH * reach, moved
+        roots, searching, reach, last = np.where(found, tried, roots), searching & ~found, further * reach, moved
     return roots
 
 
