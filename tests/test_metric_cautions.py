@@ -23,7 +23,7 @@ def caution(metric, actual, errors, weight=None, levels=None, curved=False, leas
     values = {"mae": mae, "mse": mse, "rmse": mse**0.5, "r2": 1 - mse / variance}
     values |= {"mape": 100 * mape, "wape": 100 * mae / size, "smape": 200 * smape}
     metrics = {name: Metric(value) for name, value in values.items()}
-    found = find_misleading(rows, metrics, levels or {}, curved=curved, least=least)
+    found = find_misleading(rows, metrics, levels or {}, curved=curved, least=least, of_means=True)
     return next((astuple(item)[1:] for item in found if item.metric == metric), None)
 
 

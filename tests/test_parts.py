@@ -82,6 +82,11 @@ def of_all_rows(report):
         }
         kept[name] = {key: model[key] for key in ("metrics", "quantiles", "intervals", "largest_misses")} | levels
         del model["metrics"]["median_ae"]
+        for metrics in (
+            model["metrics"],
+            *(level["metrics"] for table in model["segments"].values() for level in table),
+        ):
+            metrics.pop("best_shift", None)
     del kept["mean_baseline"]["median_ae"]
     return msgspec.json.decode(msgspec.json.encode(kept))
 

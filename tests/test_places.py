@@ -78,7 +78,7 @@ def test_the_worst_area_is_where_the_fault_is_and_a_column_that_follows_it_is_ex
     found = model(table, features="north")
     place = check(found, "spatial")["places"][0]
     assert [side[end] for side in place["where"] for end in ("low", "high")] == approx([20, 45, 60, 85], abs=5)
-    assert place["direction"] == "under"
+    assert [place["direction"] for place in check(found, "spatial")["places"]] == ["under"]
     assert [c["kind"] for c in found["checks"] if c["status"] == "problem" and not c["echo_of"] and c["on"]] == []
 
 
@@ -172,3 +172,11 @@ def test_time_clusters_and_places_go_together():
     assert check(with_places, "spatial")["status"] == "problem"
     widths = [each["metrics"]["bias"]["high"] - each["metrics"]["bias"]["low"] for each in (with_places, without)]
     assert widths[0] > 1.3 * widths[1]
+
+
+def test_under_a_loss_a_field_is_found_and_ties_alone_are_no_pattern():
+    assert check(model(with_field(sound(12, 1000), 12), loss="mae"), "spatial")["status"] == "problem"
+    table, rng = sound(12, 2000), np.random.default_rng(13)
+    above = rng.random(2000) < np.where(table.x < 50, 0.45, 0.0)  # the median is 0 on both sides
+    table = table.assign(predicted=table.predicted.round(), actual=table.predicted.round() + above)
+    assert check(model(table, loss="mae"), "spatial")["status"] != "problem"

@@ -51,7 +51,7 @@ def test_a_clear_verdict_owns_up_to_its_inconclusive_checks():
         (Doubts(["baseline"], 0), "it is not shown to beat its baseline"),
         (
             Doubts(["bias", "curvature"], 0, ["a bias", "a curve"]),
-            "these rows cannot rule out a bias or a pattern in the errors from low to high predictions",
+            "these rows cannot rule out a bias or a curve",
         ),
         (Doubts([], 0.4), "40% of the data could not be scored"),
     ],

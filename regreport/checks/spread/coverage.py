@@ -117,11 +117,6 @@ def measure_claims(case: Case, column: Column | None, claims: list[Claim], alpha
     return _described(case, worst, groups, [region])
 
 
-def measure_median(case: Case, alpha: float) -> Evidence | Skip:
-    """A median is unbiased when half of the actuals fall on each side, wherever their mean lies."""
-    return _overall(case, [Claim(0.5, False, partial(_held, case.data.actual, None, case.forecast.centre))], alpha)
-
-
 def fold_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
     """A place that fails as all rows do is an echo, and so is a column that moves with a stronger finding's."""
     if not results:

@@ -54,7 +54,11 @@ def measure(levels: list[Patches], case: Case, column: None, alpha: float) -> Ev
     assert case.data.coordinates
     detail = Reach(neighbours.reach(patches, values, weight), case.data.coordinates.degrees)
     evidence = replace(evidence, detail=detail, regions=_worst_areas(case))
-    if evidence.size < 1:
+    if case.slopes and case.slopes.has_many_ties:  # they were evened out along the columns only
+        inside = case.kept.weighted(corrections.codes_of(evidence.regions[:1]) > 0) if evidence.regions else case.kept
+        off = inside.under(INDEPENDENT).average(case.slopes.nearest_zero(inside)).p_value()[0]
+        evidence = replace(evidence, p=max(evidence.p or 0, float(off)))
+    if evidence.size < 1 or not is_real(evidence, alpha):
         return evidence
     foretold = patches.foretold(values, weight, clusters)
     slope = divide((weight * foretold) @ case.signal.values, (weight * foretold) @ foretold)
@@ -91,7 +95,9 @@ def _worst_areas(case: Case) -> list[Region]:
 
     totals, weights, rows = map(in_rectangles, (weight * case.signal.values, weight, np.sign(weight)))
     allowed = (rows >= MIN_LEVEL_ROWS) & (rows <= np.sign(weight).sum() - MIN_LEVEL_ROWS)
-    held = np.where(allowed, divide(totals**2, weights) / case.signal.reference, 0).round(12)
+    # An area must be off in itself, and not only differ from the others.
+    off = totals * (totals + case.signal.mean * weights)
+    held = np.where(allowed & (off > 0), divide(off, weights) / case.signal.reference, 0).round(12)
     regions: list[Region] = []
     worst = held.max()
     by_address = Dependence.of(case.data.clusters, coordinates.sites.codes)  # an area is one block of space, or a few
