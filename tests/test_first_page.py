@@ -173,6 +173,16 @@ def test_long_words_of_the_checks_leave_fewer_findings_and_those_of_the_reviewer
         assert html.count("Title of") == told and f"{5 - told} more problems" in html
 
 
+def test_a_caution_does_not_hide_the_rows_that_would_settle_it():
+    rng = np.random.default_rng(0)
+    predicted = rng.normal(0, 9, 100)
+    errors = np.append(rng.normal(size=96), [3.5, -4.5, 5.5, -7.5])
+    result = regreport.evaluate(actual=predicted + errors, predicted=predicted).result
+    model = result.models["predicted"]
+    assert model.outcome == "unproven" and any(c.is_caution and c.kind != "funnel" for c in model.checks)
+    assert f"Review again with about {model.rows_to_settle:,} rows" in terminal.summary(result)
+
+
 def test_an_unproven_model_says_what_is_open():
     text = terminal.summary(
         regreport.evaluate(actual=np.arange(15.0), predicted=np.arange(15.0) + (-1) ** np.arange(15)).result

@@ -153,14 +153,17 @@ class Findings:
         yield from self._without_findings(anything_pending=bool(pending))
 
     def _without_findings(self, *, anything_pending: bool) -> Iterator[Line]:
+        model = self.result.models[next(iter(self._checks))]
         if self.shown:
+            if model.rows_to_settle and len(self.result.models) == 1:  # each of several is told in its own chapter
+                yield Line(verdict.how_to_settle(model))
             return
         check = self.pictured[1]
         if check and check.advice and not (self._funnel and self._funnel.entry):
             yield Line(check.advice, "Advice:")
         if not self.result.passed:
             yield Line("Meet the requirements, or record why they are waived.")
-        elif (model := self.result.models[next(iter(self._checks))]).outcome == "unproven":
+        elif model.outcome == "unproven":
             yield Line(verdict.how_to_settle(model))
         elif not (anything_pending or check):
             yield Line("The checks call for no action.")
