@@ -1,7 +1,7 @@
 """The Report that evaluate() returns."""
 
-import html
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,12 +10,14 @@ import msgspec
 import pandas as pd
 
 from regreport.compute.dots import Dots
-from regreport.render import frames, outputs
+from regreport.render import frames, notebook, outputs
 from regreport.schema import results
 from regreport.schema.results import Outcome, Result
 from regreport.wording import words
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from regreport.render.documents import Documents
 
 AnyPath = str | os.PathLike[str]
@@ -90,8 +92,19 @@ class Report:
 
         return Documents(self.result, self._dots, self._templates)
 
+    @cached_property
+    def figures(self) -> Mapping[str, "Figure"]:
+        """Each figure by name, as a matplotlib Figure. One is drawn when it is first asked for."""
+        from regreport.render.figure_mapping import FigureMapping
+
+        return FigureMapping(self.result, self._dots)
+
     def to_html(self) -> str:
         return self._documents.page.html
+
+    def whole(self) -> notebook.FramedPage:
+        """For a notebook to display. A report by itself shows only its first page there."""
+        return notebook.FramedPage(self.to_html())
 
     def save(self, *paths: AnyPath, figures: AnyPath | None = None) -> None:
         """Write each file, and each figure into the folder `figures`: all of them, or none.
@@ -115,9 +128,7 @@ class Report:
         return self._documents.content(ending)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the report's styles and the notebook's apart. In it, a bare #anchor would lead to the notebook.
-        page = html.escape(self.to_html().replace('<a href="#', '<a href="about:srcdoc#'))
-        return f'<iframe sandbox title="regreport" style="width:100%;height:48rem;border:0" srcdoc="{page}"></iframe>'
+        return notebook.in_a_frame(self._documents.first_page_html())
 
     def __repr__(self) -> str:
         return f"<Report on {self.result.rows.used:,} rows. {words.printable(self.verdict)}>"

@@ -74,7 +74,7 @@ def test_nothing_is_clipped(browser, address, media, width):
 
 def test_links_in_the_notebook_view_stay_in_the_report(browser, tmp_path):
     notebook = tmp_path / "notebook.html"
-    notebook.write_text(f"<p>Host</p>{regreport.evaluate(sales_table(60))._repr_html_()}", encoding="utf-8")
+    notebook.write_text(f"<p>Host</p>{regreport.evaluate(sales_table(60)).whole()._repr_html_()}", encoding="utf-8")
     page = browser.new_page()
     page.goto(notebook.as_uri())
     frame = page.frames[1]

@@ -113,4 +113,3 @@ def test_the_tables_of_a_report():
         (TABLE.actual - TABLE.predicted).abs().mean()
     )
     assert ("segment", "region") in zip(report.checks.kind, report.checks.on, strict=True)
-    assert report._repr_html_().startswith("<iframe sandbox")

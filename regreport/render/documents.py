@@ -7,7 +7,7 @@ from typing import Literal
 
 from regreport.compute.dots import Dots
 from regreport.render.figure_plan import Planned, plan_figures
-from regreport.render.page import Page, build_page
+from regreport.render.page import Page, build_page, encode
 from regreport.render.pdf import to_pdf
 from regreport.render.templating import Templates
 from regreport.schema.results import Result
@@ -28,6 +28,12 @@ class Documents:
     @cached_property
     def page(self) -> Page:
         return build_page(self.result, self.draw, self.templates)
+
+    def first_page_html(self) -> str:
+        """A page of its own, which takes one figure and none of the tables."""
+        pictured = [figure for figure in plan_figures(self.result) if figure.section == "summary"]
+        images = {figure.key: encode(self.draw(figure)) for figure in pictured}
+        return self.templates.render("first_page.html", self.result, figures=pictured, images=images)
 
     def content(self, ending: str) -> bytes:
         if ending == ".md":

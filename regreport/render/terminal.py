@@ -1,4 +1,4 @@
-"""The summary that the command prints: the first page, and then every requirement."""
+"""The summary that the command prints: the first page, further advice, and every requirement."""
 
 import textwrap
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from regreport.schema.predictions import NOT_ASKED_FOR
 from regreport.schema.results import Result
 from regreport.wording import words
 
+MOST_ADVICE = 5
 _HOW_TO_EXAMINE = "To examine the other columns, give --all-features, or --feature, --segment or --time COL."
 _COLOURS = {"bad": "red", "unsure": "yellow", "good": "green", "plain": None}
 
@@ -25,6 +26,8 @@ def summary(result: Result, width: int | None = None, *, colour: bool = False) -
         for part in first_page(result).parts
     }
     last = list(parts.values())[-1]
+    if advice := _further_advice(result, {line.lead for lines in parts.values() for line in lines}):
+        parts["What else to try"] = advice
     last += [Line(text, f"{term}:") for term, text in View(result).facts.items()]
     if NOT_ASKED_FOR in result.scope.not_examined.values():
         last.append(Line(_HOW_TO_EXAMINE))
@@ -35,6 +38,19 @@ def summary(result: Result, width: int | None = None, *, colour: bool = False) -
     return "\n\n".join(
         "\n".join([heading, *(_printed(line, width, colour) for line in lines)]) for heading, lines in parts.items()
     )
+
+
+def _further_advice(result: Result, leads: set[str]) -> list[Line]:
+    """For the open findings that the first page has no room to advise on."""
+    advised: dict[str, list[str]] = {}
+    for entry in result.register:
+        if entry.source == "check" and entry.status == "open" and entry.recommendation and f"{entry.id}." not in leads:
+            whose = f"{entry.model}: " if len(result.models) > 1 else ""
+            advised.setdefault(whose + entry.recommendation, []).append(entry.id)
+    lines = [Line(advice, f"{words.listing(ids)}.") for advice, ids in advised.items()]
+    if len(lines) > MOST_ADVICE:
+        return [*lines[:MOST_ADVICE], Line("The report has more advice.")]
+    return lines
 
 
 def _rows(scores: Scores) -> Iterator[Line]:

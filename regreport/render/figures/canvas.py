@@ -8,15 +8,19 @@ import io
 import threading
 import unicodedata
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes as Axes
-from matplotlib.colors import to_rgb
+from matplotlib.collections import Collection
+from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 from matplotlib.transforms import Transform, offset_copy
 
 from regreport.wording import words
@@ -57,17 +61,34 @@ _STYLE: dict[str, Any] = {
 _ONE_AT_A_TIME = threading.Lock()
 
 
+class StandaloneFigure(Figure):
+    """Shows itself in a notebook, which matplotlib's own figures do only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        content = io.BytesIO()
+        self.savefig(content, format="png", dpi=150)
+        return content.getvalue()
+
+
+def make_figure(plot: Callable[[Axes], None], shape: Shape, colour: str) -> Figure:
+    """For the user to keep, to change and to draw under any style of their own."""
+    with _own_style(colour):
+        figure = _plotted(plot, shape)
+        # These look ACCENT and DOT up when they are drawn, which would be among the user's own colours.
+        for shapes in figure.findobj(Collection):
+            shapes.set(edgecolor=shapes.get_edgecolor(), facecolor=shapes.get_facecolor())
+        for line in figure.findobj(Line2D):
+            edge, face = to_rgba(line.get_markeredgecolor()), to_rgba(line.get_markerfacecolor())
+            line.set(color=to_rgba(line.get_color()), markeredgecolor=edge, markerfacecolor=face)
+        for label in figure.findobj(Text):
+            label.set_color(to_rgba(label.get_color()))
+    return figure
+
+
 def draw(plot: Callable[[Axes], None], shape: Shape, form: Literal["svg", "png"], colour: str = LOOKS[0][0]) -> bytes:
-    content, paler = io.BytesIO(), tuple(0.72 * part + 0.28 for part in to_rgb(colour))
-    style = _STYLE | {"axes.prop_cycle": cycler(color=[colour, paler])}
-    with _ONE_AT_A_TIME, matplotlib.style.context(["default", style]), warnings.catch_warnings():
-        # SVG text is drawn by the reader's own fonts, which have the glyphs that the layout font lacks.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(SIZES[shape])
-        axes = figure.add_axes((0, 0, 1, 1))
-        axes.set_axis_off()
-        set_margins(axes, **MARGINS)
-        plot(axes)
+    content = io.BytesIO()
+    with _own_style(colour):
+        figure = _plotted(plot, shape)
         if form == "png":
             figure.savefig(content, format="png", dpi=300, metadata={"Software": None})
             return content.getvalue()
@@ -76,6 +97,25 @@ def draw(plot: Callable[[Axes], None], shape: Shape, form: Literal["svg", "png"]
     if shape == "wide":
         svg = svg.replace(b"</style>", _PHONE_STYLE + b"</style>", 1)
     return svg[svg.index(b"<svg") :]  # without the doctype, which names an address
+
+
+@contextmanager
+def _own_style(colour: str) -> Iterator[None]:
+    paler = tuple(0.72 * part + 0.28 for part in to_rgb(colour))
+    style = _STYLE | {"axes.prop_cycle": cycler(color=[colour, paler])}
+    with _ONE_AT_A_TIME, matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        # SVG text is drawn by the reader's own fonts, which have the glyphs that the layout font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _plotted(plot: Callable[[Axes], None], shape: Shape) -> Figure:
+    figure = StandaloneFigure(SIZES[shape])
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set_axis_off()
+    set_margins(axes, **MARGINS)
+    plot(axes)
+    return figure
 
 
 def figure_of(axes: Axes) -> Figure:

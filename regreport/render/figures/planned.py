@@ -6,6 +6,8 @@ from enum import IntEnum
 from itertools import cycle
 from typing import Literal
 
+from matplotlib.figure import Figure
+
 from regreport.compute.dots import Dots
 from regreport.render.figures import canvas
 from regreport.render.metric_names import lean_of
@@ -43,6 +45,11 @@ class Planned:
 
     def draw(self, dots: Dots, form: Literal["svg", "png"] = "svg") -> bytes:
         return canvas.draw(lambda axes: self.plot(axes, dots), self.shape, form, self.colour)
+
+    def make_figure(self, dots: Dots) -> Figure:
+        figure = canvas.make_figure(lambda axes: self.plot(axes, dots), self.shape, self.colour)
+        figure.set_label(self.title)
+        return figure
 
 
 def looks_of(result: Result) -> dict[str, canvas.Look]:
