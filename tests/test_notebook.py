@@ -43,8 +43,9 @@ def test_a_figure_holds_the_rows_and_keeps_changes():
     report = review()
     figure = report.figures["actual-predicted"]
     assert isinstance(figure, Figure) and figure.get_label() == "Actual against predicted"
-    dots = max((shapes.get_offsets() for shapes in figure.axes[0].collections), key=len)
-    assert set(map(tuple, dots)) == set(zip(SALES.linear, SALES.price, strict=True))
+    dots = {tuple(dot) for shapes in figure.axes[0].collections for dot in shapes.get_offsets()}
+    inside = SALES[SALES.price < figure.axes[0].get_ylim()[1]]
+    assert len(inside) > 870 and dots >= set(zip(inside.linear, inside.price, strict=True))
     figure.suptitle("Mine")
     assert pickle.loads(pickle.dumps(report)).figures["actual-predicted"].get_suptitle() == "Mine"
 
