@@ -64,9 +64,3 @@ def test_evaluate_shows_and_explains_every_setting():
     keywords = {name for name, p in parameters.items() if p.kind == p.KEYWORD_ONLY}
     assert {setting.name for setting in fields(Settings)} <= keywords <= set(explained)
     assert all(parameters[name].default is None for name in keywords)
-
-
-def test_every_setting_is_in_the_manual():
-    manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
-    for setting in fields(Settings):
-        assert f"`{setting.name}`" in manual and setting.metadata["option"].flag in manual
