@@ -33,7 +33,7 @@ def fold(
 
     The results in `first` are corrected for before any is chosen.
     """
-    waiting = {result.ref: result for result in results if result.is_real and result.ref not in {t.ref for t in first}}
+    waiting = {result.ref: result for result in results if result.is_real and result.ref not in {r.ref for r in first}}
     settled: dict[CheckRef, CheckResult] = {}
     causes: dict[CheckRef, tuple[float, CheckResult]] = {}
     queue, correctable = list(first), correctable & {result.ref for result in results if result.is_large}
@@ -73,11 +73,12 @@ def _strongest(candidates: list[CheckResult], rows: int) -> CheckResult:
     shares: dict[Column | None, float] = {}
     for result in candidates:
         margin = AKAIKE_MARGIN / rows if result.column and result.column.role == "prediction" else 0
-        preference = LEVEL_PREFERENCE if result.kind == "segment" else 1
+        preference = LEVEL_PREFERENCE if result.definition.correction == "levels" else 1
         shares[result.column] = shares.get(result.column, margin) + preference * result.share
 
     def merit(result: CheckResult) -> tuple[float, float]:
         # Rounded, so that a copy of a column in other units cannot win by round-off.
-        return round(shares[result.column], 9), result.share * (CURVE_PREFERENCE if result.kind == "curvature" else 1)
+        preference = CURVE_PREFERENCE if result.definition.correction == "curve" else 1
+        return round(shares[result.column], 9), result.share * preference
 
     return max(candidates, key=merit)

@@ -69,7 +69,7 @@ def _every_column(case: Case) -> list[Column]:
     return [column for column in case.columns if column.name != by_design] if with_a_point(case) else []
 
 
-_ALONG = "a pattern in the errors from low to high predictions"
+_ALONG = Required("a pattern in the errors from low to high predictions", ("mean", "median"), along_prediction=True)
 _VARIANCE = "share of the errors' variance"
 _PATTERN = "{pattern_share:%}, or a pattern of {bias_share:%} of the mean actual; with {stake_share:%} at stake"
 
@@ -86,6 +86,7 @@ CATALOGUE = (
         size="fall in RMSE once converted",
         large_from="a factor of 5, or a known conversion",
         budget=None,
+        explains_all=True,
         disqualifies=every_problem,
     ),
     CheckDefinition(
@@ -114,6 +115,7 @@ CATALOGUE = (
         size="share of the rival's loss removed",
         large_from="no gain",
         budget="model",
+        ranks_at=baseline.ranks_at,
         required=Required(None),
         disqualifies=baseline.disqualifies,
     ),
@@ -131,6 +133,8 @@ CATALOGUE = (
         budget="model",
         family="mean",
         is_pattern=True,
+        correction="overall",
+        cause=coverage.cause_of_a_bias,
         required=Required("a bias"),
         disqualifies=bias.is_gross,
     ),
@@ -147,7 +151,8 @@ CATALOGUE = (
         large_from=_PATTERN,
         family="mean",
         is_pattern=True,
-        required=Required(_ALONG, ("mean", "median"), along_prediction=True),
+        correction="line",
+        required=_ALONG,
     ),
     CheckDefinition(
         "curvature",
@@ -162,7 +167,8 @@ CATALOGUE = (
         large_from=_PATTERN,
         family="mean",
         is_pattern=True,
-        required=Required(_ALONG, ("mean", "median"), along_prediction=True),
+        correction="curve",
+        required=_ALONG,
     ),
     CheckDefinition(
         "segment",
@@ -178,6 +184,7 @@ CATALOGUE = (
         form="number",
         family="mean",
         is_pattern=True,
+        correction="levels",
     ),
     CheckDefinition(
         "pocket",
@@ -220,6 +227,8 @@ CATALOGUE = (
         size="fall in RMSE",
         large_from="{headroom_gain:%}",
         budget="search",
+        revise=headroom.with_all_gains,
+        cause=headroom.cause,
     ),
     CheckDefinition(
         "unexamined",
@@ -247,6 +256,7 @@ CATALOGUE = (
         size="gap in coverage",
         large_from="{coverage_gap:%}, or half of the tail",
         family="coverage",
+        cause=coverage.cause,
         required=Required("a gap in coverage", ("median", "none")),
     ),
     CheckDefinition(
@@ -261,6 +271,7 @@ CATALOGUE = (
         size="share of the rows",
         large_from="{crossing_share:%}",
         budget=None,
+        ranks_at=crossing.ranks_at,
     ),
     CheckDefinition(
         "overfit",
@@ -275,6 +286,7 @@ CATALOGUE = (
         large_from="{overfit_ratio:g}×",
         form="ratio",
         budget="model",
+        revise=overfit.with_harm,
     ),
     CheckDefinition(
         "autocorrelation",
@@ -332,6 +344,7 @@ CATALOGUE = (
         size="share of the squared error",
         large_from="{outlier_share:%}",
         budget=None,
+        cause=outliers.cause,
     ),
     CheckDefinition(
         "range",

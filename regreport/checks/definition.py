@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
@@ -12,6 +12,9 @@ from regreport.schema.findings import Finding, Skip
 from regreport.settings.declared import Settings
 from regreport.stats.multiplicity import Budget
 from regreport.wording.context import Context, Message
+
+if TYPE_CHECKING:
+    from regreport.checks.result import CheckResult
 
 # The signal that a check sees: "errors" are the scaled residuals or a loss's slopes, the "remainder" is what the
 # problems along single columns leave of them, "unexplained" is what all patterns in the mean leave, and "sizes" are the
@@ -59,7 +62,14 @@ class CheckDefinition:
 
     # What its findings mean for the others, and for the model.
     is_pattern: bool = False  # in the mean error; patterns rank among themselves by their share of the error
+    correction: Literal["overall", "line", "curve", "levels"] | None = None  # the fit that takes such a pattern out
+    explains_all: bool = False  # every other finding is its echo, but for those that are `unitless`
     unitless: bool = False  # predictions in another unit do not explain it
+    # A large result as all the results change it; the finding that a real one echoes; and the kind in whose place a
+    # large one ranks. The last two are given the findings.
+    revise: Callable[["CheckResult", list["CheckResult"]], "CheckResult"] | None = None
+    cause: Callable[[Case, "CheckResult", list["CheckResult"]], "CheckResult | None"] | None = None
+    ranks_at: Callable[["CheckResult", list["CheckResult"]], Kind | None] | None = None
     urgency: int = 0  # above 0, a large finding comes right after leakage, the most urgent first
     restates: tuple[Kind, ...] = ()  # of the whole model or its prediction, it is an echo of these kinds' problems
     excuse: str | None = None  # why it is at most minor

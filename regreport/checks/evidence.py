@@ -1,4 +1,4 @@
-"""What a check returns, and the status that follows. Neither a p-value nor a size decides alone."""
+"""What a check returns: a p-value, and a size against the threshold from which a fault matters."""
 
 from dataclasses import dataclass, field
 
@@ -9,6 +9,8 @@ from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Bools, Floats
 from regreport.stats.score import Score
+
+LARGEST_RATIO = 1000.0  # of two losses or spreads, the smaller of which may be 0
 
 
 @dataclass(frozen=True)
@@ -60,3 +62,8 @@ def pattern_evidence(score: Score, reference: float, limit: float) -> Evidence |
 def is_real(evidence: Evidence, alpha: float) -> bool:
     """`alpha` is the check's own level, after the correction for all the others."""
     return evidence.real if evidence.p is None else evidence.p < alpha
+
+
+def matters(evidence: Evidence, alpha: float) -> bool:
+    """Whether the fault is both real and large."""
+    return is_real(evidence, alpha) and evidence.size >= 1

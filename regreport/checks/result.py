@@ -54,6 +54,11 @@ class CheckResult:
         """Whether it is a finding in its own right."""
         return self.is_large and self.echo_of is None
 
+    @property
+    def is_overall(self) -> bool:
+        """Whether one amount or factor for all rows would correct it, as for a bias."""
+        return self.definition.correction == "overall"
+
     def echoing(self, primary: "CheckResult") -> "CheckResult":
         return replace(self, echo_of=primary.echo_of or primary.ref)
 

@@ -18,11 +18,15 @@ LOCAL_BIAS = 1 / 3  # a pattern is the cause of a bias if the typical row has le
 
 def fold_columns(case: Case, results: list[CheckResult], pocket: CheckResult | None = None) -> Folded:
     """A bias is corrected first, since predictions that are all 10% too low also show as a slope."""
-    first = [result for result in results if result.kind == "bias" and result.is_large]
-    others = [result for result in results if result.kind != "bias"]
-    correctable = {result.ref for result in others if result.definition.is_pattern and result.kind != "pocket"}
-    folded = fold(case, others, _correct, first + ([pocket] if pocket else []), correctable)
-    return Folded([result for result in results if result.kind == "bias"] + folded.results, folded.remainder)
+    bias, others = _bias_and_others(results)
+    first = [result for result in (bias, pocket) if result and result.is_large]
+    folded = fold(case, others, _correct, first, {result.ref for result in others if result.definition.is_pattern})
+    return Folded([bias, *folded.results], folded.remainder)
+
+
+def _bias_and_others(results: list[CheckResult]) -> tuple[CheckResult, list[CheckResult]]:
+    (bias,) = (result for result in results if result.is_overall)
+    return bias, [result for result in results if result is not bias]
 
 
 def add_pocket(case: Case, results: list[CheckResult], folded: Folded, pocket: CheckResult) -> Folded:
@@ -31,11 +35,8 @@ def add_pocket(case: Case, results: list[CheckResult], folded: Folded, pocket: C
         return Folded([*folded.results, pocket], folded.remainder)
     fitted = _pattern(case, pocket)
     share = float((case.kept.weight * fitted) @ fitted) / case.signal.reference
-    if all(
-        share > result.share
-        for result in folded.results
-        if result.is_primary and result.definition.is_pattern and result.kind != "bias"
-    ):
+    _, others = _bias_and_others(folded.results)
+    if all(share > result.share for result in others if result.is_primary and result.definition.is_pattern):
         pocket = replace(pocket, share=max(share, pocket.share))
         folded = fold_columns(case, results, pocket)
     else:  # it gains only what the single columns leave
@@ -48,20 +49,13 @@ def add_pocket(case: Case, results: list[CheckResult], folded: Folded, pocket: C
 
 def settle(case: Case, results: list[CheckResult]) -> list[CheckResult]:
     """The results, the largest share of the squared error first, each finding with its gain."""
-    bias = next(result for result in results if result.kind == "bias")
+    bias, others = _bias_and_others(results)
     bias_share = bias.share if bias.is_real else 0.0
-    patterns = [replace(result, share=result.share * (1 - bias_share)) for result in results if result is not bias]
+    patterns = [replace(result, share=result.share * (1 - bias_share)) for result in others]
     patterns.sort(key=lambda result: -result.share)
     primaries = [result for result in patterns if result.is_primary and result.definition.is_pattern]
-    cause = next(
-        (
-            primary
-            for primary in primaries
-            if bias.is_large and primary.gain is None and _is_the_cause(case, primary, bias)
-        ),
-        None,
-    )
-    if cause:
+    suspects = [primary for primary in primaries if bias.is_large and primary.gain is None]
+    if cause := next((suspect for suspect in suspects if _is_the_cause(case, suspect, bias)), None):
         bias = bias.echoing(cause)
     settled, unbiased = [], case
     if case.slopes and bias.is_primary and primaries:
@@ -89,14 +83,14 @@ def _with_correction(case: Case, bias: CheckResult) -> CheckResult:
 
 
 def _correct(case: Case, primary: CheckResult, columns: list[Column]) -> Case:
-    if primary.kind == "bias":
+    if primary.is_overall:
         return corrections.without_bias(case, columns)
     return case.corrected(_pattern(case, primary), columns)
 
 
 def residuals_left(case: Case, results: list[CheckResult]) -> Case:
     """The case with its residuals as the signal again, less their trend along each column that has a finding."""
-    columns = list(dict.fromkeys(t.column for t in results if t.is_large and t.definition.is_pattern and t.column))
+    columns = list(dict.fromkeys(r.column for r in results if r.is_large and r.definition.is_pattern and r.column))
     case = replace(case, slopes=None, signal=Signal.of(case.scaled, case.kept, columns[:1]))
     for position, column in enumerate(columns, 1):
         case = case.corrected(corrections.along(case, column), columns[position : position + 1])
@@ -125,9 +119,8 @@ def _is_the_cause(case: Case, primary: CheckResult, bias: CheckResult) -> bool:
 
 def gain_of(case: Case, primary: CheckResult, *, with_bias: bool) -> float:
     if primary.column is not None:
-        return corrections.gain_along(case, primary.column, straight=primary.kind == "slope", with_bias=with_bias)
-    regions = primary.measured.regions
-    codes = corrections.codes_of(regions)
+        straight = primary.definition.correction == "line"
+        return corrections.gain_along(case, primary.column, straight=straight, with_bias=with_bias)
     # Only the pocket is corrected. A few large rows outside it would otherwise lend it their own gain.
-    groups = case.kept.by(codes, len(regions) + 1).weighted(codes > 0)
+    groups = corrections.groups_of(case, primary.measured.regions)
     return corrections.gain_in(case, groups, [None], with_bias=with_bias)

@@ -51,6 +51,12 @@ def codes_of(regions: list[Region]) -> Ints:
     return np.asarray(np.sum(numbered, axis=0))
 
 
+def groups_of(case: Case, regions: list[Region]) -> Groups:
+    """A group for each region. The rows outside them weigh nothing."""
+    codes = codes_of(regions)
+    return case.kept.by(codes, len(regions) + 1).weighted(codes > 0)
+
+
 def without_bias(case: Case, columns: list[Column]) -> Case:
     """With an amount added to every prediction, or with a factor, whichever fits better."""
     if not case.slopes:
@@ -128,7 +134,7 @@ def gain_along(case: Case, column: Column, *, straight: bool, with_bias: bool) -
 
 
 def gain_in(case: Case, groups: Groups, bases: list[Floats | None], *, with_bias: bool) -> float:
-    """The same for the best of some fits to the groups; None is each group's own mean.
+    """The fall in the loss from the best of some fits to the groups; None is each group's own mean.
 
     The fit leaves the overall bias alone, unless `with_bias`. A loss's slopes are never centred, since that would move
     rows off their ties: a bias that is a finding has been taken out of their case already.

@@ -11,6 +11,7 @@ from regreport.checks.evidence import Evidence
 from regreport.checks.examined import Column, Numeric
 from regreport.checks.mean import loss_gains
 from regreport.checks.mean.pocket import searchable
+from regreport.checks.result import CheckResult
 from regreport.checks.skips import CONSTANT, FEW_ROWS, FEW_UNITS, SAME_ERROR
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats, Ints
@@ -69,6 +70,26 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     # Trees can also foretell where rows tie, which is no fault unless it lowers the loss.
     p = 1.0 if case.slopes and case.slopes.has_many_ties and gained < thresholds.stake_share else found.p
     return Evidence(p, gained, gained / thresholds.headroom_gain, detail=detail, gain=gained)
+
+
+def with_all_gains(headroom: CheckResult, results: list[CheckResult]) -> CheckResult:
+    """All the columns can gain at least what a finding on one of them does. Trees do not see the time."""
+    seen = [found for found in _on_columns(results) if not (found.column and found.column.role == "time")]
+    if not seen:
+        return headroom
+    gain = max(found.gain or 0 for found in (headroom, *seen))
+    return replace(headroom, evidence=replace(headroom.measured, effect=gain), gain=gain, remaining=0.0)
+
+
+def cause(case: Case, headroom: CheckResult, findings: list[CheckResult]) -> CheckResult | None:
+    """The finding that gains most, if the trees promise little more."""
+    best = max(_on_columns(findings), key=lambda found: found.gain or 0, default=None)
+    return best if best and (headroom.gain or 0) - (best.gain or 0) < case.settings.thresholds.headroom_gain else None
+
+
+def _on_columns(results: list[CheckResult]) -> list[CheckResult]:
+    """The findings of a pattern in the mean that follows the columns, or is in all rows."""
+    return [r for r in results if r.is_primary and r.definition.is_pattern and r.measured.fitted is None]
 
 
 def obstacle(case: Case) -> Skip | None:

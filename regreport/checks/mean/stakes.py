@@ -18,7 +18,7 @@ from regreport.stats.estimates import Estimate
 
 def demote_negligible(case: Case, results: list[CheckResult]) -> list[CheckResult]:
     """Each pattern with nothing at stake becomes minor, and its echoes with it."""
-    negligible = {t.ref for t in results if t.is_primary and t.definition.is_pattern and not _is_at_stake(case, t)}
+    negligible = {r.ref for r in results if r.is_primary and r.definition.is_pattern and not _is_at_stake(case, r)}
     settled = []
     for result in results:
         if not result.is_large or (result.echo_of or result.ref) not in negligible:
@@ -44,11 +44,9 @@ def _is_of_a_named_segment(case: Case, result: CheckResult) -> bool:
 
 def _is_at_stake(case: Case, result: CheckResult) -> bool:
     least = case.settings.thresholds.stake_share
-    if result.measured.at_stake:
+    if result.measured.at_stake or _is_of_a_named_segment(case, result):  # a small group may matter
         return True
-    if _is_of_a_named_segment(case, result):  # a small group may matter
-        return True
-    if result.kind == "bias" and bias.shows_in_the_metric(case):
+    if result.is_overall and bias.shows_in_the_metric(case):
         return True
     if (result.gain or 0) >= least:
         return True
@@ -59,11 +57,11 @@ def _is_at_stake(case: Case, result: CheckResult) -> bool:
 def _gain(case: Case, result: CheckResult) -> float:
     """The most that correcting it could cut the loss of the rows that are no gross errors."""
     case = replace(case, data=replace(case.data, weight=case.kept.weight), everyone=case.kept)
-    if result.kind == "bias":
+    if result.is_overall:
         found = corrections.of_the_bias(case)
         return found[1] if found else 0.0
     gains = [causes.gain_of(case, result, with_bias=False)]
-    if result.column and result.kind == "slope":  # its echoes on the same column may bend
+    if result.column and result.definition.correction == "line":  # its echoes on the same column may bend
         gains.append(corrections.gain_along(case, result.column, straight=False, with_bias=False))
     return max(gains)
 
@@ -77,11 +75,10 @@ def _share_off(case: Case, result: CheckResult) -> float:
     regions = result.measured.regions
     if isinstance(result.column, Grouped):
         places = result.column.groups
-    elif result.kind == "bias" or not regions:
+    elif result.is_overall or not regions:
         places = case.kept
     else:
-        codes = corrections.codes_of(regions)
-        places = case.kept.by(codes, len(regions) + 1).weighted(codes > 0)
+        places = corrections.groups_of(case, regions)
     plain, scaled = places.average(case.residual), places.average(case.scaled)
     implied = _at_least(scaled) * places.mean(np.broadcast_to(case.scale.divisor, len(case.data)))
     ends = plain.interval()

@@ -8,9 +8,10 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.model import rivals
+from regreport.checks.result import CheckResult
 from regreport.checks.skips import FEW_UNITS, INFINITE_LOSS
 from regreport.metrics.loss import Loss
-from regreport.schema.checks import Check, Metric
+from regreport.schema.checks import Check, Kind, Metric
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Floats, Forecast
 from regreport.settings.declared import Settings
@@ -57,6 +58,12 @@ def loses(found: Evidence | Skip, alpha: float) -> bool:
 def disqualifies(check: Check, settings: Settings) -> bool:
     """Against a named baseline, this check decides the choice itself."""
     return not settings.baseline
+
+
+def ranks_at(result: CheckResult, findings: list[CheckResult]) -> Kind | None:
+    """After the patterns in the mean, if they are why the model loses to a constant."""
+    rival, is_biased = result.measured.detail, any(finding.is_overall for finding in findings)
+    return "drift" if isinstance(rival, RivalConstant) and (rival.recalibratable or is_biased) else None
 
 
 def against_a_constant(case: Case) -> Evidence | Skip:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case
-from regreport.checks.evidence import Evidence
+from regreport.checks.evidence import LARGEST_RATIO, Evidence
 from regreport.checks.mean.curves import Slope
 from regreport.checks.model.baseline import RivalConstant
 from regreport.checks.result import CheckResult
@@ -21,8 +21,6 @@ from regreport.stats.arrays import divide
 from regreport.stats.confidence import LARGEST_LOG, ONE_SIDED_Z
 from regreport.stats.groups import Groups
 from regreport.stats.splines import SINGULAR
-
-LARGEST_RATIO = 1000.0  # a model may fit its training rows exactly
 
 _NO_TRAINING = "No sample is recognisable as the training rows; label them train."
 _NO_LOSS = "The held-out rows have no loss, so it cannot have risen."
@@ -57,7 +55,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return Skip(_NO_LOSS)
     if samples.rows[pair].min() < MIN_CHECK_ROWS or np.isnan(errors).any():
         return Skip(_FEW_IN_SAMPLE, MIN_CHECK_ROWS)
-    means = np.maximum([trained, held_out], held_out / LARGEST_RATIO)
+    means = np.maximum([trained, held_out], held_out / LARGEST_RATIO)  # training rows may be fitted exactly
     ratio, parts = float(means[1] / means[0]), np.maximum((errors / means) ** 2, SINGULAR**2)
     error, df = float(np.sqrt(parts.sum())), parts.sum() ** 2 / (parts**2 / estimate.df[pair]).sum()
     highest, limit = ratio * np.exp(min(ONE_SIDED_Z * error, LARGEST_LOG)), case.settings.thresholds.overfit_ratio
@@ -87,8 +85,6 @@ def with_harm(gap: CheckResult, results: list[CheckResult]) -> CheckResult:
 
     Predictions that follow the noise of their training rows vary too much on others, or even lose to a constant.
     """
-    if not gap.is_large:
-        return gap
     samples = gap.measured.detail
     assert isinstance(samples, Samples)
     for result in (result for result in results if result.status == "problem"):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case
-from regreport.checks.evidence import Evidence
+from regreport.checks.evidence import Evidence, matters
 from regreport.checks.examined import Column, Grouped, Numeric, Region
 from regreport.checks.result import CheckResult
 from regreport.checks.skips import CONSTANT, FEW_ROWS, FEW_UNITS, FEW_VALUES, NO_LEVEL
@@ -75,7 +75,7 @@ class Failure:
     evidence: Evidence
     claim: Claim
     group: int
-    z: float
+    z: float  # the gap in standard errors
     least_p: float  # had every actual missed
 
 
@@ -127,8 +127,8 @@ def fold_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
         if result.is_real and overall.is_large and not _stands_out(case, result):
             result = result.echoing(overall)
         elif result.is_large and (isinstance(result.column, Numeric) or result.ref.on == HORIZON):
-            if cause := next((primary for primary in primaries if _move_together(primary, result)), None):
-                result = result.echoing(cause)
+            if stronger := next((primary for primary in primaries if _move_together(primary, result)), None):
+                result = result.echoing(stronger)
             else:
                 primaries.append(result)
         folded.append(result)
@@ -146,8 +146,30 @@ def _move_together(one: CheckResult, other: CheckResult) -> bool:
     return bool(abs(np.corrcoef(one.column.codes, other.column.codes)[0, 1]) > MOVES_WITH)
 
 
+def cause(case: Case, result: CheckResult, findings: list[CheckResult]) -> CheckResult | None:
+    """The checks of the mean test a declared median's coverage too, and also say what a correction would gain."""
+    if not _is_checked_as_a_median(case) or not _is_of_the_median(result):
+        return None
+    return next((found for found in findings if found.column is result.column and found.definition.is_pattern), None)
+
+
+def cause_of_a_bias(case: Case, bias: CheckResult, findings: list[CheckResult]) -> CheckResult | None:
+    """A declared median that is off along with the other quantiles is part of their failure."""
+    failures = (found for found in findings if found.column is None and found.definition.family == "coverage")
+    return next((found for found in failures if _is_checked_as_a_median(case) and not _is_of_the_median(found)), None)
+
+
+def _is_checked_as_a_median(case: Case) -> bool:
+    return case.forecast.point == "median" and case.loss.shape.level == 0.5
+
+
+def _is_of_the_median(result: CheckResult) -> bool:
+    breach = result.measured.detail
+    return isinstance(breach, Breach) and breach.level == 0.5 and not breach.is_interval
+
+
 def tested(case: Case) -> Groups:
-    """Metrics take a few cutoffs as given, but one shock to all series is no fault of an interval."""
+    """All rows, as coverage is tested on them. Series share shocks, so their periods are the units, however few."""
     return case.everyone.under(case.kept.dependence) if case.design.series else case.everyone
 
 
@@ -182,7 +204,7 @@ def _worst(case: Case, claims: list[Claim], groups: Groups, judged: Bools, alpha
     failures = [_test(case, claim, groups, judged, most_trials[claim.halves], tests, alpha) for claim in claims]
     if min(failure.least_p for failure in failures) >= alpha:
         return Skip(FEW_UNITS)
-    serious = [failure for failure in failures if (failure.evidence.p or 0) < alpha and failure.evidence.size >= 1]
+    serious = [failure for failure in failures if matters(failure.evidence, alpha)]
     worst = min(failures, key=lambda failure: failure.evidence.p or 0)
     # Of the failures that matter, a stated level is the surest, and an interval the easiest to act on.
     worst = max(serious, key=lambda f: (not f.claim.assumed, f.claim.is_interval, f.z), default=worst)
@@ -205,8 +227,8 @@ def _test(case: Case, claim: Claim, groups: Groups, judged: Bools, cap: Floats, 
     limit = min(case.settings.thresholds.coverage_gap, tail / 2)
     errors = np.sqrt(level * (1 - level) / np.maximum(trials, 1))
     highest = float((gaps + ONE_SIDED_Z * errors)[judged].max())
-    matters = (p < alpha) & (gaps >= limit)
-    group = int(np.where(matters, gaps, 0).argmax() if matters.any() else np.where(judged, p, 2).argmin())
+    serious = (p < alpha) & (gaps >= limit)
+    group = int(np.where(serious, gaps, 0).argmax() if serious.any() else np.where(judged, p, 2).argmin())
     evidence = Evidence(float(p[group]), float(gaps[group]), gaps[group] / limit, highest, highest / limit)
     return Failure(evidence, claim, group, gaps[group] / errors[group], 2 * tests * tail ** trials[judged].max())
 

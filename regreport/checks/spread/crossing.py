@@ -5,7 +5,11 @@ import numpy as np
 from regreport.checks.case import Case
 from regreport.checks.counting import counted
 from regreport.checks.evidence import Evidence
+from regreport.checks.result import CheckResult
+from regreport.schema.checks import Kind
 from regreport.schema.findings import Skip
+
+MIXED_UP = 0.25  # of the rows
 
 _ONE_QUANTILE = "Needs at least two quantiles."
 
@@ -22,3 +26,8 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
             crossed |= values < highest - case.round_off
             highest = np.maximum(highest, values)
     return counted(case, crossed, case.settings.thresholds.crossing_share)
+
+
+def ranks_at(result: CheckResult, findings: list[CheckResult]) -> Kind | None:
+    """Many crossed rows suggest swapped columns, which would explain all else."""
+    return "leakage" if result.measured.effect >= MIXED_UP else None

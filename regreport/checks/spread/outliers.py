@@ -7,6 +7,7 @@ import numpy as np
 
 from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
+from regreport.checks.result import CheckResult
 from regreport.checks.skips import FEW_RARE_ACTUALS, FEW_ROWS
 from regreport.checks.spread.gross import MIN_ROWS, distances_of, informative_rows
 from regreport.schema.findings import Detail, Finding, Skip
@@ -54,6 +55,11 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     loss = case.loss.score(predicted, case.everyone), case.loss.score(predicted, case.everyone.weighted(~far))
     detail = FarMisses(gross, case.data.count(far), examples.tolist(), loss, _code(case, far))
     return Evidence(None, share, size, real=True, harmless=not gross, detail=detail)
+
+
+def cause(case: Case, result: CheckResult, findings: list[CheckResult]) -> CheckResult | None:
+    """Among leaked rows, which are exact, ordinary errors look like a long tail."""
+    return next((finding for finding in findings if finding.kind == "leakage" and result.status == "caution"), None)
 
 
 def _code(case: Case, far: Bools) -> float | None:
