@@ -19,12 +19,15 @@ class CountedRows(Detail):
     rows: int
     examples: list[int] = field(default_factory=list)
 
+    @staticmethod
+    def of(case: Case, broken: Bools) -> "CountedRows":
+        return CountedRows(case.data.count(broken), case.data.row_numbers[broken][:MOST_EXAMPLES].tolist())
+
     def redact(self, finding: Finding) -> Finding:
         return replace(finding, detail=replace(self, examples=[]))
 
 
 def counted(case: Case, broken: Bools, threshold: float, *, harmless: bool = False) -> Evidence:
     share = float(case.everyone.mean(broken.astype(np.float64))[0])
-    detail = CountedRows(case.data.count(broken), case.data.row_numbers[broken][:MOST_EXAMPLES].tolist())
-    size = share / threshold
+    size, detail = share / threshold, CountedRows.of(case, broken)
     return Evidence(None, share, size, bound=size, real=bool(broken.any()), harmless=harmless, detail=detail)

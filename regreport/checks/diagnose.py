@@ -25,6 +25,8 @@ SAME_SLOPE = 1e-6  # slopes that differ by less than this share differ by round-
 
 @dataclass(frozen=True)
 class Planned:
+    """A check to run on one column. `penalty` multiplies its p-value."""
+
     definition: CheckDefinition
     column: Column | None
     penalty: int

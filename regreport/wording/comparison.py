@@ -31,8 +31,7 @@ def conclusion(described: Descriptions, choice: Choice, comparisons: list[Compar
         )
     decided = [c for c in comparisons if c.better and c.metric in choice.metrics]
     if not decided:
-        labels = _labels(described, choice.metrics, "or")
-        return f"No model is shown to be better than another: no difference in {labels} is more than noise."
+        return _no_difference(described, choice.metrics)
     best = {leaders[c.metric] for c in decided}
     if best <= choice.barred.keys():
         score, have = ("scores", "has a grave fault") if len(best) == 1 else ("score", "have grave faults")
@@ -41,6 +40,11 @@ def conclusion(described: Descriptions, choice: Choice, comparisons: list[Compar
         leads = dict.fromkeys(f"{leaders[c.metric]} on {_labels(described, [c.metric])}" for c in decided)
         return f"The choice depends on the metric: the lead goes to {words.listing(list(leads))}."
     return f"No model is shown to beat all the others, though {best.pop()} has the lowest scores."
+
+
+def _no_difference(described: Descriptions, metrics: list[str]) -> str:
+    labels = _labels(described, metrics, "or")
+    return f"No model is shown to be better than another: no difference in {labels} is more than noise."
 
 
 def _against_the_baseline(described: Descriptions, choice: Choice) -> str:
@@ -97,14 +101,8 @@ def _on_spreads(described: Descriptions, choice: Choice, comparisons: list[Compa
     """A clear gap in quantiles or intervals that the verdict passes over, since another loss decided it."""
     subject = choice.model or choice.baseline
     for c in comparisons:
-        if (
-            described[c.metric].needs == "point"
-            or not c.better
-            or subject not in (c.a, c.b)
-            or c.better == choice.model
-        ):
-            continue
-        if c.better not in choice.barred:
+        is_passed_over = c.better not in (None, choice.model, *choice.barred)
+        if is_passed_over and described[c.metric].needs != "point" and subject in (c.a, c.b):
             return f"On {_labels(described, [c.metric])}, {c.better} is better than {c.b if c.better == c.a else c.a}."
     return None
 
@@ -125,7 +123,7 @@ def _margin(described: Descriptions, choice: Choice, chosen: str, models: dict[s
 def summary(described: Descriptions, comparisons: list[Comparison], leaders: dict[str, str], unit: str | None) -> str:
     """One sentence for each metric, or one for all where no difference is more than noise."""
     if not any(c.better for c in comparisons):
-        return conclusion(described, Choice(None, list(leaders), {}), comparisons, leaders)
+        return _no_difference(described, list(leaders)) if comparisons else _INCOMPARABLE
     interval = "95% interval" if len(comparisons) == 1 else "corrected 95% interval"
     return " ".join(
         _on_metric(described, [c for c in comparisons if c.metric == m], leader, unit, interval)
@@ -149,7 +147,7 @@ def _on_metric(
     if tied:
         return f"{opening} is better than {words.listing(beaten)}, but cannot be told from {words.listing(tied)}."
     name, closest = min(rivals.items(), key=lambda rival: abs(rival[1].difference))
-    low, high = (words.amount(end, unit) for end in sorted(abs(end or 0) for end in (closest.low, closest.high)))
+    low, high = words.distances(closest.low, closest.high, unit)
     whom = name if len(rivals) == 1 else f"the next best, {name},"
     gap = words.amount(abs(closest.difference), unit)
     return f"{opening} is better than {whom} by {gap} ({interval} {low} to {high})."

@@ -91,6 +91,12 @@ class Context:
             f"about {rows:,} of {self.all_rows:,} rows" if self.all_rows else f"{rows:,} of {self.counted(self.rows)}"
         )
 
+    def on_a_sample(self, rows: int) -> str | None:
+        """A sentence, if a figure rests on fewer rows than the checks have."""
+        if rows >= self.rows - self.gross_rows - self.cover_rows:
+            return None
+        return f"It was measured on {rows:,} of the {self.counted(self.rows)}, drawn at random."
+
     def amount(self, value: float) -> str:
         return words.amount(value, self.settings.unit)
 
@@ -153,7 +159,7 @@ def misses(place: Place, context: Context, *, interval: bool = True) -> str:
         if not 1 / UNLIKE < ratio < UNLIKE and _excludes_zero(place.scaled):
             remarks[-1] += f", or {words.percent(abs(ratio * place.share))} when small and large rows count alike"
     if interval and low is not None and high is not None and low * high > 0:
-        near, far = (context.amount(end) for end in sorted([abs(low), abs(high)]))
+        near, far = words.distances(low, high, context.settings.unit)
         if near != far:
             remarks.append(f"95% interval {near} to {far}")
     remarks += filter(None, (remark(place) for remark in context.remarks if not place.shift))

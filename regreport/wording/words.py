@@ -68,6 +68,15 @@ def amount(value: float, unit: str | None) -> str:
     return f"{text} points" if unit == "%" else with_unit(text, unit)
 
 
+def distances(low: float | None, high: float | None, unit: str | None) -> list[str]:
+    """The ends of an interval that excludes 0, as amounts without a sign, the nearer first.
+
+    >>> distances(-6, -4, "$")
+    ['$4.00', '$6.00']
+    """
+    return [amount(end, unit) for end in sorted(abs(end or 0) for end in (low, high))]
+
+
 def percent(share: float) -> str:
     """A share that is never rounded to all or nothing.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.evidence import Evidence, is_real, matters
 from regreport.checks.examined import Region
 from regreport.checks.mean.corrections import Correction
 from regreport.checks.skips import FEW_UNITS, ONE_SLOPE, SAME_ERROR
@@ -73,15 +73,14 @@ def _are_like_medians(case: Case) -> bool:
         return False
     bins, signs = case.prediction.bins, np.sign(case.residual) * ~case.exact
     halves = bins.bands(2)
+    by_half = case.kept.by(bins.band_of_bin(halves)[bins.codes], len(halves))
 
     def are_even(groups: Groups, most: float) -> bool:
         sides = groups.average(signs)
         uneven = np.abs(sides.value) - groups.mean(case.exact.astype(np.float64))
         return bool((uneven <= np.clip(2.5 * np.nan_to_num(sides.error), EVEN_SIDES, most)).all())
 
-    return are_even(case.kept, UNEVEN_SIDES) and are_even(
-        case.kept.by(bins.band_of_bin(halves)[bins.codes], len(halves)), 1
-    )
+    return are_even(case.kept, UNEVEN_SIDES) and are_even(by_half, 1)
 
 
 def _beside_the_metric(case: Case, evidence: Evidence, alpha: float) -> Evidence:
@@ -91,7 +90,7 @@ def _beside_the_metric(case: Case, evidence: Evidence, alpha: float) -> Evidence
     """
     metric, detail = _clear_metric(case), evidence.detail
     assert isinstance(detail, Bias)
-    if not metric or (is_real(evidence, alpha) and evidence.size >= 1):
+    if not metric or matters(evidence, alpha):
         return evidence
     evidence = replace(evidence, detail=replace(detail, mean_error=metric))
     return replace(evidence, suspected=True, bound=max(evidence.bound, 1.0)) if shows_in_the_metric(case) else evidence
@@ -125,9 +124,7 @@ def _test(case: Case, scaled: Offset, alpha: float) -> Evidence:
         _weigh(scaled, looks=2, in_total=in_total),
         size=min(abs(scaled.value) / scaled.limit, max(possible, 0) / total.limit),
     )
-    if is_real(of_total, alpha) and of_total.size >= 1 and not (is_real(of_rows, alpha) and of_rows.size >= 1):
-        return of_total
-    return of_rows
+    return of_total if matters(of_total, alpha) and not matters(of_rows, alpha) else of_rows
 
 
 def _offset(case: Case, errors: Floats, level: float) -> Offset:
@@ -142,6 +139,7 @@ def _limit(case: Case, mean_square: float, level: float) -> float:
 
 
 def _weigh(offset: Offset, looks: int, *, in_total: bool = True, in_rows: bool = True) -> Evidence:
+    """`looks` is the number of tests of the bias, for which the p-value is corrected."""
     farthest = float(offset.estimate.farthest()[0])
     effect = offset.value**2 / (offset.value**2 + offset.variance)
     return Evidence(

@@ -85,8 +85,7 @@ def no_bias(finding: Finding, detail: Bias, context: Context) -> str:
 
 
 def _unconfirmed_bias(finding: Finding, mean_error: Metric, context: Context) -> str:
-    value, low, high = (end or 0 for end in (mean_error.value, mean_error.low, mean_error.high))
-    near, far = (context.amount(end) for end in sorted([abs(low), abs(high)]))
+    value, (near, far) = mean_error.value or 0, words.distances(mean_error.low, mean_error.high, context.settings.unit)
     text = (
         f"The model {'under' if value > 0 else 'over'}-predicts by {context.amount(abs(value))} on average (95% "
         f"interval {near} to {far}){', which is large enough to matter' if finding.suspected else ''}."
@@ -237,7 +236,7 @@ def pocket(finding: Finding, detail: Interaction, context: Context) -> Message:
 def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
     columns = words.listing([context.subject(name) for name in detail.columns])
     first = next((name for name in detail.columns if name != context.model), "the columns examined")
-    leading = words.listing([context.subject(name) for name in detail.columns[:2]]) or "together"
+    leading = words.listing([context.subject(name) for name in detail.columns[:2]])
     text = (
         "Trees were fitted to the errors, using the columns examined. On rows that they had not seen, a correction "
         f"from these columns would cut {context.loss} by "
@@ -245,14 +244,12 @@ def headroom(finding: Finding, detail: Headroom, context: Context) -> Message:
     )
     if finding.remaining < 1 and not finding.echo_of:
         text += " That includes the gains of the other findings on these columns."
-    if detail.rows < context.rows - context.gross_rows - context.cover_rows:
-        text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn at random."
     advice = f"Refit with a more flexible model, starting from {first}."
     if context.remedies.is_bent:  # it may be too flexible already
         advice = f"Correct the model with trees fitted to its out-of-fold errors, or retune it, starting from {first}."
     return Message(
         "The model could do better with the columns examined",
-        text,
+        sentences(text, context.on_a_sample(detail.rows)),
         _log_link(context) or advice,
         brief=f"They foretell part of its errors, above all {leading}. "
         f"Using them better would cut {context.loss} by {cut(finding.gain or 0)} in all.",

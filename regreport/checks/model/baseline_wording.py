@@ -10,9 +10,7 @@ from regreport.wording.metric_values import in_a_sentence, show, show_interval
 from regreport.wording.naive import naive_meaning, naive_name
 
 _SAME = 1e-9
-
 _LOSSES = {"mse": "squared error", "mae": "absolute error", "wis": "WIS"}
-
 _RIVALS = {
     "mean": "always predicting the mean",
     "median": "always predicting the median",

@@ -27,6 +27,8 @@ TEMPERATURES: dict[How, Callable[[Floats], Floats]] = {
     "to celsius": lambda fahrenheit: (fahrenheit - 32) / 1.8,
 }
 
+_NOT_FOUND = Evidence(None, 0.0, 0.0, bound=0.0)
+
 
 @dataclass(frozen=True)
 class Conversion(Detail):
@@ -46,7 +48,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     ratio = groups.ratio(actual * np.sign(predicted), np.abs(predicted))
     factor = float(ratio.value[0])
     if abs(factor - 1) < FAR_OFF or not np.ptp(predicted):
-        return Evidence(None, 0.0, 0.0, bound=0.0)
+        return _NOT_FOUND
     ends, score = ratio.interval(SURE), case.loss.score
     beyond = factor > 0 and bool(ends.low[0] >= LEAST_FACTOR or ends.high[0] <= 1 / LEAST_FACTOR)
     with np.errstate(all="ignore"):  # a wrong guess may overflow, and is then no candidate
@@ -54,7 +56,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         candidates = _candidates(case, factor, beyond)
         found = [(how, values) for how, values in candidates if score(values, case.kept) < before]
         if not found:
-            return Evidence(None, 0.0, 0.0, bound=0.0)
+            return _NOT_FOUND
         how, converted = min(found, key=lambda candidate: _distance(case, candidate[1]))
         of_all = score(predicted, case.everyone), score(converted, case.everyone)
     if of_all[1] < of_all[0]:
@@ -68,10 +70,10 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
 def _candidates(case: Case, factor: float, beyond: bool) -> Iterator[tuple[How, Floats]]:
     """Each conversion that would bring the predictions to the actuals, and the converted predictions."""
     actual, predicted, groups = case.data.actual, case.forecast.centre, case.kept
-    error = groups.mean(np.abs(case.residual))[0]
 
     def leaves(converted: Floats) -> float:
-        return float(groups.mean(np.abs(actual - converted))[0] / error)
+        """The share of the mean absolute error that is left."""
+        return float(np.divide(_distance(case, converted), _distance(case, predicted)))
 
     known = any(
         abs(ratio / exact - 1) <= FACTOR_MATCH for exact in KNOWN_FACTORS for ratio in (factor, 1 / (factor or 1))
@@ -79,9 +81,8 @@ def _candidates(case: Case, factor: float, beyond: bool) -> Iterator[tuple[How, 
     if (beyond and _follows(case)) or (known and leaves(factor * predicted) <= PRECISE):
         yield "factor", factor * predicted
     for how, convert in (TEMPERATURES | INVERSES).items():
-        if leaves(converted := convert(predicted)) <= (PRECISE / 2 if how in TEMPERATURES else PRECISE) and _is_near(
-            case, converted
-        ):
+        converted, most = convert(predicted), PRECISE / 2 if how in TEMPERATURES else PRECISE
+        if leaves(converted) <= most and _is_near(case, converted):
             yield how, converted
     if actual.min() >= 0 and predicted.mean() > 0:
         # Short of the least factor, a plain bias could be the cause, so a curve must do better than its correction.

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case
-from regreport.checks.counting import MOST_EXAMPLES, CountedRows
+from regreport.checks.counting import CountedRows
 from regreport.checks.evidence import Evidence
 from regreport.checks.skips import FEW_RARE_ACTUALS
 from regreport.schema.findings import Skip
@@ -22,9 +22,8 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     rare = _rare_actuals(case)
     if rare.sum() < MIN_CHECK_ROWS:
         return Skip(FEW_RARE_ACTUALS, MIN_CHECK_ROWS)
-    misses = case.residual[case.data.evenly_drawn][(rare & ~case.exact)[case.data.evenly_drawn]].astype(
-        np.float32
-    )  # so that equal steps are equal
+    drawn = case.data.evenly_drawn
+    misses = case.residual[drawn][(rare & ~case.exact)[drawn]].astype(np.float32)  # so that equal steps are equal
     commonest = np.unique(misses, return_counts=True)[1].max(initial=0)
     return _weigh(case, rare & case.exact, PEAK * float(commonest))
 
@@ -36,8 +35,7 @@ def _weigh(case: Case, copied: Bools, expected: float) -> Evidence:
     p = float(special.gammainc(count, expected)) if count else 1.0
     share = max(count - expected, 0) / rows
     highest = min(1.0, float(special.gammaincinv(count + 1, 1 - ALPHA)) / rows)
-    detail = CountedRows(case.data.count(copied), case.data.row_numbers[copied][:MOST_EXAMPLES].tolist())
-    return Evidence(p, share, share / limit, highest, highest / limit, detail=detail)
+    return Evidence(p, share, share / limit, highest, highest / limit, detail=CountedRows.of(case, copied))
 
 
 def _rare_actuals(case: Case) -> Bools:

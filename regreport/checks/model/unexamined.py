@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.evidence import Evidence, matters
 from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.checks.mean import headroom
 from regreport.checks.mean.pocket import searchable
@@ -71,7 +71,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         evidence = replace(
             evidence, p=min(1.0, LOOKS * screened.p), effect=screened.gain, size=size, gain=screened.gain
         )
-        named = screened.columns if is_real(evidence, alpha) and size >= 1 else []
+        named = screened.columns if matters(evidence, alpha) else []
         detail = Unexamined(screened.count, screened.rows, named)
     if uneven := uneven_levels(case, groupings, alpha / LOOKS):
         p = min(evidence.p or 1.0, LOOKS * min(found.p for found in uneven))

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from regreport.checks.evidence import LARGEST_RATIO
 from regreport.checks.model.unexamined import Unexamined
-from regreport.checks.spread.wording import LARGEST_RATIO
+from regreport.checks.spread.wording import OVER_LARGEST_RATIO
 from regreport.schema.findings import Finding
 from regreport.wording import words
 from regreport.wording.context import Context, Message, sentences
@@ -39,9 +40,7 @@ def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Mess
     text += ", once any other findings are corrected." if context.has_patterns else "."
     if not detail.columns:
         return Message("Columns that were not examined foretell little of the errors", text, "")
-    text += f" It leans most on {words.listing(detail.columns)}."
-    if detail.rows < context.rows - context.gross_rows - context.cover_rows:
-        text += f" It was measured on {detail.rows:,} of the {context.counted(context.rows)}, drawn at random."
+    text = sentences(text, f"It leans most on {words.listing(detail.columns)}.", context.on_a_sample(detail.rows))
     advice = (
         f"Examine {words.listing(detail.columns)} with --feature, --segment or --time, or all columns with "
         "--all-features. Give --ignore for a column that is not known when the prediction is made."
@@ -55,7 +54,7 @@ def _foretelling(finding: Finding, detail: Unexamined, context: Context) -> Mess
 
 def _uneven(detail: Unexamined, context: Context) -> Message:
     (name, ratio), *others = detail.uneven.items()
-    times = f"about {ratio:,.1f}" if ratio < LARGEST_RATIO else f"over {LARGEST_RATIO:,}"
+    times = f"about {ratio:,.1f}" if ratio < LARGEST_RATIO else OVER_LARGEST_RATIO
     text = f"At like predictions, the errors scatter {times} times as widely in one level of {name} as in another"
     advice = f"Name it with --segment {name} to see its levels, or give --ignore {name}."
     if context.settings.split:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.checks.case import Case, Signal, unusable
-from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.evidence import LARGEST_RATIO, Evidence, is_real
 from regreport.checks.examined import Column, Grouped, Numeric
 from regreport.checks.result import CheckResult
 from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS, NO_LEVEL, SAME_ERROR
@@ -22,7 +22,6 @@ from regreport.stats.splines import pieces, with_missing
 CAPPED_SHARE = 0.02  # the largest distances count as no larger than the next, so that no few rows set a width
 NO_SPREAD = 1e-7  # of the errors' own range: a remainder this small is the correction's round-off
 TO_LOG_WIDTH = 4  # at the median distance, the log of a width moves so many times as fast as the signal
-LARGEST_RATIO = 1000.0
 BANDS_BY_ROWS = ((2000, 10), (100, 5), (0, 3))
 KNOTS_BY_ROWS = ((100, (0, 0.15, 0.5, 0.85, 1)), (0, (0, 0.5, 1)))  # as shares of the rows
 PRIOR_ROWS = 2  # a level's width is shrunk as if it had so many more ordinary rows
@@ -43,7 +42,7 @@ class Widths(Detail):
 
 
 def with_sizes(remainder: Case) -> Case:
-    """The case with each row's distance from the trend, in the target's unit, at the usual horizon."""
+    """The case with each row's distance from the trend as its signal, in the target's unit, at the usual horizon."""
     distances = np.abs(remainder.signal.values) / remainder.growth
     kept = distances[remainder.kept.weight > 0]
     if remainder.flat or kept.max() <= NO_SPREAD * np.ptp(remainder.scaled[remainder.kept.weight > 0]):
@@ -124,7 +123,7 @@ def _along(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     wide, narrow = sorted((int(smooth.argmax()), int(smooth.argmin())), key=lambda i: -widths[i])
     rows = weights**2 / sum_by(band, sums.weights.squares)[:-1]
     error = np.sqrt(case.variance * score.design_effect * (1 / rows[wide] + 1 / rows[narrow]))
-    ratio = float(_ratio(widths[wide], widths[narrow]))
+    ratio = float(ratio_of(widths[wide], widths[narrow]))
     evidence = _weigh(case, score.p, ratio, _highest(ratio, error), score.explained)
     if not is_real(evidence, alpha):
         return evidence
@@ -140,7 +139,7 @@ def _between(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
     own, rest = divide(totals, weights), divide(np.maximum(totals.sum() - totals, 0), weights.sum() - weights)
     # A level that is usually narrow can have a larger mean distance, by its tail. That is no clear change.
     p = np.where((own > rest) == (found.gap > 0), np.minimum(found.p_values() * found.tests, 1), 1)
-    ratios = _ratio(own, rest)
+    ratios = ratio_of(own, rest)
     large = (p < alpha) & (ratios >= case.settings.thresholds.spread_ratio)
     level = int(np.where(found.judged, p, 2).argmin())
     # A level that is wide makes the others narrow by comparison, so the wide ones are named first.
@@ -152,7 +151,8 @@ def _between(case: Case, column: Grouped, alpha: float) -> Evidence | Skip:
     return replace(evidence, regions=[column.region(level)], detail=Widths(float(own[level]), float(rest[level])))
 
 
-def _ratio(one: Floats, other: Floats) -> Floats:
+def ratio_of(one: Floats, other: Floats) -> Floats:
+    """The wider over the narrower."""
     wider = np.maximum(one, other)
     return divide(wider, np.maximum(np.minimum(one, other), wider / LARGEST_RATIO), 1.0)
 

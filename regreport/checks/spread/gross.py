@@ -13,7 +13,7 @@ CROWDED = 0.3  # with this share of the actuals at their lowest or highest value
 PATTERN_ROWS = 10  # fewer misses are too few for any other check to name
 PATTERN_LEVEL = 1e-6  # for the χ² test of their gathering; strict, since it is tried on every column
 ONE_SIDED = 0.9  # the mean of their signs, if they are rare losses or a pattern in the mean
-PRICED_ROWS = 5  # the whole is always within chance of zero if fewer rows make up most of its error
+ALLOWED_ROWS = 5  # the whole is always within chance of zero if fewer rows make up most of its error
 CLEARLY_OFF = 3  # standard errors
 WITHIN_CHANCE = 2  # likewise
 BANDS = 8
@@ -39,14 +39,14 @@ def find_gross(scaled: Floats, informative: Bools, numeric: list[Bins], labelled
         distances = distances_of(scaled, informative)
         for nearest in tails.gaps(distances[informative]):
             gross = distances >= nearest
-            if not _is_priced_in(gross, scaled) and not _is_a_pattern(gross, scaled, numeric, labelled):
+            if not _is_allowed_for(gross, scaled) and not _is_a_pattern(gross, scaled, numeric, labelled):
                 return gross
     return np.zeros(len(scaled), dtype=bool)
 
 
-def _is_priced_in(far: Bools, scaled: Floats) -> bool:
+def _is_allowed_for(far: Bools, scaled: Floats) -> bool:
     """Rare large losses that the predictions allow for. Setting them aside would invent a bias."""
-    if far.sum() < PRICED_ROWS or not _are_one_sided(far, scaled):
+    if far.sum() < ALLOWED_ROWS or not _are_one_sided(far, scaled):
         return False
     rest = scaled[~far]
     clearly_off = abs(rest.mean()) > CLEARLY_OFF * rest.std() / np.sqrt(len(rest))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regreport.checks.case import Case
-from regreport.checks.spread.funnel import CAPPED_SHARE, LARGEST_RATIO, NO_SPREAD
+from regreport.checks.spread.funnel import CAPPED_SHARE, NO_SPREAD, ratio_of
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats.arrays import divide
 from regreport.stats.contrasts import contrast_levels
@@ -60,8 +60,7 @@ def _compare(case: Case, codes: Ints, rows: Ints) -> tuple[float, float]:
     narrow, *_, wide = judged[np.argsort(widths[judged])]
     if found.mean[wide] <= found.mean[narrow]:  # wider only by its tail
         return 1.0, 1.0
-    ratio = widths[wide] / max(widths[narrow], widths[wide] / LARGEST_RATIO)
-    return float(ratio), float(found.p_values()[[wide, narrow]].min() * found.tests)
+    return float(ratio_of(widths[wide], widths[narrow])), float(found.p_values()[[wide, narrow]].min() * found.tests)
 
 
 def _distances(case: Case, levels: Groups, rows: Ints) -> Floats | None:

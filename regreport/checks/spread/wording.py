@@ -1,8 +1,7 @@
 """Findings on the spread of the errors, and on the model's own quantiles and intervals."""
 
-from dataclasses import replace
-
 from regreport.checks.counting import CountedRows
+from regreport.checks.evidence import LARGEST_RATIO
 from regreport.checks.spread.coverage import Breach
 from regreport.checks.spread.funnel import Widths
 from regreport.checks.spread.outliers import FarMisses
@@ -11,7 +10,7 @@ from regreport.wording import words
 from regreport.wording.context import Context, Message, row_numbers, sentences
 from regreport.wording.nothing_found import NotFound
 
-LARGEST_RATIO = 1000
+OVER_LARGEST_RATIO = f"over {LARGEST_RATIO:,.0f}"
 NEAR_THRESHOLD = 1.6  # a ratio below this gets a second decimal
 
 
@@ -24,7 +23,7 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Message:
     else:
         title = f"Errors are {'wider' if detail.first > detail.second else 'narrower'} where {context.where(first)}"
         elsewhere, advice = "in the other rows", f"Quote a separate margin for each level of {subject}."
-    times = f"{ratio:,.{2 if ratio < NEAR_THRESHOLD else 1}f}" if ratio < LARGEST_RATIO else f"over {LARGEST_RATIO:,}"
+    times = f"{ratio:,.{2 if ratio < NEAR_THRESHOLD else 1}f}" if ratio < LARGEST_RATIO else OVER_LARGEST_RATIO
     errors = "With their usual growth over the horizon taken out, errors" if context.grows else "Errors"
     text = (
         f"{errors} typically scatter by about {context.amount(detail.first)} where {context.where(first)}, and by "
@@ -32,22 +31,16 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Message:
     )
     if finding.status == "caution":
         text += " This is no fault in the predictions, but one error margin does not fit them all."
-    if (
-        detail.percent
-        and detail.percent[1] < min(ratio**0.5, context.settings.thresholds.spread_ratio) * detail.percent[0]
-    ):
+    steady = min(ratio**0.5, context.settings.thresholds.spread_ratio)
+    if detail.percent and detail.percent[1] < steady * detail.percent[0]:
         span = " to ".join(dict.fromkeys(map(words.percent, detail.percent)))
         text += f" In percent the scatter is fairly steady, at {span} of the prediction."
         advice = "Quote margins in percent of the prediction."
     if finding.role == "prediction" and context.breusch_pagan and context.breusch_pagan.p_value is not None:
         p = words.p_value(context.breusch_pagan.p_value)
         text += f" The Breusch–Pagan test, which decides no status, gives p {p if p.startswith('<') else f'= {p}'}."
-    if second:
-        widest = first if detail.first > detail.second else second[0]
-        brief = f"Errors are widest where {context.where(widest)}: {times} times their narrowest."
-    else:
-        brief = f"{title}, by a factor of {times}."
-    return Message(title, text, advice, brief=brief)
+    brief = f"Errors are widest where {context.where(first)}: {times} times their narrowest."
+    return Message(title, text, advice, brief=brief if second else f"{title}, by a factor of {times}.")
 
 
 def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
@@ -81,18 +74,16 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
 
 
 def coverage(finding: Finding, breach: Breach, context: Context) -> Message:
-    message = replace(_coverage(finding, breach, context), counts_gross=True)
-    if not breach.assumed:
-        return message
-    return Message(
-        f"{message.title}, if the level is as assumed",
-        f"{message.text} The level was only assumed, so this cannot be a problem until --interval confirms it.",
-        f"Give the true level, as in --interval {breach.level:g}=LOW,HIGH, and review the model again.",
-        counts_gross=True,
-    )
+    title, text, advice = _coverage(finding, breach, context)
+    if breach.assumed:
+        title += ", if the level is as assumed"
+        text += " The level was only assumed, so this cannot be a problem until --interval confirms it."
+        advice = f"Give the true level, as in --interval {breach.level:g}=LOW,HIGH, and review the model again."
+    return Message(title, text, advice, counts_gross=True)
 
 
-def _coverage(finding: Finding, breach: Breach, context: Context) -> Message:
+def _coverage(finding: Finding, breach: Breach, context: Context) -> tuple[str, str, str]:
+    """The title, the text and the advice."""
     level, observed = words.level(breach.level), breach.observed
     share = words.percent(observed.value or 0)
     name = "median" if breach.level == 0.5 else f"{level} quantile"
@@ -102,7 +93,7 @@ def _coverage(finding: Finding, breach: Breach, context: Context) -> Message:
     if finding.places:
         place, subject = finding.places[0], context.subject(finding.on)
         elsewhere = "" if breach.elsewhere is None else f", and {words.percent(breach.elsewhere)} in the other rows"
-        return Message(
+        return (
             f"The stated {'interval' if breach.is_interval else name} is wrong where {context.where(place)}",
             f"Where {context.where(place)} ({context.counted(place.rows)}), {says}{elsewhere}.",
             f"Calibrate the quantiles or intervals separately by {subject}.",
@@ -116,7 +107,7 @@ def _coverage(finding: Finding, breach: Breach, context: Context) -> Message:
         title = f"The {name} is too {'low' if too_few else 'high'}"
     span = words.percent_range(observed.low or 0, observed.high or 0)
     text = f"Overall, {says} (95% interval {span}), where {level} is {'assumed' if breach.assumed else 'claimed'}."
-    return Message(title, text, "Recalibrate on held-out rows, for example by conformal prediction.")
+    return title, text, "Recalibrate on held-out rows, for example by conformal prediction."
 
 
 def crossing(finding: Finding, detail: CountedRows, context: Context) -> Message:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from regreport.checks.case import Case, unusable
-from regreport.checks.evidence import Evidence, is_real
+from regreport.checks.evidence import Evidence, is_real, matters
 from regreport.checks.examined import Numeric
 from regreport.checks.time.cycles import find_cycle
 from regreport.checks.time.period_sums import period_sums
@@ -58,9 +58,9 @@ def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     weighed = [_weigh(case, lag, detail, len(lags)) for lag, detail in lags]
     best = max(weighed, key=lambda evidence: (is_real(evidence, alpha), evidence.size))
     best = replace(best, bound=max(evidence.bound for evidence in weighed))
-    if not (is_real(best, alpha) and best.size >= 1):
+    if not matters(best, alpha):
         cycle = find_cycle(by_period, column.bins.dates, case.settings.thresholds.pattern_share)
-        best = cycle if cycle and is_real(cycle, alpha) and cycle.size >= 1 else best
+        best = cycle if cycle and matters(cycle, alpha) else best
     # Runs of ties, such as days without a sale, may persist although no other prediction would do better.
     return replace(best, harmless=bool(case.slopes and case.slopes.has_many_ties))
 
