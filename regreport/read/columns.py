@@ -10,7 +10,7 @@ from regreport.read.features import other_columns, sort_features
 from regreport.read.model_columns import ModelColumns, scored_columns
 from regreport.read.parse import dates, labels, numbers
 from regreport.read.parse.numbers import Numbers
-from regreport.read.parsed import Columns, check_not_huge, check_not_tiny, numbers_of
+from regreport.read.parsed import Columns, check_not_huge, check_not_tiny, required_numbers
 from regreport.read.table import Table
 from regreport.schema.predictions import Floats, Time
 from regreport.settings.declared import Settings
@@ -37,7 +37,7 @@ def parse_columns(
     found = Columns(settings, known, in_formulas=roles.formula_columns(table, settings))
     scored = scored_columns(settings, models)
     required = filter(None, [*scored, settings.weighted_by, settings.horizon, *_further_numbers(found)])
-    parsed = {name: _required_numbers(table, name, found) for name in required}
+    parsed = {name: known.get(name) or required_numbers(table, name, settings) for name in required}
     if settings.horizon and parsed[settings.horizon].duration:
         raise table.error(settings.horizon, 0, "is a duration, but --horizon counts steps. Give --cutoff instead.")
     unit = _common_sign(table, {name: parsed[name].sign for name in scored})
@@ -55,16 +55,15 @@ def parse_columns(
     for name, column in parsed.items():
         check_not_huge(table, name, column.values)
     features, segments = sort_features(table, other_columns(table, scored, passed_over, found), scored, parsed, found)
-    settled, decimal = numbers.settle(table, parsed)
-    for name, column in settled.items():
-        found.numbers[name] = missing.without_named(column.values, name, settings.missing)
+    found.numbers, has_comma = numbers.settle(table, parsed, settings)
+    found.single_precision = [name for name, column in parsed.items() if column.single_precision]
     if seek_codes:
         screen_codes(table, scored, features, found)
     for name in [*scored, *features]:
         check_not_tiny(table, name, found.numbers[name])
     if settings.missing:
         found.reading.append(f"Read as missing: {words.listing(settings.missing)}.")
-    if decimal == "comma":
+    if has_comma:
         found.reading.append("Numbers have a decimal comma.")
     if unit:
         found.reading.append("12% is read as 12." if unit == "%" else f"The sign {unit} is read as the unit.")
@@ -80,13 +79,6 @@ def parse_columns(
 
 def _further_numbers(found: Columns) -> list[str]:
     return [*found.settings.coordinates, *found.in_formulas.values()]
-
-
-def _required_numbers(table: Table, name: str, found: Columns) -> numbers.Numbers:
-    parsed = numbers_of(table, name, found)
-    if isinstance(parsed, numbers.NotNumbers):
-        raise table.error(name, parsed.row, parsed.complaint)
-    return parsed
 
 
 def _time(table: Table, name: str, found: Columns) -> Time:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from regreport.errors import InputError
 from regreport.read import by_products, discovery, missing
 from regreport.read.parse import cells, dates, labels, numbers
-from regreport.read.parsed import Columns, check_not_huge, largest_size, numbers_of
+from regreport.read.parsed import Columns, check_not_huge, largest_size
 from regreport.read.reshape.selection import sample_of
 from regreport.read.roles import named_columns
 from regreport.read.table import Table
@@ -49,7 +49,7 @@ def sort_features(
         if discovered and discovery.named_like_identifier(name):
             found.not_examined[name] = "an identifier, by its name"
             continue
-        column = _feature(table, name, found)
+        column = _feature(table, name, settings)
         if isinstance(column, numbers.Numbers) and not discovered:
             check_not_huge(table, name, column.values)
         if discovered and (reason := _unfit(name, column, scored, order)):
@@ -74,11 +74,11 @@ def usable_features(
     table: Table, names: list[str], scored: list[Floats], settings: Settings
 ) -> tuple[dict[str, Floats], dict[str, Labels]]:
     """Those of the columns that --all-features would examine. One that cannot be read is passed over."""
-    found, order = Columns(settings, {}), by_products.sample_order(scored)
+    order = by_products.sample_order(scored)
     features, segments = {}, {}
     for name in names:
         try:
-            column = None if discovery.named_like_identifier(name) else _feature(table, name, found)
+            column = None if discovery.named_like_identifier(name) else _feature(table, name, settings)
         except InputError:
             continue
         if column is None or _unfit(name, column, scored, order):
@@ -86,7 +86,8 @@ def usable_features(
         if isinstance(column, Labels):
             segments[name] = column
         else:
-            features[name] = np.where(np.isinf(column.values), np.nan, column.values)
+            values = missing.without_named(column.values, name, settings.missing)
+            features[name] = np.where(np.isinf(values), np.nan, values)
     return features, segments
 
 
@@ -108,14 +109,14 @@ def _unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floa
     return discovery.unfit_numbers(name, column.values) or by_products.origin_of(column.values, scored, order)
 
 
-def _feature(table: Table, name: str, found: Columns) -> numbers.Numbers | Labels | None:
+def _feature(table: Table, name: str, settings: Settings) -> numbers.Numbers | Labels | None:
     """Numbers, categories, or None for dates."""
     column = table.column(name)
-    known = missing.blanked(table, name, found.settings.missing)
+    known = missing.blanked(table, name, settings.missing)
     sample = sample_of(known)
     if pa.types.is_dictionary(column.type) or pa.types.is_boolean(column.type) or _is_wordy(sample):
         return None if dates.looks_like_dates(sample) else labels.parse(column)
-    parsed = numbers_of(table, name, found)
+    parsed = numbers.parse(known, settings.decimal)
     has_fractions = isinstance(parsed, numbers.Numbers) and (parsed.values > np.floor(parsed.values)).any()
     if not has_fractions and _has_leading_zeros(known):
         return labels.parse(column)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from regreport.read import names
 from regreport.read.parse import cells
 from regreport.read.table import Table
-from regreport.schema.predictions import Floats
+from regreport.schema.predictions import Bools, Floats
 
 # 99, 999.9, 9998, -8888, -1, -9 and the like, which people choose.
 _CHOSEN_CODE = re.compile(r"-?(9{2,}(\.9+)?|9{2,}[5-8]|8{3,}|7{3,}|6{4,})|-[19]|-999\.25")
@@ -64,10 +64,14 @@ def blanked(table: Table, name: str, given: Sequence[str]) -> Any:
     return pc.if_else(named, None, column)
 
 
+def are_named(values: Floats, name: str, given: Sequence[str]) -> Bools:
+    """Which of a column's numbers the entries name. So -9999 is also found where it was written -9,999.00."""
+    return np.isin(values, as_numbers(values_for(name, given)))
+
+
 def without_named(values: Floats, name: str, given: Sequence[str]) -> Floats:
-    """--missing -9999 also means -9,999.00."""
-    codes = as_numbers(values_for(name, given))
-    return np.where(np.isin(values, codes), np.nan, values) if len(codes) else values
+    named = are_named(values, name, given)
+    return np.where(named, np.nan, values) if named.any() else values
 
 
 def find_codes(values: Floats, peers: Sequence[Floats], real: Floats) -> list[float]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pyarrow as pa
 
 from regreport.errors import InputError
 from regreport.read import missing
@@ -21,7 +20,7 @@ class Columns:
     """Parsed columns over all rows, with the settings as they turned out: features, segments and unit."""
 
     settings: Settings
-    known: dict[str, Numbers]
+    known: dict[str, Numbers]  # columns that an earlier step has parsed already
     numbers: dict[str, Floats] = field(default_factory=dict)
     labels: dict[str, Labels] = field(default_factory=dict)
     in_formulas: dict[str, str] = field(default_factory=dict)  # the column for each word
@@ -39,15 +38,8 @@ class Columns:
             self.numbers[name] = self.numbers[name].astype(np.float32).astype(np.float64)
 
 
-def numbers_of(table: Table, name: str, found: Columns) -> numbers.Numbers | numbers.NotNumbers:
-    column = missing.blanked(table, name, found.settings.missing)
-    if column.type == pa.float32() and name not in found.single_precision:
-        found.single_precision.append(name)
-    return found.known.get(name) or numbers.parse(column, found.settings.decimal)
-
-
 def required_numbers(table: Table, name: str, settings: Settings) -> Numbers:
-    """For a step that needs one column's numbers before all are parsed together."""
+    """A column as numbers, or an error that names the first cell that is none. Its decimal mark may be in doubt yet."""
     parsed = numbers.parse(missing.blanked(table, name, settings.missing), settings.decimal)
     if isinstance(parsed, numbers.NotNumbers):
         raise table.error(name, parsed.row, parsed.complaint)

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from numbers import Integral
@@ -50,6 +50,18 @@ class Table:
             column=lambda name: taken(self.column(name), rows),
             locate=lambda index: self.locate(int(rows[index])),
         )
+
+    def with_columns(self, columns: Mapping[str, Any]) -> "Table":
+        """With these Arrow arrays added, or in place of the columns of their names."""
+        return replace(
+            self,
+            names=[*self.names, *(name for name in columns if name not in self.names)],
+            column=lambda name: columns[name] if name in columns else self.column(name),
+        )
+
+    def noting(self, *sentences: str) -> "Table":
+        """With more to tell the report's reader about how it was read."""
+        return replace(self, reading=[*self.reading, *sentences])
 
     def error(self, name: str, index: int, complaint: str) -> InputError:
         """An error that names the file, the column, the line and the value."""

@@ -39,7 +39,7 @@ def parse_time(table: Table, name: str, column: Any, settings: Settings) -> tupl
     if text is None or (_may_be_numbers(text, settings) and not digits.is_year_dot_month(text)):
         parsed = numbers.parse(column, settings.decimal)
         if isinstance(parsed, numbers.Numbers):
-            return _from_numbers(table, name, numbers.settle(table, {name: parsed})[0][name], settings)
+            return _from_numbers(table, name, parsed, settings)
     time, how = _from_text(table, name, text, settings)
     return time, f"{name} holds dates{how}."
 
@@ -72,7 +72,8 @@ def _complaints(table: Table, name: str, positions: Ints) -> calendar.Complain:
 
 
 def _from_numbers(table: Table, name: str, parsed: numbers.Numbers, settings: Settings) -> tuple[Time, str]:
-    values = np.where(np.isfinite(parsed.values), parsed.values, np.nan)
+    values = numbers.settle(table, {name: parsed}, settings)[0][name]
+    values = np.where(np.isfinite(values), values, np.nan)
     if parsed.duration:
         return Time(name, values, dates=False), f"{name} holds durations, which are counted in seconds."
     positions, distinct = pd.factorize(values)  # a missing value is at -1

@@ -9,12 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regreport.errors import InputError
+from regreport.read import missing
 from regreport.read.parse import cells, durations
 from regreport.read.table import Table
 from regreport.schema.predictions import Bools, Floats
+from regreport.settings.declared import Settings
 from regreport.wording.words import CURRENCY_SIGNS
 
 _SIGNS = rf"(?:[A-Z]{{1,2}}\$|[{CURRENCY_SIGNS}%]|USD|EUR|GBP|CHF)"
+CODE = r"^\s*(0\d+|\d{16,})\s*$"  # 007 is no 7 where a column has both, and a float would lose the last digits
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 
 
@@ -38,6 +41,7 @@ class Numbers:
     doubtful: int = -1  # a row that reads two ways
     plain: bool = True  # no separator of thousands is needed to read it with the point
     duration: bool = False  # the values are seconds
+    single_precision: bool = False  # the source stored 32-bit floats
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ def parse(column: Any, decimal: str | None) -> Numbers | NotNumbers:
     if pa.types.is_decimal(column.type):
         return Numbers(_floats(column.cast(pa.string())))  # by way of text, which rounds correctly
     if cells.is_number(column) or pa.types.is_null(column.type) or pa.types.is_boolean(column.type):
-        return Numbers(_floats(column))
+        return Numbers(_floats(column), single_precision=column.type == pa.float32())
     text = cells.as_text(column)
     if decimal != "comma":
         try:
@@ -76,6 +80,21 @@ def are_numbers(text: Any) -> Bools:
     return np.asarray(cells.flags(pc.match_substring_regex(bare, number)))
 
 
+def among(column: Any, decimal: str | None) -> Floats:
+    """The numbers among any cells. NaN for a cell that is a word, a code, or a number that reads two ways."""
+    column, positions = cells.plain(column), slice(None)
+    if not cells.is_number(column):
+        column, positions = cells.encode(cells.as_text(column))
+        is_number = are_numbers(column) & ~cells.flags(pc.match_substring_regex(column, CODE))
+        column = pc.if_else(is_number, column, None)
+    parsed = parse(column, decimal)
+    if isinstance(parsed, NotNumbers):
+        return np.full(len(column), np.nan)[positions]
+    if parsed.with_comma is None:
+        return parsed.values[positions]
+    return np.where(parsed.values == parsed.with_comma, parsed.values, np.nan)[positions]
+
+
 def in_one_unit(table: Table, scored: dict[str, Numbers], unit: str | None) -> tuple[dict[str, Numbers], str | None]:
     """The actual and the predictions with any durations in the wanted unit, and that unit if there were some."""
     timed = [name for name, numbers in scored.items() if numbers.duration]
@@ -92,26 +111,27 @@ def in_one_unit(table: Table, scored: dict[str, Numbers], unit: str | None) -> t
     return {name: replace(numbers, values=numbers.values / length) for name, numbers in scored.items()}, unit
 
 
-def settle(table: Table, parsed: dict[str, Numbers]) -> tuple[dict[str, Numbers], str | None]:
-    """Decide the columns that read two ways by what the others prove. Also returns the decimal mark, if one shows."""
+def settle(table: Table, parsed: dict[str, Numbers], settings: Settings) -> tuple[dict[str, Floats], bool]:
+    """The final values, with NaN for those that --missing names, and whether any column has a decimal comma.
+
+    A column that reads two ways takes the decimal mark that the others prove.
+    """
     proven = {numbers.decimal for numbers in parsed.values()} - {None}
-    mark = next(iter(proven)) if len(proven) == 1 else None
-    settled = dict(parsed)
+    settled = {}
     for name, numbers in parsed.items():
-        if numbers.with_comma is None:
-            continue
-        usual = table.usual_decimal if numbers.plain and not proven else None
-        if (mark or usual) is None:
-            row = numbers.doubtful
-            raise table.error(
-                name,
-                row,
-                f"reads two ways: as {numbers.values[row]:g} with --decimal point, or as "
-                f"{numbers.with_comma[row]:g} with --decimal comma. Give one of these options.",
-            )
-        values = numbers.with_comma if mark == "comma" else numbers.values
-        settled[name] = replace(numbers, values=values, with_comma=None)
-    return settled, "comma" if "comma" in proven else mark
+        values, row = numbers.values, numbers.doubtful
+        if numbers.with_comma is not None:
+            if proven == {"comma"}:
+                values = numbers.with_comma
+            elif proven != {"point"} and (proven or not numbers.plain or not table.usual_decimal):
+                raise table.error(
+                    name,
+                    row,
+                    f"reads two ways: as {values[row]:g} with --decimal point, or as "
+                    f"{numbers.with_comma[row]:g} with --decimal comma. Give one of these options.",
+                )
+        settled[name] = missing.without_named(values, name, settings.missing)
+    return settled, "comma" in proven
 
 
 def _floats(column: Any) -> Floats:

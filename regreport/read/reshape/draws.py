@@ -80,8 +80,9 @@ def from_columns(
 
 def from_rows(table: Table, name: str, line: Ints, settings: Settings) -> DrawMatrix:
     """`line` says to which line of the matrix each row's draw belongs. Its rows are still those of the table."""
-    parsed = {each: required_numbers(table, each, settings) for each in (str(settings.actual), name)}
-    values = _plain(table, name, numbers.settle(table, parsed)[0][name])
+    actual = str(settings.actual)
+    parsed = {actual: required_numbers(table, actual, settings), name: _plain_numbers(table, name, settings)}
+    values = numbers.settle(table, parsed, settings)[0][name]
     return checked_matrix(table, name, _padded(table, name, values, line, int(line.max()) + 1), settings).take(line)
 
 
@@ -113,20 +114,20 @@ def _side_by_side(table: Table, columns: list[str], settings: Settings) -> tuple
     values = np.empty((len(columns), table.rows))
     parsed = {str(settings.actual): required_numbers(table, str(settings.actual), settings)}
     for row, name in zip(values, columns, strict=True):
-        column = required_numbers(table, name, settings)
-        row[:] = _plain(table, name, column)
-        parsed[name] = replace(column, values=row)
-    settled, decimal = numbers.settle(table, parsed)
+        column = _plain_numbers(table, name, settings)
+        row[:] = column.values
+        parsed[name] = replace(column, values=row)  # so that the draws are held only once
+    settled, has_comma = numbers.settle(table, parsed, settings)
     for row, name in zip(values, columns, strict=True):
-        if settled[name].values is not row:
-            row[:] = missing.without_named(settled[name].values, name, settings.missing)
-    return values.T, replace(settings, decimal="comma") if decimal == "comma" else settings
+        row[:] = settled[name]
+    return values.T, replace(settings, decimal="comma") if has_comma else settings
 
 
-def _plain(table: Table, name: str, parsed: numbers.Numbers) -> Floats:
+def _plain_numbers(table: Table, name: str, settings: Settings) -> numbers.Numbers:
+    parsed = required_numbers(table, name, settings)
     if parsed.duration or parsed.sign == "%":
         raise table.error(name, int(np.isfinite(parsed.values).argmax()), "is a draw, which must be a plain number.")
-    return parsed.values
+    return parsed
 
 
 def _from_lists(table: Table, name: str, settings: Settings) -> Any:

@@ -15,7 +15,7 @@ from regreport.read import missing, names
 from regreport.read.parse import cells, dates, labels, numbers
 from regreport.read.reshape.matching import shared_codes
 from regreport.read.table import Table
-from regreport.schema.predictions import Bools, Floats
+from regreport.schema.predictions import Bools
 from regreport.settings.declared import Settings
 from regreport.wording import words
 
@@ -23,7 +23,6 @@ LEFT_OUT = "left out by a filter"
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # The first = counts, so that a label such as "<30" can be asked for.
 _CONDITION = re.compile(r"([^=]*?)([!<>]?=)(.*)|(.*?)([<>])(.*)", re.DOTALL)
-_CODE = r"^\s*(0\d+|\d{16,})\s*$"  # 007 is no 7 where a column has both, and a float would lose the last digits
 
 
 @dataclass(frozen=True)
@@ -86,9 +85,9 @@ def rows_with_each_value(table: Table, condition: Condition, settings: Settings)
         return [_in_order(table, name, condition.sign, condition.values[0], settings)]
     values, codes = shared_codes(pa.array(condition.values), table.column(name), settings)
     matches = [codes == value for value in values]
-    wanted = [None if re.match(_CODE, value) else _number(value, settings) for value in condition.values]
+    wanted = [None if re.match(numbers.CODE, value) else _number(value, settings) for value in condition.values]
     if any(number is not None for number in wanted):
-        found = _numbers_among(table.column(name), settings)
+        found = numbers.among(table.column(name), settings.decimal)
         matches = [rows | (found == _as_stored(n, table.column(name))) for rows, n in zip(matches, wanted, strict=True)]
     return matches
 
@@ -109,21 +108,6 @@ def _as_stored(number: float | None, column: Any) -> float:
         return float(np.float32(number)) if column.type == pa.float32() else number
 
 
-def _numbers_among(column: Any, settings: Settings) -> Floats:
-    """NaN for a cell that is a word, a code, or a number that reads two ways."""
-    column, positions = cells.plain(column), slice(None)
-    if not cells.is_number(column):
-        column, positions = cells.encode(cells.as_text(column))
-        is_number = numbers.are_numbers(column) & ~cells.flags(pc.match_substring_regex(column, _CODE))
-        column = pc.if_else(is_number, column, None)
-    parsed = numbers.parse(column, settings.decimal)
-    if isinstance(parsed, numbers.NotNumbers):
-        return np.full(len(column), np.nan)[positions]
-    if parsed.with_comma is None:
-        return parsed.values[positions]
-    return np.where(parsed.values == parsed.with_comma, parsed.values, np.nan)[positions]
-
-
 def _in_order(table: Table, name: str, sign: str, value: str, settings: Settings) -> Bools:
     """A row without a value meets no such condition."""
     column, number = missing.blanked(table, name, settings.missing), _number(value, settings)
@@ -135,7 +119,7 @@ def _in_order(table: Table, name: str, sign: str, value: str, settings: Settings
             raise table.error(name, parsed.row, f"is no number, so --where cannot tell if it is {sign} {value}.")
         if parsed.duration:
             raise InputError(f"{table.source}: --where compares numbers and dates, and {name!r} holds durations.")
-        values = numbers.settle(table, {name: parsed})[0][name].values
+        values = numbers.settle(table, {name: parsed}, settings)[0][name]
         return np.asarray(_ORDERS[sign](values, _as_stored(number, column)))
     start, end = _span(value)
     time, _ = dates.parse_time(table, name, column, settings)

@@ -8,7 +8,9 @@ from regreport.read import keys, missing, names
 from regreport.read.parse import cells, dates, numbers
 from regreport.read.parsed import Columns
 from regreport.read.reshape.joins import Link
+from regreport.read.table import Table
 from regreport.schema.predictions import Bools, Floats, Ints
+from regreport.settings.declared import Settings
 
 
 def actuals_without_a_row(links: list[Link], rows: Ints, in_scope: Bools, columns: Columns) -> int:
@@ -31,9 +33,14 @@ def actuals_without_a_row(links: list[Link], rows: Ints, in_scope: Bools, column
         started, ended = np.searchsorted(starts, times, "right"), np.searchsorted(ends, times, "left")
         due = link.wanted & np.isin(series, series[predicted]) & (started > ended)
         due[link.matches[link.matches >= 0]] = False
-        column = cells.plain(missing.blanked(link.table.take(np.flatnonzero(due)), actual[0], settings.missing))
-        return int(numbers.are_numbers(cells.without_missing(cells.as_text(column))).sum()) if due.any() else 0
+        return _count_numbers(link.table.take(np.flatnonzero(due)), actual[0], settings) if due.any() else 0
     return 0
+
+
+def _count_numbers(table: Table, name: str, settings: Settings) -> int:
+    text = cells.without_missing(cells.as_text(cells.plain(missing.blanked(table, name, settings.missing))))
+    is_code = missing.are_named(numbers.among(text, settings.decimal), name, settings.missing)
+    return int((numbers.are_numbers(text) & ~is_code).sum())
 
 
 def _times(link: Link, columns: Columns) -> tuple[str, Floats] | None:

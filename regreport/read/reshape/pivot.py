@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from regreport.errors import InputError
-from regreport.read import keys, missing, names, roles
+from regreport.read import keys, names, roles
 from regreport.read.command import Command
 from regreport.read.model_columns import ModelColumns, check_count
 from regreport.read.parse import cells, labels, numbers
@@ -45,8 +45,7 @@ class Wide:
 def widen(table: Table, models: list[ModelColumns], settings: Settings, command: Command) -> Wide:
     values = [name for model in models for name in model.columns]
     _check_roles(models, settings)
-    for name in values:  # now, while an error can name its own line
-        required_numbers(table, name, settings)
+    table = _with_missing_as_null(table, values, settings)
     slots, slot = _slots(table, settings)
     within_case = [name for name in (settings.model_column, settings.level_column, settings.draw_column) if name]
     described = [name for name in table.names if name not in (*values, *within_case)]
@@ -68,7 +67,7 @@ def widen(table: Table, models: list[ModelColumns], settings: Settings, command:
         if name not in spread:
             return cases.column(name)
         stored, positions = spread[name]
-        return cells_at(missing.blanked(table, stored, settings.missing), positions)
+        return cells_at(table.column(stored), positions)
 
     each = words.listing(within_case)
     reading = (
@@ -79,14 +78,22 @@ def widen(table: Table, models: list[ModelColumns], settings: Settings, command:
     return Wide(wide, _wide_models(models, slots, rows), first_rows, varying)
 
 
+def _with_missing_as_null(table: Table, values: list[str], settings: Settings) -> Table:
+    """Parse the values before the pivot, while an error can name its line, and --missing COL=VALUE its column."""
+    columns = {}
+    for name in values:
+        if (is_missing := np.isnan(required_numbers(table, name, settings).values)).any():
+            columns[name] = cells_at(table.column(name), np.where(is_missing, -1, np.arange(table.rows)))
+    return table.with_columns(columns)
+
+
 def _with_mean_of_draws(
     table: Table, model: ModelColumns, line: Ints, settings: Settings
 ) -> tuple[Table, list[ModelColumns]]:
     """In place of each draw, the mean of those that share its line."""
     matrix = draws.from_rows(table, str(model.point), line, settings)
     mean = pa.array(matrix.for_rows(matrix.mean), from_pandas=True)
-    averaged = replace(table, column=lambda name: mean if name == model.point else table.column(name))
-    return averaged, [replace(model, draws=matrix)]
+    return table.with_columns({str(model.point): mean}), [replace(model, draws=matrix)]
 
 
 def empty_rows(table: Table, model: ModelColumns, settings: Settings) -> Bools:
