@@ -57,7 +57,7 @@ def test_a_row_without_an_actual_is_neither_fitted_to_nor_scored():
 
 
 def test_a_slow_run_shows_its_progress(monkeypatch, capsys):
-    monkeypatch.setattr(cross_validation, "_PATIENCE", -1)
+    monkeypatch.setattr(cross_validation, "_QUIET_SECONDS", -1)
     regreport.evaluate(X, actual=Y, predicted=LinearRegression(), cv=2)
     assert "fold 2 of 2" in capsys.readouterr().err
 

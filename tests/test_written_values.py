@@ -142,4 +142,4 @@ def test_the_odd_cell_among_numbers_is_named(cells, row, complaint, share):
     ],
 )
 def test_a_code_for_missing_repeats_and_stands_apart(values, peers, codes):
-    assert find_codes(np.array(values, dtype=float), [np.array(peers, dtype=float)], np.empty(0)) == codes
+    assert find_codes(np.array(values, dtype=float), [np.array(peers, dtype=float)], []) == codes

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from pandas.util import hash_array
 
+from regreport.read.totals.arithmetic import last_digit
 from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints, Labels
 
 OF_THE_ACTUAL, OF_THE_ERROR = "a function of the actual", "a function of the actual and the prediction"
@@ -35,17 +37,23 @@ class _Sample:
     ordered: bool  # false for the codes of labels
 
     def has_many_values(self) -> bool:
+        """Whether the column is a measurement, and no set of classes."""
         most = len(np.unique(self.actual - self.predicted))
         return self.ordered and len(np.unique(self.values)) >= min(_MANY_VALUES, max(most / 2, _LEAST_ROWS))
 
-    def around(self, column: Floats) -> Floats:
+    def with_rounding(self, column: Floats) -> Floats:
         """The least that the column may have been before rounding, the column itself, and the most."""
         return np.array([column - self.rounding, column, column + self.rounding])
 
 
+def row_hashes(scored: Sequence[Floats]) -> NDArray[np.uint64]:
+    """A hash of each row's actual and first prediction."""
+    return hash_array(scored[0], categorize=False) ^ (hash_array(scored[1], categorize=False) >> np.uint64(1))
+
+
 def sample_order(scored: Sequence[Floats]) -> Ints:
     """The rows, shuffled by their own values, so that a sorted table gives the same sample of them."""
-    return np.argsort(hash_array(scored[0], categorize=False) ^ (hash_array(scored[1], categorize=False) >> 1))
+    return np.argsort(row_hashes(scored))
 
 
 def origin_of(column: Floats | Labels, scored: Sequence[Floats], order: Ints) -> str | None:
@@ -58,9 +66,9 @@ def origin_of(column: Floats | Labels, scored: Sequence[Floats], order: Ints) ->
         if sample.ordered and (_restates_actual(sample) or _copies(sample.values, sample.actual)):
             return OF_THE_ACTUAL
         # A model's main feature may order its predictions and, if the model is precise, the actuals too.
-        if _is_monotone(sample, sample.around(sample.predicted)):
+        if _is_monotone(sample, sample.with_rounding(sample.predicted)):
             continue
-        if _is_function(sample, sample.around(sample.actual)):
+        if _is_function(sample, sample.with_rounding(sample.actual)):
             return OF_THE_ACTUAL
         if _crosses_with_residual(sample) or _is_function_of_an_error(sample):
             return OF_THE_ERROR
@@ -94,14 +102,9 @@ def _samples(column: Floats | Labels, scored: Sequence[Floats], order: Ints) -> 
         if len(rows) >= _LEAST_ROWS and np.ptp(values[rows]) > 0:
             actual, predicted = scored[0][rows], forecast[rows]
             usual = float(np.median(np.abs(actual - predicted)))
-            digit = min(_last_digit(actual), _last_digit(predicted))
+            digit = last_digit(np.append(actual[:_FEW_ROWS], predicted[:_FEW_ROWS])).min()
             rounding = float(np.clip(digit, _LEAST_ROUNDING * usual, _MOST_ROUNDING * usual))
             yield _Sample(values[rows], actual, predicted, rounding, not isinstance(column, Labels))
-
-
-def _last_digit(values: Floats) -> float:
-    few = values[:_FEW_ROWS]
-    return next((10.0**-decimals for decimals in range(7) if (few.round(decimals) == few).all()), 0.0)
 
 
 def _crosses_with_residual(sample: _Sample) -> bool:
@@ -114,7 +117,7 @@ def _crosses_with_residual(sample: _Sample) -> bool:
     for centre in _CENTRES:
         agreement = np.sign(sample.values - centre) * sign
         if abs(agreement.sum()) == np.count_nonzero(agreement) >= len(sign) / 2:
-            return sample.has_many_values() and bool(_is_cut((residual > 0).astype(np.float64), residual))
+            return sample.has_many_values() and bool(_made_by_thresholds((residual > 0).astype(np.float64), residual))
     return False
 
 
@@ -124,12 +127,16 @@ def _is_function_of_an_error(sample: _Sample) -> bool:
     for position, error in enumerate(_errors(first)):
         if _is_monotone(first, error) and _is_function(sample, _errors(sample)[position]):
             # Dividing by the prediction can smear two groups of errors until they touch.
-            return sample.has_many_values() or _is_cut(sample.values, sample.actual - sample.predicted) is not False
+            return (
+                sample.has_many_values()
+                or _made_by_thresholds(sample.values, sample.actual - sample.predicted) is not False
+            )
     return False
 
 
 def _errors(sample: _Sample) -> list[Floats]:
-    actual, predicted = sample.around(sample.actual), sample.predicted
+    """The usual kinds of error, signed and absolute."""
+    actual, predicted = sample.with_rounding(sample.actual), sample.predicted
     residual = actual - predicted
     with np.errstate(all="ignore"):
         errors = [residual, residual / actual, residual / predicted, residual / (abs(actual) + abs(predicted))]
@@ -142,11 +149,11 @@ def _is_function(sample: _Sample, derived: Floats) -> bool:
     if not _is_monotone(sample, derived):
         return False
     usable = np.isfinite(derived[1])
-    return sample.has_many_values() or bool(_is_cut(sample.values[usable], derived[1, usable]))
+    return sample.has_many_values() or bool(_made_by_thresholds(sample.values[usable], derived[1, usable]))
 
 
 def _is_monotone(sample: _Sample, derived: Floats) -> bool:
-    """Whether the values only rise, or only fall, as a quantity grows. The quantity is as `around` gives it."""
+    """Whether the values only rise, or only fall, as a quantity grows. `with_rounding` gives that quantity."""
     usable = np.isfinite(derived).all(axis=0)
     if usable.sum() < _LEAST_ROWS or np.ptp(derived[1, usable]) <= np.ptp(derived[:, usable], axis=0).max():
         return False
@@ -159,7 +166,7 @@ def _is_monotone(sample: _Sample, derived: Floats) -> bool:
     return any((np.maximum.accumulate(top[way])[:-1] < bottom[way][1:]).all() for way in (rising, rising[::-1]))
 
 
-def _is_cut(groups: Floats, values: Floats) -> bool | None:
+def _made_by_thresholds(groups: Floats, values: Floats) -> bool | None:
     """Whether thresholds made the groups, or None if there are too few values to tell.
 
     A threshold passes through the midst of the values. A feature with a large effect moves its groups apart.
@@ -179,9 +186,9 @@ def _is_cut(groups: Floats, values: Floats) -> bool | None:
 
 
 def _restates_actual(sample: _Sample) -> bool:
-    """Whether the values are the actual or its logarithm in some unit, and hold what the prediction misses of it.
+    """Whether the values are the actual or its logarithm in some unit, and are far nearer to it than the prediction is.
 
-    The second part spares the one input of a precise instrument, which follows the actual as the prediction does.
+    The one input of a precise model also lies on a line with the actual, but no more closely than the prediction.
     """
     if np.array_equal(sample.values, sample.actual):
         return True
@@ -193,10 +200,10 @@ def _restates_actual(sample: _Sample) -> bool:
     if min(actual.min(), predicted.min()) > -1:
         forms.append((np.log1p(actual), np.log1p(predicted)))
     for original, forecast in forms:
-        left = _off_the_line(original, values)
+        left = _line_residuals(original, values)
         is_close = np.abs(left).max() < _COPY_ROUNDING * np.ptp(original)
-        if is_close and left.std() < 0.1 * _off_the_line(original, forecast).std():
-            return not _is_monotone(sample, sample.around(sample.predicted))
+        if is_close and left.std() < 0.1 * _line_residuals(original, forecast).std():
+            return not _is_monotone(sample, sample.with_rounding(sample.predicted))
     return False
 
 
@@ -206,8 +213,8 @@ def _inner(values: Floats) -> Bools:
     return np.asarray((low <= values) & (values <= high))
 
 
-def _off_the_line(y: Floats, x: Floats) -> Floats:
-    """What a straight line in x leaves of y."""
+def _line_residuals(y: Floats, x: Floats) -> Floats:
+    """The residuals of y from its least-squares line in x."""
     x = x - x.mean()
     size = float((x * x).sum())
     slope = float((x * (y - y.mean())).sum()) / size if size else 0.0

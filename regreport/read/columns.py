@@ -18,6 +18,7 @@ from regreport.wording import words
 
 
 def finite(values: Floats) -> Floats:
+    """The values, with NaN for any that is infinite."""
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
 
@@ -36,7 +37,7 @@ def parse_columns(
     """
     found = Columns(settings, known, in_formulas=roles.formula_columns(table, settings))
     scored = scored_columns(settings, models)
-    required = filter(None, [*scored, settings.weighted_by, settings.horizon, *_further_numbers(found)])
+    required = filter(None, [*_required_columns(scored, found), settings.horizon])
     parsed = {name: known.get(name) or required_numbers(table, name, settings) for name in required}
     if settings.horizon and parsed[settings.horizon].duration:
         raise table.error(settings.horizon, 0, "is a duration, but --horizon counts steps. Give --cutoff instead.")
@@ -77,8 +78,10 @@ def parse_columns(
     return found
 
 
-def _further_numbers(found: Columns) -> list[str]:
-    return [*found.settings.coordinates, *found.in_formulas.values()]
+def _required_columns(scored: list[str], found: Columns) -> list[str]:
+    """The columns of measurements that cannot be done without."""
+    settings = found.settings
+    return list(filter(None, [*scored, settings.weighted_by, *settings.coordinates, *found.in_formulas.values()]))
 
 
 def _time(table: Table, name: str, found: Columns) -> Time:
@@ -95,37 +98,27 @@ def _parse_samples(table: Table, name: str, found: Columns) -> None:
 
 
 def _codes(name: str, peers: list[str], found: Columns) -> list[float]:
-    real = missing.as_numbers(missing.values_for(name, found.settings.not_missing))
-    return missing.find_codes(found.numbers[name], [found.numbers[peer] for peer in peers if peer != name], real)
+    others = [found.numbers[peer] for peer in peers if peer != name]
+    return missing.find_codes(found.numbers[name], others, missing.values_for(name, found.settings.not_missing))
 
 
 def screen_codes(table: Table, scored: list[str], features: list[str], found: Columns, noun: str = "row") -> None:
-    _refuse_codes(table, scored, found)
-    for name in features:
-        _blank_codes(name, found, noun)
-
-
-def _refuse_codes(table: Table, scored: list[str], found: Columns) -> None:
-    """Neither guess is safe here: one drops the worst misses, and the other scores what was never measured."""
-    for name in filter(None, [*scored, found.settings.weighted_by, *_further_numbers(found)]):
+    """Look for codes such as -9999 that --missing did not name: refuse them, or in a feature read them as missing."""
+    # Neither guess is safe here: one drops the worst misses, and the other scores what was never measured.
+    for name in _required_columns(scored, found):
         for code in _codes(name, scored if name in scored else [], found):
+            rows = found.numbers[name] == code
+            which = f" in {rows.sum():,} rows, from {table.locate(int(rows.argmax()))}"
+            raise missing.code_error(f"{table.source}, column {name!r}", code, which)
+    # In a feature the guess is safe, since the rows stay in the metrics and in every other check.
+    for name in features:
+        for code in _codes(name, [], found):
             rows, text = found.numbers[name] == code, missing.spelled(code)
-            raise InputError(
-                f"{table.source}, column {name!r}: {text} stands far from the other values in {rows.sum():,} rows, "
-                f"from {table.locate(int(rows.argmax()))}, like a code for a missing value. If it is one, give "
-                f"--missing {text}. If it is real, give --not-missing {text}."
+            found.numbers[name] = np.where(rows, np.nan, found.numbers[name])
+            found.warnings.append(
+                f"In {name}, {text} is read as a code for a missing value ({rows.sum():,} {noun}s). "
+                f"If it is real, give --not-missing {text}."
             )
-
-
-def _blank_codes(name: str, found: Columns, noun: str) -> None:
-    """In a feature the guess is safe, since the rows stay in the metrics and in every other check."""
-    for code in _codes(name, [], found):
-        rows, text = found.numbers[name] == code, missing.spelled(code)
-        found.numbers[name] = np.where(rows, np.nan, found.numbers[name])
-        found.warnings.append(
-            f"In {name}, {text} is read as a code for a missing value ({rows.sum():,} {noun}s). "
-            f"If it is real, give --not-missing {text}."
-        )
 
 
 def _common_sign(table: Table, signs: dict[str, str | None]) -> str | None:

@@ -11,7 +11,7 @@ from regreport.settings.limits import MAX_LEVELS
 _ID_WORDS = {"id", "uuid", "guid", "pid", "pin", "key", "rownames", "rowid", "index", "idx", "unnamed"}
 _SERIAL = re.compile(r"(?i:(^|[^a-z])(no|nr|num|number|key|ref|code))$|[a-z](No|Nr|Num|Number|Key|Ref|Code)$")
 _SPARSEST_ROW_NUMBERS = 10  # a tenth of a table, held out, keeps one row number in ten
-_TELLING_TIES = 10  # where chance would give this many ties and there is none, the numbers were dealt out
+_TELLING_TIES = 10  # if chance would give this many ties and there is none, the numbers were assigned
 
 
 def named_like_identifier(name: str) -> bool:

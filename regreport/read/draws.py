@@ -16,11 +16,11 @@ _CHUNK_CELLS = 2**18
 
 @dataclass(frozen=True)
 class DrawMatrix:
-    """`values` is never copied: a filter or a pivot changes only which of its lines each row of the table has."""
+    """A line of draws for each case. A filter or a pivot changes only `lines`, so `values` is never copied."""
 
     name: str  # for messages
     values: Any  # lines by draws; NaN fills up the shorter lines
-    lines: Ints  # -1 for a row that has none
+    lines: Ints  # for each row of the table, its line of `values`, or -1
     # For each line.
     count: Ints
     lowest: Floats
@@ -29,8 +29,8 @@ class DrawMatrix:
 
     @staticmethod
     def of(name: str, values: Any, settings: Settings) -> "DrawMatrix":
-        facts = [_facts(values[rows].astype(np.float64), settings) for rows in _chunks(len(values), values.shape[1])]
-        return DrawMatrix(name, values, np.arange(len(values)), *map(np.concatenate, zip(*facts, strict=True)))
+        parts = [_summarise_lines(values[rows].astype(np.float64), settings) for rows in _chunks(*values.shape)]
+        return DrawMatrix(name, values, np.arange(len(values)), *map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, rows: Ints) -> "DrawMatrix":
         return replace(self, lines=np.where(rows < 0, -1, self.lines[rows]))
@@ -57,7 +57,7 @@ def _chunks(rows: int, draws: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, max(rows, 1), size))
 
 
-def _facts(draws: Floats, settings: Settings) -> tuple[Ints, Floats, Floats, Floats]:
+def _summarise_lines(draws: Floats, settings: Settings) -> tuple[Ints, Floats, Floats, Floats]:
     known = ~np.isnan(draws)
     count = known.sum(axis=1)
     lowest, highest = (extreme.reduce(draws, axis=1, initial=np.nan) for extreme in (np.fmin, np.fmax))

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from regreport.errors import InputError
 from regreport.read import by_products, discovery, missing
@@ -17,6 +16,8 @@ from regreport.schema.predictions import NOT_ASKED_FOR, Floats, Ints, Labels
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MAX_FEATURES, MAX_MAGNITUDE, MIN_MAGNITUDE
 from regreport.wording import words
+
+_LEADING_ZEROS = r"^\s*0\d+\s*$"  # codes such as 007 are labels
 
 
 def other_columns(table: Table, scored: list[str], passed_over: dict[str, str], found: Columns) -> list[str]:
@@ -49,10 +50,10 @@ def sort_features(
         if discovered and discovery.named_like_identifier(name):
             found.not_examined[name] = "an identifier, by its name"
             continue
-        column = _feature(table, name, settings)
+        column = _parse_feature(table, name, settings)
         if isinstance(column, numbers.Numbers) and not discovered:
             check_not_huge(table, name, column.values)
-        if discovered and (reason := _unfit(name, column, scored, order)):
+        if discovered and (reason := _why_unfit(name, column, scored, order)):
             found.not_examined[name] = reason
         elif column is None:
             raise InputError(f"{table.source}: the column {name!r} holds dates. Give it as --time, not --feature.")
@@ -78,10 +79,10 @@ def usable_features(
     features, segments = {}, {}
     for name in names:
         try:
-            column = None if discovery.named_like_identifier(name) else _feature(table, name, settings)
+            column = None if discovery.named_like_identifier(name) else _parse_feature(table, name, settings)
         except InputError:
             continue
-        if column is None or _unfit(name, column, scored, order):
+        if column is None or _why_unfit(name, column, scored, order):
             continue
         if isinstance(column, Labels):
             segments[name] = column
@@ -98,7 +99,7 @@ def _copy_error(table: Table, name: str) -> InputError:
     )
 
 
-def _unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floats], order: Ints) -> str | None:
+def _why_unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floats], order: Ints) -> str | None:
     if column is None:
         return "holds dates; give it as --time to check for drift"
     if isinstance(column, Labels):
@@ -109,16 +110,16 @@ def _unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floa
     return discovery.unfit_numbers(name, column.values) or by_products.origin_of(column.values, scored, order)
 
 
-def _feature(table: Table, name: str, settings: Settings) -> numbers.Numbers | Labels | None:
+def _parse_feature(table: Table, name: str, settings: Settings) -> numbers.Numbers | Labels | None:
     """Numbers, categories, or None for dates."""
     column = table.column(name)
     known = missing.blanked(table, name, settings.missing)
     sample = sample_of(known)
-    if pa.types.is_dictionary(column.type) or pa.types.is_boolean(column.type) or _is_wordy(sample):
+    if pa.types.is_dictionary(column.type) or pa.types.is_boolean(column.type) or _is_mostly_words(sample):
         return None if dates.looks_like_dates(sample) else labels.parse(column)
     parsed = numbers.parse(known, settings.decimal)
     has_fractions = isinstance(parsed, numbers.Numbers) and (parsed.values > np.floor(parsed.values)).any()
-    if not has_fractions and _has_leading_zeros(known):
+    if not has_fractions and cells.is_text(sample) and cells.any_match(cells.plain(known), _LEADING_ZEROS):
         return labels.parse(column)
     if isinstance(parsed, numbers.Numbers):
         return parsed
@@ -132,16 +133,10 @@ def _feature(table: Table, name: str, settings: Settings) -> numbers.Numbers | L
     return categories
 
 
-def _is_wordy(sample: Any) -> bool:
-    """Whether most cells are no numbers; this spares a long column the number parser."""
+def _is_mostly_words(sample: Any) -> bool:
+    """Whether most cells are no numbers, so that the whole column need not be parsed to find that out."""
     if not cells.is_text(sample):
         return False
     sample = cells.without_missing(sample).drop_null()
     parsed = numbers.parse(sample, None)
     return isinstance(parsed, numbers.NotNumbers) and parsed.share_numeric < 0.5 and len(sample) >= 100
-
-
-def _has_leading_zeros(column: Any) -> bool:
-    """Codes such as 007 are labels."""
-    column = cells.plain(column)
-    return cells.is_text(column) and bool(pc.any(pc.match_substring_regex(column, r"^\s*0\d+\s*$")).as_py())

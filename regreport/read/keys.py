@@ -20,9 +20,7 @@ def codes_of(column: Any) -> Ints:
     column = cells.plain(column)
     if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
         column = cells.as_text(column)
-    if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
-    return np.asarray(column.dictionary_encode(null_encoding="encode").indices)
+    return np.asarray(cells.encode(column)[1])
 
 
 def combined(columns: Iterable[Ints], rows: int) -> Ints:
@@ -67,7 +65,7 @@ def refuse_twice(table: Table, by: Sequence[str], key: Ints, advice: str) -> Non
     """An error that shows the first case that is given twice, and how its rows differ."""
     if not (pair := first_pair(key)):
         return
-    differing = [name for name in table.names if name and _cell(table, name, pair[0]) != _cell(table, name, pair[1])]
+    differing = [name for name in table.names if name and len({cell_text(table, name, row) for row in pair}) > 1]
     how = f"differ in {names.show(differing)}" if differing else "are alike"
     case = f"the case {show_row(table, by, pair[0])}" if by else "a case"
     raise InputError(
@@ -77,11 +75,11 @@ def refuse_twice(table: Table, by: Sequence[str], key: Ints, advice: str) -> Non
 
 
 def show_row(table: Table, columns: Sequence[str], row: int) -> str:
-    return words.listing([f"{name} = {words.shorten(_cell(table, name, row), 40)!r}" for name in columns], 8)
+    return words.listing([f"{name} = {words.shorten(cell_text(table, name, row), 40)!r}" for name in columns], 8)
 
 
-def _cell(table: Table, name: str, row: int) -> str:
-    return str(cells.as_text(cells.plain(table.column(name).slice(row, 1)))[0].as_py() or "")
+def cell_text(table: Table, name: str, row: int) -> str:
+    return str(cells.as_text(table.column(name).slice(row, 1))[0].as_py() or "")
 
 
 def is_later_copy(key: Ints) -> Bools:

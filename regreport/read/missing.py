@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regreport.errors import InputError
 from regreport.read import names
 from regreport.read.parse import cells
 from regreport.read.table import Table
@@ -38,7 +39,7 @@ def check_columns(table: Table, given: Sequence[str], flag: str) -> None:
             names.find(name, table.names, table.source, flag)
 
 
-def as_numbers(values: Sequence[str]) -> Floats:
+def _as_numbers(values: Sequence[str]) -> Floats:
     """The values that are numbers, each also as single precision would have stored it."""
     found = []
     for value in values:
@@ -58,7 +59,7 @@ def blanked(table: Table, name: str, given: Sequence[str]) -> Any:
         return table.column(name)
     column = cells.plain(table.column(name))
     if cells.is_number(column):
-        named = pc.is_in(column.cast(pa.float64(), safe=False), pa.array(as_numbers(values)))
+        named = pc.is_in(column.cast(pa.float64(), safe=False), pa.array(_as_numbers(values)))
     else:
         named = pc.is_in(pc.utf8_trim_whitespace(cells.as_text(column)), pa.array(values))
     return pc.if_else(named, None, column)
@@ -66,7 +67,7 @@ def blanked(table: Table, name: str, given: Sequence[str]) -> Any:
 
 def are_named(values: Floats, name: str, given: Sequence[str]) -> Bools:
     """Which of a column's numbers the entries name. So -9999 is also found where it was written -9,999.00."""
-    return np.isin(values, as_numbers(values_for(name, given)))
+    return np.isin(values, _as_numbers(values_for(name, given)))
 
 
 def without_named(values: Floats, name: str, given: Sequence[str]) -> Floats:
@@ -74,12 +75,13 @@ def without_named(values: Floats, name: str, given: Sequence[str]) -> Floats:
     return np.where(named, np.nan, values) if named.any() else values
 
 
-def find_codes(values: Floats, peers: Sequence[Floats], real: Floats) -> list[float]:
+def find_codes(values: Floats, peers: Sequence[Floats], not_missing: Sequence[str]) -> list[float]:
     """The usual codes for a missing value that repeat in the column and stand far from its other values.
 
-    `peers` are columns in the same unit: an actual of 999 is no code if a model predicts 985. `real` are no codes.
+    `peers` are columns in the same unit: an actual of 999 is no code if a model predicts 985.
     """
-    candidates, rest = _peel(values[np.isfinite(values)])
+    candidates, rest = _split_off_codes(values[np.isfinite(values)])
+    real = _as_numbers(not_missing)
     repeated = [code for code in candidates if code not in real and (values == code).sum() > 1]
     if not repeated or not len(rest):
         return []
@@ -103,6 +105,15 @@ def _continues(code: float, rest: Floats) -> bool:
     return bool(np.isclose(2 * distances[0], distances[1]) if len(distances) > 1 else distances[0] <= 2)
 
 
+def code_error(where: str, code: float, rows: str = "") -> InputError:
+    """`rows` may say which rows have the code."""
+    text = spelled(code)
+    return InputError(
+        f"{where}: {text} stands far from the other values{rows}, like a code for a missing value. If it is one, give "
+        f"--missing {text}. If it is real, give --not-missing {text}."
+    )
+
+
 def spelled(code: float) -> str:
     """The code as it would be typed.
 
@@ -116,7 +127,7 @@ def spelled(code: float) -> str:
     return repr(code)
 
 
-def _peel(values: Floats) -> tuple[list[float], Floats]:
+def _split_off_codes(values: Floats) -> tuple[list[float], Floats]:
     """The negative values at the bottom and the positive ones at the top that look like codes, and the rest."""
     candidates = []
     for extreme, sign in ((np.min, -1), (np.max, 1)):

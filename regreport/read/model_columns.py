@@ -100,10 +100,8 @@ def from_settings(settings: Settings) -> list[ModelColumns]:
         _check_known(list(by_model), known)
     models = []
     for name in known:
-        model, levels = (
-            ModelColumns(name, {(POINT, None): name} if name in settings.predicted else {}),
-            quantiles.get(name, {}),
-        )
+        model = ModelColumns(name, {(POINT, None): name} if name in settings.predicted else {})
+        levels = quantiles.get(name, {})
         if len(set(levels.values())) < len(levels):
             raise InputError(f"The model {name!r} has one column for two quantile levels.")
         for level, column in levels.items():

@@ -16,11 +16,13 @@ FURTHER_ACTUAL_NAMES, FURTHER_PREDICTED_NAMES = ("y", "outcome"), ("fcst",)
 
 
 def tidy(name: object) -> str:
+    """A name as it is shown: in one Unicode form, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", str(name)).encode(errors="replace").decode().split())
 
 
 def fold(name: str) -> str:
-    """
+    """A name as it is compared.
+
     >>> fold(" Sale Price ") == fold("sale_price") == fold("SalePrice")
     True
     """
@@ -41,6 +43,7 @@ def is_unnamed(name: str) -> bool:
 
 
 def matches(wanted: str, names: Sequence[str]) -> list[str]:
+    """The name that is spelled as wanted, or else all that differ from it only in case, spaces and the like."""
     if tidy(wanted) and tidy(wanted) in names:
         return [tidy(wanted)]
     folded = fold(wanted)
@@ -59,6 +62,7 @@ def find(wanted: str, names: Sequence[str], source: str, flag: str) -> str:
 
 
 def conventional(usual: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Those of the names that are among the usual ones, in any spelling."""
     folded = set(map(fold, usual))
     return [name for name in names if fold(name) in folded]
 

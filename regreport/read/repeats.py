@@ -7,7 +7,7 @@ import numpy as np
 
 from regreport.errors import AmbiguousInputError
 from regreport.read import discovery, keys, names, roles
-from regreport.read.parse import cells, labels
+from regreport.read.parse import labels
 from regreport.read.table import Table
 from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Ints
 from regreport.settings.declared import Settings
@@ -33,16 +33,8 @@ def duplicates(table: Table, settings: Settings) -> Bools:
     if not len(rows):
         return repeated
     shared = table.take(rows)
-    by = [
-        settings.id,
-        *settings.series,
-        settings.time,
-        settings.cutoff,
-        settings.horizon,
-        settings.fold,
-        settings.split,
-    ]
-    case = keys.of_columns(shared, [name for name in by if name])
+    occasion = (settings.time, settings.cutoff, settings.horizon, settings.fold, settings.split)
+    case = keys.of_columns(shared, [settings.id, *settings.series, *filter(None, occasion)])
     if keys.first_pair(case):
         written = (name for name in table.names if not names.is_unnamed(name))  # an index numbers the copies too
         if all(keys.determines(case, keys.codes_of(shared.column(name))) for name in written):
@@ -60,20 +52,19 @@ def case_column(table: Table, actual: Floats, settings: Settings) -> str | None:
     value: Ints = np.unique(actual, return_inverse=True)[1]
     if settings.id:
         ids = labels.cluster_codes(labels.parse(table.column(settings.id), ordered=False))
-        return settings.id if _repeats(keys.combined([ids, value], table.rows)) else None
+        return settings.id if _often_repeats(keys.combined([ids, value], table.rows)) else None
     free = roles.free_columns(table, settings)[:_MOST_SEARCHED]
     for name in free:
-        if (discovery.named_like_identifier(name) or names.conventional(_ROW_NAMES, [name])) and not is_resampling(
-            name
-        ):
+        may_name_cases = discovery.named_like_identifier(name) or names.conventional(_ROW_NAMES, [name])
+        if may_name_cases and not is_resampling(name):
             case = keys.codes_of(table.column(name))
-            if case.max() + 1 >= _LEAST_CASES and _repeats(case) and keys.determines(case, value):
+            if case.max() + 1 >= _LEAST_CASES and _often_repeats(case) and keys.determines(case, value):
                 return name
     # Rows that differ in an ignored column are different cases: that is how the user answers for stacked models.
     apart = [name for name in (settings.time, *settings.ignore) if name in table.names]
     value = keys.combined([value, keys.of_columns(table, apart)], table.rows)
     folds = [name for name in (settings.fold, *free) if name and (name == settings.fold or _holds_folds(table, name))]
-    if times := _equal_repeats(value, in_any_order=bool(folds)):
+    if times := _times_repeated(value, in_any_order=bool(folds)):
         raise _question(table, f"every actual comes {times} times, or a multiple of that", folds)
     for name in folds:
         if _avoids_own_fold(value, keys.codes_of(table.column(name))):
@@ -87,18 +78,17 @@ def is_resampling(name: str) -> bool:
 
 def _holds_folds(table: Table, name: str) -> bool:
     """A name such as `rep` has other meanings, so two levels must also be equally large."""
-    first = cells.as_text(cells.plain(table.column(name).slice(0, 1)))[0].as_py()
-    if not (is_resampling(name) or re.match(r"(Fold|Repeat|Rep|Resample|Bootstrap)\d", str(first))):
+    if not (is_resampling(name) or re.match(r"(Fold|Repeat|Rep|Resample|Bootstrap)\d", keys.cell_text(table, name, 0))):
         return False
     sizes = np.bincount(keys.codes_of(table.column(name)))
     return len(sizes) > 2 or (len(sizes) == 2 and bool(np.ptp(sizes) <= 1))
 
 
-def _repeats(case: Ints) -> bool:
+def _often_repeats(case: Ints) -> bool:
     return bool(case.max() + 1 <= (1 - _NOTABLE_SHARE) * len(case))
 
 
-def _equal_repeats(value: Ints, *, in_any_order: bool) -> int:
+def _times_repeated(value: Ints, *, in_any_order: bool) -> int:
     """How many times the table holds the same actuals, or 0. Repeats that are stacked each hold all of them."""
     counts = np.bincount(value)
     common = int(np.gcd.reduce(counts))
@@ -111,7 +101,10 @@ def _equal_repeats(value: Ints, *, in_any_order: bool) -> int:
 
 
 def _avoids_own_fold(value: Ints, fold: Ints) -> bool:
-    """Rows of different cases tie in any fold. A case that is held out again and again is never twice in one."""
+    """Whether equal actuals share a fold less than half as often as by chance.
+
+    Different cases with equal actuals may be in any fold, but the repeats of one case are never in the same one.
+    """
 
     def pairs(codes: Ints) -> float:
         counts = np.bincount(codes).astype(np.float64)
@@ -121,9 +114,9 @@ def _avoids_own_fold(value: Ints, fold: Ints) -> bool:
     return expected >= _LEAST_CASES and pairs(keys.combined([value, fold], len(fold))) < expected / 2
 
 
-def _question(table: Table, sign: str, folds: list[str]) -> AmbiguousInputError:
+def _question(table: Table, evidence: str, folds: list[str]) -> AmbiguousInputError:
     one = f" To review one repeat, choose it with --where {shlex.quote(f'{folds[0]}=VALUE')}." if folds else ""
     return AmbiguousInputError(
-        f"{table.source}: {sign}, as after repeated cross-validation. Repeats of a case are not more evidence, so name "
-        f"what identifies a case with --id; if every row is a case of its own, that is the row's number.{one}"
+        f"{table.source}: {evidence}, as after repeated cross-validation. Repeats of a case are not more evidence, "
+        f"so name what identifies a case with --id; if every row is a case of its own, that is the row's number.{one}"
     )

@@ -1,4 +1,4 @@
-"""Calls that people write from habit, each answered with the call to write."""
+"""Mistaken calls, as habits from other libraries lead to. Each error shows the call to write."""
 
 import os
 from collections.abc import Mapping, Sequence

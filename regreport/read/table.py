@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from regreport.errors import InputError
-from regreport.read.parse.cells import MIXED, as_text, plain
+from regreport.read.parse.cells import MIXED, as_text, selectable
 from regreport.schema.predictions import Ints
 from regreport.settings.limits import MAX_COLUMNS, MAX_ROWS
 from regreport.wording import words
@@ -47,7 +47,7 @@ class Table:
         return replace(
             self,
             rows=len(rows),
-            column=lambda name: taken(self.column(name), rows),
+            column=lambda name: _take(self.column(name), rows),
             locate=lambda index: self.locate(int(rows[index])),
         )
 
@@ -71,10 +71,10 @@ class Table:
         return InputError(f"{self.source}, column {name!r}, {self.locate(index)}: {shown} {complaint}")
 
 
-def taken(column: Any, rows: Ints) -> Any:
+def _take(column: Any, rows: Ints) -> Any:
     if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
         return column.slice(int(rows[0]), len(rows))  # copies nothing
-    return (plain(column) if pa.types.is_string_view(column.type) else column).take(rows)
+    return selectable(column).take(rows)
 
 
 def check_shape(source: str, names: Sequence[str], rows: int = 0) -> None:

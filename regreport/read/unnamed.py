@@ -1,9 +1,10 @@
-"""A sample of the columns that no option names, to see whether they foretell the errors."""
+"""A sample of the columns that no option names, to see whether the errors depend on them."""
 
 import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
+from regreport.read.by_products import row_hashes
 from regreport.read.features import usable_features
 from regreport.read.table import Table
 from regreport.schema.predictions import NOT_ASKED_FOR, Floats, Ints, Unnamed
@@ -25,9 +26,9 @@ def choose_rows(scored: list[Floats], most: int) -> Ints:
     """By a hash of the actual and the first prediction, so that only rows that tie on both go by their order."""
     if len(scored[0]) <= most:
         return np.arange(len(scored[0]))
-    key = hash_array(scored[0], categorize=False) ^ (hash_array(scored[1], categorize=False) >> 1)
+    key = row_hashes(scored)
     if pd.Index(key).has_duplicates:  # or equal rows would be drawn all or none
-        key = key + pd.Series(key).groupby(key, sort=False).cumcount().to_numpy(np.uint64)
+        key += pd.Series(key).groupby(key, sort=False).cumcount().to_numpy(np.uint64)
     return np.sort(np.argpartition(hash_array(key, categorize=False), most)[:most])
 
 

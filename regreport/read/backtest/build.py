@@ -7,7 +7,7 @@ import pandas as pd
 
 from regreport.errors import AmbiguousInputError, InputError
 from regreport.read import keys, names, roles
-from regreport.read.backtest.history import NONE, History, of_other_forecasts, read_history
+from regreport.read.backtest.history import NO_HISTORY, History, of_filtered_rows, read_history
 from regreport.read.backtest.naive import naive_errors, naive_forecasts
 from regreport.read.backtest.steps import Steps, count_steps
 from regreport.read.parsed import Columns
@@ -25,21 +25,21 @@ def is_backtest(settings: Settings) -> bool:
 
 
 def build(table: Table, columns: Columns, in_scope: Bools, past: Table | None, others: Table | None) -> Backtest:
-    """A back-test over all rows, with the horizon 0 where it cannot be told. `columns.reading` is told how.
+    """A back-test over all rows, with the horizon 0 where it cannot be told. Sentences go to `columns.reading`.
 
-    `in_scope` marks the forecasts under review. The other rows, such as training rows, only lend their actuals,
-    as do the `others`, which a filter left out.
+    `in_scope` marks the forecasts under review. The other rows, such as training rows, only give their actuals
+    to the naive forecast, as do the history in `past`, and the `others`, which a filter left out.
     """
     settings = columns.settings
     _check_columns(table, columns, in_scope)
     series = columns.series or Labels(np.zeros(table.rows, dtype=np.int32), ["all"])
-    history = lent = NONE
+    history = filtered = NO_HISTORY
     if past and columns.time:
         history = read_history(past, table, series.codes, columns.time, settings)
     if others and columns.time:
-        lent = of_other_forecasts(others, table, series.codes, columns.time, settings)
-    known = history + lent
-    steps, from_cutoff, past_steps = _place(series.codes, columns, known)
+        filtered = of_filtered_rows(others, table, series.codes, columns.time, settings)
+    known = history + filtered
+    steps, from_cutoff, past_steps = _steps_of(series.codes, columns, known)
     horizon = _horizon(table, columns, from_cutoff, in_scope)
     ahead = np.ones(table.rows) if horizon is None else horizon
     if columns.time is None:
@@ -107,7 +107,7 @@ def _check_columns(table: Table, columns: Columns, in_scope: Bools) -> None:
         keys.refuse_twice(forecasts, by, keys.of_columns(forecasts, by), advice)
 
 
-def _place(series: Ints, columns: Columns, history: History) -> tuple[Floats, Floats, Floats]:
+def _steps_of(series: Ints, columns: Columns, history: History) -> tuple[Floats, Floats, Floats]:
     """The step of each row's time (or, with no time, its cutoff), its steps since the cutoff, and the history's."""
     steps, since = np.full(len(series), np.nan), np.full(len(series), np.nan)
     when = columns.time or columns.cutoff
@@ -119,9 +119,8 @@ def _place(series: Ints, columns: Columns, history: History) -> tuple[Floats, Fl
     def count(more_series: Ints, more_times: Floats) -> Steps:
         owners = np.concatenate([series[timed], history.series, more_series])
         its_cutoffs = np.append(cutoffs[timed], np.full(len(owners) - rows, np.nan))
-        return count_steps(
-            owners, np.concatenate([times[timed], past_times, more_times]), its_cutoffs, dates=when.dates
-        )
+        its_times = np.concatenate([times[timed], past_times, more_times])
+        return count_steps(owners, its_times, its_cutoffs, dates=when.dates)
 
     counted = count(series[:0], times[:0])
     if columns.settings.horizon and columns.time and columns.cutoff:

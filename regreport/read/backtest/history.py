@@ -1,6 +1,6 @@
 """--history: earlier actuals, matched to the series of the forecasts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,9 +26,8 @@ class History:
     utc: Floats | None = None  # the times in UTC, if their zone is known
 
     def take(self, rows: Ints) -> "History":
-        return History(
-            self.series[rows], self.times[rows], self.actual[rows], None if self.utc is None else self.utc[rows]
-        )
+        utc = None if self.utc is None else self.utc[rows]
+        return History(self.series[rows], self.times[rows], self.actual[rows], utc)
 
     def __add__(self, other: "History") -> "History":
         if not len(self.times) or not len(other.times):
@@ -38,11 +37,11 @@ class History:
         return History(series, times, np.append(self.actual, other.actual), utc)
 
 
-NONE = History(np.empty(0, dtype=int), np.empty(0), np.empty(0))
+NO_HISTORY = History(np.empty(0, dtype=int), np.empty(0), np.empty(0))
 
 
 def read_history(past: Table, table: Table, series: Ints, time: Time, settings: Settings) -> History:
-    """A filter on the series applies to it too. One on the forecasts, such as on their time, does not."""
+    """The known actuals in `past`. A filter on the series applies to them; one on the forecasts' time does not."""
     its_own = [
         condition
         for condition in filters.conditions(settings.where)
@@ -51,7 +50,8 @@ def read_history(past: Table, table: Table, series: Ints, time: Time, settings: 
     past = past.take(np.flatnonzero(filters.passing(past, its_own, settings)[0]))
     when, actual = _its_name(past, time.name, settings), _its_name(past, str(settings.actual), settings)
     on = [(name, _its_name(past, name, settings)) for name in settings.series]
-    on += _further_keys(past, table, series, settings)
+    if settings.layout == "hub":
+        on += _further_keys(past, table, series, settings)
     past, owner = _of_these_series(past, table, series, on, settings)
     if not past.rows:
         raise InputError(f"{past.source} has no row for any series of the forecasts (--history).")
@@ -69,13 +69,13 @@ def read_history(past: Table, table: Table, series: Ints, time: Time, settings: 
     return found.take(known)
 
 
-def of_other_forecasts(others: Table, table: Table, series: Ints, time: Time, settings: Settings) -> History:
+def of_filtered_rows(others: Table, table: Table, series: Ints, time: Time, settings: Settings) -> History:
     """The times and the actuals of the rows that a filter left out, so that the filter changes no naive forecast."""
     others, owner = _of_these_series(others, table, series, [(name, name) for name in settings.series], settings)
     try:
         found = _parsed(others, owner, time.name, str(settings.actual), time, settings, settings.exposure)
     except InputError:  # the cells of such rows are not checked
-        return NONE
+        return NO_HISTORY
     return found.take(np.flatnonzero(np.isfinite(found.times)))
 
 
@@ -87,7 +87,7 @@ def _further_keys(past: Table, table: Table, series: Ints, settings: Settings) -
         is_other = not names.matches(ours, [*settings.series, settings.time or "", settings.horizon or ""])
         if own and its and is_other and keys.determines(series, keys.codes_of(table.column(own[0]))):
             found.append((own[0], its[0]))
-    return found if settings.layout == "hub" else []
+    return found
 
 
 def _of_these_series(
@@ -103,10 +103,9 @@ def _of_these_series(
 def _parsed(
     past: Table, owner: Ints, when: str, actual: str, time: Time, settings: Settings, exposure: str | None = None
 ) -> History:
-    reading = {
-        name: getattr(settings, name) for name in ("decimal", "date_order", "missing", "not_missing", "log_target")
-    }
-    columns = parse_columns(past, replace(Settings(**reading), actual=actual, time=when, exposure=exposure), [], {}, {})
+    alike = ("decimal", "date_order", "missing", "not_missing", "log_target")
+    own = Settings(actual=actual, time=when, exposure=exposure, **{name: getattr(settings, name) for name in alike})
+    columns = parse_columns(past, own, [], {}, {})
     convert(past, columns, models=[])
     if columns.time is None or columns.time.dates != time.dates:
         kind = "dates" if time.dates else "numbers"
@@ -120,11 +119,8 @@ def _its_name(past: Table, name: str, settings: Settings) -> str:
     usual = []
     if layout := LAYOUTS.get(settings.layout or "none"):
         usual = [theirs for ours, theirs in layout.on.items() if first_of(ours, [name])]
-        usual += (
-            [layout.roles["actual"].replace(joins.PREFIX, "")]
-            if name == settings.actual and "actual" in layout.roles
-            else []
-        )
+        if name == settings.actual and "actual" in layout.roles:
+            usual.append(layout.roles["actual"].replace(joins.PREFIX, ""))
     found = first_of("|".join(usual), past.names)
     for alias in (name, *joined, name.removeprefix(joins.PREFIX), found or name):
         if named := names.matches(alias, past.names):

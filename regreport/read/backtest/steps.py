@@ -83,7 +83,7 @@ def _is_monthly(distinct: Floats, gaps: Floats) -> bool:
 def _stamp_days(distinct: Floats, times: Floats, cutoffs: Floats) -> Floats:
     """The day, from 0, on which the value of each cutoff's month is stamped. An earlier cutoff does not know it."""
     months = _months(cutoffs)
-    last_day = (_days(cutoffs).astype("datetime64[M]") + 1 - _days(cutoffs)).astype(float) + _day_of_month(cutoffs) - 1
+    last_day = pd.DatetimeIndex(_days(cutoffs)).days_in_month.to_numpy() - 1.0
     if (_day_of_month(distinct + 1) == 0).all():
         return np.asarray(last_day)
     if np.ptp(_day_of_month(distinct)) == 0:
@@ -94,6 +94,7 @@ def _stamp_days(distinct: Floats, times: Floats, cutoffs: Floats) -> Floats:
 
 
 def _holidays(present: NDArray[np.datetime64]) -> NDArray[np.datetime64]:
+    """The weekdays that are absent, unless they are too many to be holidays."""
     span = np.arange(present[0], present[-1] + np.timedelta64(1, "D"))
     weekdays = span[np.is_busday(span)]
     absent = np.setdiff1d(weekdays, present)

@@ -19,7 +19,7 @@ from regreport.settings.limits import MAX_TEXT_BYTES
 
 _USUAL_ROW_BYTES = 48
 _LEAST_BLOCK_BYTES = 64 * 1024
-_GLANCE_BYTES = 256 * 1024
+_HEAD_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class _Block:
 
 
 def is_large(path: Path, settings: Settings) -> bool:
-    """Lines are counted only where a glance at the first ones leaves doubt."""
+    """Whether the file has more rows than --memory-rows. They are counted only if the first ones suggest half that."""
     size = path.stat().st_size
     with path.open("rb") as stream:
-        head = stream.read(_GLANCE_BYTES)
+        head = stream.read(_HEAD_BYTES)
         if b"\x00" in head:  # UTF-16, which cannot be cut at a byte
             return False
         if size > MAX_TEXT_BYTES:

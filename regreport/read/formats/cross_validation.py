@@ -23,7 +23,7 @@ from regreport.settings.review import Review, make_settings
 from regreport.wording import words
 
 Fold = tuple[Ints, Ints]  # the rows to fit to, and those to predict
-_PATIENCE = 1.0  # seconds before progress is shown
+_QUIET_SECONDS = 1.0  # before progress is shown
 
 
 def cross_validate(inputs: Any, options: dict[str, Any], cv: Any, review: Review) -> tuple[Table, Settings]:
@@ -65,7 +65,7 @@ def cross_validate(inputs: Any, options: dict[str, Any], cv: Any, review: Review
         rows=len(rows),
         column=column,
         locate=lambda index: row_position(int(rows[order[index]])),
-        reading=[*table.reading, _account(splitter, len(folds), times, withheld), *unscored],
+        reading=[*table.reading, _describe_folds(splitter, len(folds), times, withheld), *unscored],
     ), settings
 
 
@@ -81,7 +81,7 @@ def _estimators(inputs: Any, given: Any) -> dict[str, Any]:
 
 
 def _without_roles(inputs: Any, settings: Settings) -> tuple[Any, list[str]]:
-    """A model that saw the actual, or a label of its own row, would seem better than it is."""
+    """The inputs less the columns that would flatter a model, such as the actual or the id; and those columns."""
     from sklearn.utils import _safe_indexing
 
     columns = [name for name, _ in frames.columns_of(inputs) or []]
@@ -127,7 +127,7 @@ def _out_of_fold(estimators: dict[str, Any], inputs: Any, actual: Floats, folds:
             except Exception as error:  # each library has errors of its own
                 raise InputError(f"The model {name!r} fails in fold {number}: {error}") from error
             models.refuse_classifier(fitted, repr(name))
-            if time.monotonic() - started > _PATIENCE:
+            if time.monotonic() - started > _QUIET_SECONDS:
                 print(f"Cross-validating {name!r}: fold {number} of {len(folds)} is done", file=sys.stderr)
         predictions.append(np.concatenate(parts))
     return predictions
@@ -139,7 +139,7 @@ def _new_name(name: str, table: Table) -> str:
     return name
 
 
-def _account(splitter: str, folds: int, times: Ints, withheld: list[str]) -> str:
+def _describe_folds(splitter: str, folds: int, times: Ints, withheld: list[str]) -> str:
     """`times` says how often each row was held out."""
     sentences = [f"The predictions are out of fold, from {words.count(folds, 'fit')} by {splitter}."]
     if withheld:

@@ -12,16 +12,14 @@ import pyarrow as pa
 from regreport.errors import InputError
 from regreport.read.names import tidy
 from regreport.read.table import Table, check_shape, from_cells
-from regreport.settings.declared import ARRAY_ROLES, ROLES
+from regreport.settings.declared import ARRAY_ROLES
 
 SOURCE = "The data"
 
 
 def columns_of(frame: object) -> list[tuple[str, Any]] | None:
     """The named columns of any kind of frame, or None if this is no frame."""
-    if isinstance(frame, pd.DataFrame):
-        return [(tidy(name), column) for name, column in frame.items()]
-    if isinstance(frame, Mapping):
+    if isinstance(frame, pd.DataFrame | Mapping):
         return [(tidy(name), column) for name, column in frame.items()]
     if hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "columns"):
         table = pa.table(frame)  # Polars, DuckDB and whatever else has Arrow's stream interface
@@ -30,12 +28,12 @@ def columns_of(frame: object) -> list[tuple[str, Any]] | None:
 
 
 def is_dask_frame(data: object) -> bool:
-    """Whoever has made one has imported Dask."""
+    """Dask is slow to import, and is imported already if this is one of its frames."""
     return "dask.dataframe" in sys.modules and isinstance(data, sys.modules["dask.dataframe"].DataFrame)
 
 
 def is_model(value: object) -> bool:
-    """A frame answers to the names of its columns, so having the attribute is not enough."""
+    """A frame with a column called "predict" has that attribute too, so it must be callable."""
     return callable(getattr(value, "predict", None))
 
 
@@ -75,12 +73,15 @@ def read_frame(frame: object, options: Mapping[str, Any], keys: Sequence[str] = 
     if isinstance(frame, pd.DataFrame):
         columns += _named_index(frame, [*named_in(options), *keys])
     named = dict(options)
-    for role, declared in ROLES.items():
-        if declared.names == "by level" and isinstance(option := options.get(role), Mapping):
+    for role in ("quantiles", "intervals"):
+        if isinstance(option := options.get(role), Mapping):
             named[role] = _bound_columns(role, option, "", columns)
     for role in ("sd", "draws"):
         if holds_values(option := options.get(role)):
-            named[role] = _columns_by_model(role, option if isinstance(option, Mapping) else {"": option}, columns)
+            named[role] = {
+                model: _name_of(columns, f"{role} of {model}" if model else role, value)
+                for model, value in (option if isinstance(option, Mapping) else {"": option}).items()
+            }
     for role, declared in ARRAY_ROLES.items():
         option, is_single = options.get(role), declared.names == "column"
         if holds_values(option) or (frame is None and _is_list_of_labels(role, option)):
@@ -128,7 +129,13 @@ def _add(columns: list[tuple[str, Any]], name: str, values: object) -> str:
     return name
 
 
+def _name_of(columns: list[tuple[str, Any]], name: str, given: object) -> str:
+    """The name of a column, which is added if it is given as an array."""
+    return given if isinstance(given, str) else _add(columns, name, given)
+
+
 def _several(role: str, option: Any) -> list[tuple[str, Any]]:
+    """The named columns of an option that takes several: a frame, a list of series, a matrix or one array."""
     stem, columns = ARRAY_ROLES[role].array_name, columns_of(option)
     if columns is not None:
         lone_prediction = role == "predicted" and len(columns) == 1 and not isinstance(option, Mapping)
@@ -145,27 +152,16 @@ def _several(role: str, option: Any) -> list[tuple[str, Any]]:
 
 def _bound_columns(role: str, given: Mapping[Any, Any], prefix: str, columns: list[tuple[str, Any]]) -> dict[Any, Any]:
     """The quantiles or the intervals, with each array added to the columns and replaced by its name."""
-
-    def name_of(values: object, name: str) -> str:
-        return values if isinstance(values, str) else _add(columns, prefix + name, values)
-
     named: dict[Any, Any] = {}
     for key, value in given.items():
         if isinstance(value, Mapping):
             named[key] = _bound_columns(role, value, f"{key}_", columns)
         elif role == "quantiles":
-            named[key] = name_of(value, f"q{key}")
+            named[key] = _name_of(columns, f"{prefix}q{key}", value)
         else:
             low, high = _ends(value)
-            named[key] = [name_of(low, f"low{key}"), name_of(high, f"high{key}")]
+            named[key] = [_name_of(columns, f"{prefix}low{key}", low), _name_of(columns, f"{prefix}high{key}", high)]
     return named
-
-
-def _columns_by_model(role: str, given: Mapping[Any, Any], columns: list[tuple[str, Any]]) -> dict[Any, str]:
-    return {
-        model: value if isinstance(value, str) else _add(columns, f"{role} of {model}" if model else role, value)
-        for model, value in given.items()
-    }
 
 
 def _as_lists(name: str, draws: Any) -> Any:

@@ -31,6 +31,8 @@ def count_lines(data: bytes, start: int, end: int) -> int:
 
 @dataclass(frozen=True)
 class Body:
+    """The rows of delimited text: the bytes of `data` from `start` to `end`, in UTF-8."""
+
     data: bytes
     start: int
     end: int
@@ -44,10 +46,10 @@ class Body:
 
         The columns beyond the first `named` come from separators at the ends of lines, which some lines may lack.
         """
-        blank_lines = []
+        uneven_lines = []
 
         def skip_if_blank(row: Any) -> str:
-            blank_lines.append(row.text)
+            uneven_lines.append(row.text)
             return "error" if row.text.replace(self.separator, "").strip() else "skip"
 
         names, quoted = [str(i) for i in range(width)], self.data.find(b'"', self.start, self.end) >= 0
@@ -67,14 +69,14 @@ class Body:
             )
         except pa.ArrowInvalid as error:
             self._check_quotes()
-            if not blank_lines or self.evened:
+            if not uneven_lines or self.evened:
                 shown = words.shorten(str(error), 200)
                 raise InputError(f"{self.source} cannot be read as a table: {shown}") from error
             return self._read_uneven(named), 0
         # An unclosed quote swallows the following lines without complaint from Arrow.
         if quoted and self._may_hide_lines(cells):
             self._check_quotes()
-        return cells, len(blank_lines)
+        return cells, len(uneven_lines)
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
         """Each record that is not blank, with its offset. Quoted cells keep their quotes."""

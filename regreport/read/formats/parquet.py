@@ -31,7 +31,7 @@ class _Stored:
     table: Table
     dataset: Any
     keys: dict[str, str]  # each column's name in the files
-    clashes: dict[str, str]
+    clashes: dict[str, str]  # the types, in words, of each column that the files store differently
     index: str | None  # the name of an index that is stored as a range
 
 
@@ -51,7 +51,7 @@ def open_row_groups(path: Path, settings: Settings) -> Parted | None:
     refuse_what_needs_memory(settings, source)
     gathered: list[list[Any]] = []
     sizes: list[int] = []
-    with _explained(source):
+    with _as_input_errors(source):
         for file in stored.dataset.get_fragments():
             numbers = _index_range(file)[1] if stored.index else range(0)
             for group in file.row_groups:
@@ -70,12 +70,12 @@ def _read_groups(
     source: str, groups: list[Any], schema: Any, keys: dict[str, str], names: list[str], rows: int
 ) -> Iterator[Batch]:
     """A row group may be of any size, so it is streamed. Small ones are put together."""
-    _teach_pandas_types()
+    _register_pandas_types()
     streamed = ds.ParquetFragmentScanOptions(use_buffered_stream=True, buffer_size=1 << 20, pre_buffer=False)
     options = {"batch_readahead": 0, "use_threads": False, "fragment_scan_options": streamed}
     columns = {name: ds.field(keys[name]) for name in names if keys[name] in schema.names}
     waiting: list[Any] = []
-    with _explained(source):
+    with _as_input_errors(source):
         for group, numbers in groups:
             for batch in group.to_batches(schema=schema, columns=columns, batch_size=rows, **options):
                 own, numbers = numbers[: len(batch)], numbers[len(batch) :]
@@ -88,20 +88,20 @@ def _read_groups(
         yield Batch(pa.Table.from_batches(waiting))
 
 
-def _teach_pandas_types() -> None:
-    """Or Arrow would read periods as counts."""
+def _register_pandas_types() -> None:
+    """pandas registers its types with Arrow on first use. Until then, Arrow reads periods as counts."""
     pa.array(pd.PeriodIndex([], freq="D").array)
 
 
 def _open_stored(path: Path, settings: Settings) -> _Stored:
     source = path.absolute().name
-    files = _parts(path) if path.is_dir() else [path]
+    files = _data_files(path) if path.is_dir() else [path]
     if not files:
         raise InputError(f"{source} is a folder with no Parquet files in it. Name a file.")
     if path.is_dir():
         _refuse_versioned(path, files)
-    _teach_pandas_types()
-    with _explained(source):
+    _register_pandas_types()
+    with _as_input_errors(source):
         dataset, stored, clashes = _open(path, files)
         rows = dataset.count_rows()
         ranges = [_index_range(file) for file in dataset.get_fragments()]
@@ -117,7 +117,7 @@ def _open_stored(path: Path, settings: Settings) -> _Stored:
     @lru_cache(maxsize=1)
     def neighbours(start: int) -> Any:
         readable = [key for key in keys[start : start + width] if key not in clashes and key != index]
-        with _explained(source):
+        with _as_input_errors(source):
             return dataset.to_table(columns={key: ds.field(key) for key in readable})
 
     def column(name: str) -> Any:
@@ -150,7 +150,7 @@ def _as_array(numbers: range) -> Any:
     return pa.array(np.arange(numbers.start, numbers.stop, numbers.step))
 
 
-def _parts(folder: Path) -> list[Path]:
+def _data_files(folder: Path) -> list[Path]:
     """The data files, without markers such as _SUCCESS and .crc files."""
     files = (file for file in folder.rglob("*") if file.is_file())
     visible = (file for file in files if not any(map(_is_marker, file.relative_to(folder).parts)))
@@ -215,7 +215,7 @@ def _common_field(key: str, kinds: list[Any]) -> Any:
 
 
 @contextmanager
-def _explained(source: str) -> Iterator[None]:
+def _as_input_errors(source: str) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError) as error:
@@ -223,14 +223,9 @@ def _explained(source: str) -> Iterator[None]:
 
 
 def digest_of(path: Path) -> str:
-    return _folder_sha256(path, _parts(path)) if path.is_dir() else _sha256(path)
-
-
-def _sha256(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _folder_sha256(folder: Path, files: list[Path]) -> str:
-    listing = "".join(f"{_sha256(file)}  {file.relative_to(folder).as_posix()}\n" for file in files)
+    """The SHA-256 of a file or, for a folder, of its files' hashes as sha256sum lists them."""
+    if not path.is_dir():
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    listing = "".join(f"{digest_of(file)}  {file.relative_to(path).as_posix()}\n" for file in _data_files(path))
     return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()

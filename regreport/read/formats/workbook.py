@@ -20,12 +20,14 @@ from regreport.wording import words
 
 Cell = tuple[int, int]  # its row and column
 _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument"  # stored uncompressed, at the start of the file
+_MERGES_UNREAD = "has cells merged over several rows. Only the first row gets the value; .xlsx gives it to all."
 
 
 def read_workbook(data: bytes, source: str, settings: Settings) -> Table:
-    open_document = _OPEN_DOCUMENT in data[:200]
     try:
-        _check_unpacked_size(data, source)
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None  # .xls is no zip file
+        if archive and sum(member.file_size for member in archive.infolist()) > MAX_TEXT_BYTES:
+            raise InputError(f"{source} unpacks to more than the limit of {MAX_TEXT_BYTES:,} bytes. Use Parquet.")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False)
@@ -34,11 +36,13 @@ def read_workbook(data: bytes, source: str, settings: Settings) -> Table:
         hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
         sheet, start, names = _choose_sheet(sheets, hidden if settings.sheet is None else set(), source, settings)
         rows = sheets[sheet].to_python(skip_empty_area=False, empty_as_none=True)
-        unseen = xlsx.inspect(zipfile.ZipFile(io.BytesIO(data)), sheet) if data.startswith(b"PK") else xlsx.Unseen()
-        merged = []
-        if unseen.may_have_merged_cells and not open_document:  # finding them takes a second pass over the sheet
+        details = xlsx.inspect(archive, sheet) if archive else xlsx.SheetDetails()
+        merged, warnings = [], []
+        if archive and _OPEN_DOCUMENT in data[:200]:  # in which the library cannot say which cells are merged
+            if re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")):
+                warnings.append(f"{source} {_MERGES_UNREAD}")
+        elif details.may_have_merged_cells:  # finding them takes a second pass over the sheet
             merged = book.get_sheet_by_name(sheet, load_merged_cells=True).merged_cell_ranges
-        warnings = _unread_merges(data, source) if open_document else []
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{source} cannot be read as a workbook ({error}). It may be damaged, cut short or protected by a password."
@@ -46,12 +50,12 @@ def read_workbook(data: bytes, source: str, settings: Settings) -> Table:
     reading = [f"Workbook, sheet {sheet}, with the header on row {start + 1}."]
     source = f"{source}, sheet {sheet!r}"
     names = with_unnamed(names, settings)
-    uncalculated = _blank_uncalculated(rows, start, unseen)
+    uncalculated = _blank_uncalculated(rows, start, details)
     filled = [number for number in range(start + 1, len(rows)) if _is_filled(rows[number])]
     check_shape(source, names, len(filled))
     if _fill_merged(rows, start, merged):
         reading.append("A merged cell gives its value to each of its rows.")
-    if count := len(unseen.hidden_rows.intersection(filled)):
+    if count := len(details.hidden_rows.intersection(filled)):
         warnings.append(
             f"{source} has {words.count(count, 'hidden row')}, perhaps by a filter. Hidden rows are read too."
         )
@@ -78,13 +82,6 @@ def read_workbook(data: bytes, source: str, settings: Settings) -> Table:
         laid_out=True,
         warnings=warnings,
     )
-
-
-def _check_unpacked_size(data: bytes, source: str) -> None:
-    if data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_TEXT_BYTES:
-                raise InputError(f"{source} unpacks to more than the limit of {MAX_TEXT_BYTES:,} bytes. Use Parquet.")
 
 
 def _wanted_sheets(names: list[str], source: str, wanted: str | None) -> list[str]:
@@ -125,10 +122,10 @@ def _is_filled(row: list[Any]) -> bool:
     return any(cell is not None and (not isinstance(cell, str) or cell.strip()) for cell in row)
 
 
-def _blank_uncalculated(rows: list[list[Any]], header: int, unseen: xlsx.Unseen) -> dict[int, int]:
+def _blank_uncalculated(rows: list[list[Any]], header: int, details: xlsx.SheetDetails) -> dict[int, int]:
     """Empty the cells whose formula has no result. Returns, by column, the first such row that is not a total."""
     first: dict[int, int] = {}
-    for (row, position), is_total in unseen.uncalculated.items():
+    for (row, position), is_total in details.uncalculated.items():
         if header < row < len(rows) and position < len(rows[row]):
             rows[row][position] = None
         if header < row and not is_total:
@@ -145,14 +142,6 @@ def _fill_merged(rows: list[list[Any]], header: int, merged: list[tuple[Cell, Ce
                 row[left] = rows[top][left]
             found = True
     return found
-
-
-def _unread_merges(data: bytes, source: str) -> list[str]:
-    """The library cannot say which cells of an OpenDocument sheet are merged."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if not re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")):
-            return []
-    return [f"{source} has cells merged over several rows. Only the first row gets the value; .xlsx gives it to all."]
 
 
 def _with_durations(cells: list[Any]) -> list[Any]:

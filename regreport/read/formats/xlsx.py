@@ -13,7 +13,7 @@ _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationship
 
 
 @dataclass(frozen=True)
-class Unseen:
+class SheetDetails:
     """Rows and columns count from 0."""
 
     hidden_rows: set[int] = field(default_factory=set)
@@ -22,12 +22,12 @@ class Unseen:
     may_have_merged_cells: bool = True
 
 
-def inspect(archive: zipfile.ZipFile, sheet: str) -> Unseen:
+def inspect(archive: zipfile.ZipFile, sheet: str) -> SheetDetails:
     try:
         book = archive.read("xl/workbook.xml")
         xml = archive.read(_path_of(archive, book, sheet))
     except (KeyError, ElementTree.ParseError):  # another format, such as .ods or .xlsb
-        return Unseen()
+        return SheetDetails()
     hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if b" hidden=" in xml else set()
     formulas = list(_FORMULA.finditer(xml)) if _HAS_FORMULAS.search(xml) else []
     # Programs that write formulas leave the result out, or store 0 and ask the spreadsheet to calculate.
@@ -37,7 +37,7 @@ def inspect(archive: zipfile.ZipFile, sheet: str) -> Unseen:
         for found in formulas
         if (to_calculate and found[4] == b"0") or not (found[4] or b' t="str"' in found[0])  # empty text is a result
     }
-    return Unseen(hidden, uncalculated, b"mergeCell" in xml)
+    return SheetDetails(hidden, uncalculated, b"mergeCell" in xml)
 
 
 def _path_of(archive: zipfile.ZipFile, book: bytes, sheet: str) -> str:

@@ -138,7 +138,10 @@ def _only_order(fitting: dict[str, Floats], unsure: list[str | None], complain: 
 
 
 def _is_misread(year_first: Floats, year_last: Floats) -> bool:
-    """Nearly any 31/03/24 is also a date of 2031. That reading is dismissed only where nothing speaks for it."""
+    """Whether the year cannot be first, although nearly any 31/03/24 is also a date of 2031.
+
+    It cannot if that scatters the dates over decades, unless it also gives starts of months or puts the rows in order.
+    """
     year_first, year_last = year_first[np.isfinite(year_first)], year_last[np.isfinite(year_last)]
     scattered = np.ptp(year_first) > max(SCATTERED_DAYS, np.ptp(year_last))
     month_starts = (pd.to_datetime(year_first, unit="D").day == 1).all()

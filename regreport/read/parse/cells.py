@@ -1,4 +1,4 @@
-"""Arrow columns as plain text, and the spellings of a missing value."""
+"""Small operations on Arrow columns, and the spellings of a missing value."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ MIXED = pa.struct([("text", pa.large_string()), ("number", pa.float64())])
 def plain(column: Any) -> Any:
     """The column without dictionary encoding or string views, which many Arrow functions lack."""
     if _pandas_type(column):
-        return _spelled(column)
+        return _as_pandas_prints(column)
     if pa.types.is_dictionary(column.type):
         if pa.types.is_string_view(column.type.value_type):
             column = column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
@@ -51,29 +51,37 @@ def _pandas_type(column: Any) -> str | None:
     return name if name in ("pandas.period", "pandas.interval") else None
 
 
-def _spelled(column: Any) -> Any:
+def _as_pandas_prints(column: Any) -> Any:
     """Periods, intervals and durations as pandas prints them, where Arrow would give a count of some unit."""
     positions, values = pd.factorize(column.to_pandas())
     return pa.array(list(map(str, values)), pa.large_string()).take(pa.array(positions, mask=positions < 0))
 
 
 def as_text(column: Any) -> Any:
+    column = plain(column)
     if is_text(column):
         return column
     if column.type == MIXED:
         return pc.struct_field(column, "text")
     if pa.types.is_duration(column.type):
-        return _spelled(column)
+        return _as_pandas_prints(column)
     try:
         return column.cast(pa.large_string())
     except pa.ArrowException:  # lists, structs, bytes
         return pa.array([None if cell is None else str(cell) for cell in column.to_pylist()], pa.large_string())
 
 
-def without_missing(text: Any) -> Any:
-    """Trimmed text, null wherever it spells a missing value."""
-    trimmed = pc.utf8_trim_whitespace(text)
-    return pc.if_else(pc.is_in(pc.utf8_lower(trimmed), pa.array(MISSING, text.type)), None, trimmed)
+def without_missing(column: Any) -> Any:
+    """The column as trimmed text, null wherever it spells a missing value."""
+    trimmed = pc.utf8_trim_whitespace(as_text(column))
+    return pc.if_else(pc.is_in(pc.utf8_lower(trimmed), pa.array(MISSING, trimmed.type)), None, trimmed)
+
+
+def selectable(column: Any) -> Any:
+    """The column without string views, from which Arrow cannot select rows. Categories stay categories."""
+    if not pa.types.is_string_view(getattr(column.type, "value_type", column.type)):
+        return column
+    return plain(column).dictionary_encode() if pa.types.is_dictionary(column.type) else plain(column)
 
 
 def whole(column: Any) -> Any:
@@ -96,6 +104,20 @@ def distinct(column: Any) -> tuple[list[Any], Any]:
 def flags(mask: Any) -> Any:
     """An Arrow mask as NumPy's, in which null is false."""
     return mask.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matching(text: Any, pattern: str) -> Any:
+    """A NumPy mask of the cells in which the regular expression is found."""
+    return flags(pc.match_substring_regex(text, pattern))
+
+
+def any_match(text: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
+
+
+def all_match(text: Any, pattern: str) -> bool:
+    """Nulls do not count, and there must be one cell that does."""
+    return bool(pc.all(pc.match_substring_regex(text, pattern)).as_py())
 
 
 def first(mask: Any) -> int:

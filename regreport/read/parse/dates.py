@@ -35,8 +35,8 @@ def parse_time(table: Table, name: str, column: Any, settings: Settings) -> tupl
             time = Time(name, _local_days(moments), dates=True, utc=_local_days(moments.dt.tz_convert("UTC")))
             return time, f"{name} holds dates, read on the clock of {zone}."
         return Time(name, _local_days(moments), dates=True), f"{name} holds dates."
-    text = None if cells.is_number(column) else cells.without_missing(cells.as_text(column))
-    if text is None or (_may_be_numbers(text, settings) and not digits.is_year_dot_month(text)):
+    text = None if cells.is_number(column) else cells.without_missing(column)
+    if text is None or (_starts_with_numbers(text, settings) and not digits.is_year_dot_month(text)):
         parsed = numbers.parse(column, settings.decimal)
         if isinstance(parsed, numbers.Numbers):
             return _from_numbers(table, name, parsed, settings)
@@ -52,8 +52,8 @@ def looks_like_dates(column: Any) -> bool:
     return bool(texts) and calendar.are_dates(texts)
 
 
-def _may_be_numbers(text: Any, settings: Settings) -> bool:
-    """Spares a long column of dates the number parser."""
+def _starts_with_numbers(text: Any, settings: Settings) -> bool:
+    """Only the first cells are tried, since the number parser is slow on a long column of dates."""
     return isinstance(numbers.parse(text.slice(0, 100), settings.decimal), numbers.Numbers)
 
 

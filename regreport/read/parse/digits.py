@@ -35,21 +35,18 @@ def spelled_out(numbers: Floats) -> list[str] | None:
         return None
     width = 6 if numbers.max() < 1e6 else 8
     digits = [f"{int(number):0{width}}" for number in numbers]
-    if all(_is_year(text[:4]) for text in digits) and (texts := _cut(digits, _YEAR_FIRST[width])):
+    starts_with_year = all(_is_year(text[:4]) for text in digits)
+    if starts_with_year and (texts := _split_as_dates(digits, _YEAR_FIRST[width])):
         return texts
-    if all(_is_year(text[-4:]) for text in digits) and (texts := _cut(digits, _YEAR_LAST[width])):
+    if all(_is_year(text[-4:]) for text in digits) and (texts := _split_as_dates(digits, _YEAR_LAST[width])):
         return texts
     # 202401 to 202452 are weeks, which are in order as they stand.
-    if width == 6 and not all(_is_year(text[:4]) for text in digits):
-        return _cut(digits, _SHORT_YEAR)
-    return None
+    return _split_as_dates(digits, _SHORT_YEAR) if width == 6 and not starts_with_year else None
 
 
 def is_year_dot_month(text: Any) -> bool:
     """As numbers, 2019.10 would come before 2019.2."""
-    if not pc.all(pc.match_substring_regex(text, r"^(19|20|21)\d\d\.(0?[1-9]|1[0-2])$")).as_py():
-        return False
-    return bool(pc.any(pc.match_substring_regex(text, r"\.\d\d$")).as_py())
+    return cells.all_match(text, r"^(19|20|21)\d\d\.(0?[1-9]|1[0-2])$") and cells.any_match(text, r"\.\d\d$")
 
 
 def counted_days(name: str, numbers: Floats) -> tuple[Floats, str] | None:
@@ -73,7 +70,7 @@ def _is_year(digits: str) -> bool:
     return "1900" <= digits < "2200"
 
 
-def _cut(digits: list[str], widths: tuple[int, ...]) -> list[str] | None:
+def _split_as_dates(digits: list[str], widths: tuple[int, ...]) -> list[str] | None:
     ends = np.cumsum(widths).tolist()
     texts = ["/".join(text[end - size : end] for size, end in zip(widths, ends, strict=True)) for text in digits]
     return texts if calendar.are_dates(texts[:100]) and calendar.are_dates(texts) else None

@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from regreport.errors import InputError
 from regreport.read.parse import cells
 from regreport.schema.predictions import Floats
 
-_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _AS_PANDAS_WRITES = r"^-?\d+ days \+?\d\d:\d\d:\d\d(\.\d+)?$"
 _UNITS = {
     ("weeks", "week", "w"): 604_800,
@@ -30,8 +28,7 @@ def seconds(column: Any) -> Floats | None:
         column = _from_text(column)
     if not pa.types.is_duration(column.type):
         return None
-    ticks = column.cast(pa.int64()).to_numpy(zero_copy_only=False)
-    return np.asarray(ticks / _TICKS_A_SECOND[column.type.unit], dtype=np.float64)
+    return np.asarray(column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))
 
 
 def seconds_in(unit: str, source: str) -> float:
@@ -44,10 +41,10 @@ def seconds_in(unit: str, source: str) -> float:
 
 def _from_text(text: Any) -> Any:
     """Durations if every cell is written like "2 days 03:00:00"; otherwise the text."""
-    if not pc.any(pc.match_substring_regex(text.slice(0, 1000), _AS_PANDAS_WRITES)).as_py():
+    if not cells.any_match(text.slice(0, 1000), _AS_PANDAS_WRITES):
         return text
     spellings, positions = cells.encode(cells.without_missing(text))
-    if not pc.all(pc.match_substring_regex(spellings, _AS_PANDAS_WRITES)).as_py():
+    if not cells.all_match(spellings, _AS_PANDAS_WRITES):
         return text
     try:
         return pa.array(pd.to_timedelta(spellings.to_pandas())).take(positions)

@@ -20,7 +20,7 @@ def parse(column: Any, *, ordered: bool = True, rows: Floats | None = None) -> L
 
     `rows` says how many rows each cell stands for, if not one.
     """
-    raw, positions = cells.distinct(_as_text(cells.plain(column)))
+    raw, positions = cells.distinct(_as_text(column))
     texts = [_unpadded(text or "") for text in raw]
     if not all(map(str.isascii, texts)):
         texts = _commonest_forms(texts, np.bincount(positions, rows))
@@ -38,7 +38,7 @@ def parse(column: Any, *, ordered: bool = True, rows: Floats | None = None) -> L
 
 def spelled(column: Any) -> Any:
     """The cells as the text that `parse` starts from."""
-    return cells.whole(_as_text(cells.plain(column)).cast(pa.large_string()))
+    return cells.whole(_as_text(column).cast(pa.large_string()))
 
 
 def bare(texts: Any) -> Any:
@@ -69,6 +69,7 @@ def lookalikes(labels: Labels) -> list[str]:
 
 
 def _as_text(column: Any) -> Any:
+    column = cells.plain(column)
     if pa.types.is_floating(column.type):
         values, positions = cells.distinct(column.cast(pa.float64()))
         return pa.array([None if v is None or v != v else repr(v) for v in values], pa.string()).take(positions)

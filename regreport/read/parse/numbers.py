@@ -18,6 +18,7 @@ from regreport.wording.words import CURRENCY_SIGNS
 
 _SIGNS = rf"(?:[A-Z]{{1,2}}\$|[{CURRENCY_SIGNS}%]|USD|EUR|GBP|CHF)"
 CODE = r"^\s*(0\d+|\d{16,})\s*$"  # 007 is no 7 where a column has both, and a float would lose the last digits
+_UNUSUAL = rf"[^\x00-\x7f{CURRENCY_SIGNS}]"
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 
 
@@ -39,7 +40,7 @@ class Numbers:
     decimal: str | None = None  # the decimal mark that the text itself proves
     with_comma: Floats | None = None
     doubtful: int = -1  # a row that reads two ways
-    plain: bool = True  # no separator of thousands is needed to read it with the point
+    point_is_usual: bool = True  # it has no comma and no currency sign, so a program may have written it
     duration: bool = False  # the values are seconds
     single_precision: bool = False  # the source stored 32-bit floats
 
@@ -77,7 +78,7 @@ def are_numbers(text: Any) -> Bools:
     number = "|".join(
         f"(?:{pattern})" for pattern in (*_PATTERNS.values(), rf"^[^\pL]*{_SIGNS}[^\pL]*\d|\d *{_SIGNS}$")
     )
-    return np.asarray(cells.flags(pc.match_substring_regex(bare, number)))
+    return np.asarray(cells.matching(bare, number))
 
 
 def among(column: Any, decimal: str | None) -> Floats:
@@ -85,7 +86,7 @@ def among(column: Any, decimal: str | None) -> Floats:
     column, positions = cells.plain(column), slice(None)
     if not cells.is_number(column):
         column, positions = cells.encode(cells.as_text(column))
-        is_number = are_numbers(column) & ~cells.flags(pc.match_substring_regex(column, CODE))
+        is_number = are_numbers(column) & ~cells.matching(column, CODE)
         column = pc.if_else(is_number, column, None)
     parsed = parse(column, decimal)
     if isinstance(parsed, NotNumbers):
@@ -123,7 +124,7 @@ def settle(table: Table, parsed: dict[str, Numbers], settings: Settings) -> tupl
         if numbers.with_comma is not None:
             if proven == {"comma"}:
                 values = numbers.with_comma
-            elif proven != {"point"} and (proven or not numbers.plain or not table.usual_decimal):
+            elif proven != {"point"} and (proven or not numbers.point_is_usual or not table.usual_decimal):
                 raise table.error(
                     name,
                     row,
@@ -156,7 +157,7 @@ def _mixed_numbers(column: Any, decimal: str | None) -> Numbers | NotNumbers:
 
 
 def _plain_numbers(text: Any, values: Floats, decimal: str | None) -> Numbers:
-    """Text that a program could have written. Only a column like 1.234, 12.500 could mean something else."""
+    """For text that Arrow has read as `values`. Only a column like 1.234, 12.500 could mean something else."""
     for part in (text.slice(0, 100), text):
         pointed = pc.match_substring(part, ".")
         if decimal or pc.any(pc.and_not(pointed, pc.match_substring_regex(part, _PATTERNS["comma"]))).as_py():
@@ -173,14 +174,14 @@ def _written_numbers(text: Any, decimal: str | None) -> Numbers | NotNumbers:
     present = len(bare) - bare.null_count
     styles = [style for style in valid if counts[style] == present]
     if not styles:
-        return _explain(bare, sign, max(counts, key=lambda style: counts[style]), max(counts.values()) / present)
+        return _first_fault(bare, sign, max(counts, key=lambda style: counts[style]), max(counts.values()) / present)
     if sign == "%" and (row := cells.first(pc.and_not(pc.match_substring_regex(bare, "[1-9]"), signed))) >= 0:
         return _other_unit(row, sign)
-    readings = {style: _read(bare, style) for style in styles}
+    readings = {style: _read_with(bare, style) for style in styles}
     if len(styles) == 1:
         return Numbers(readings[styles[0]], sign, styles[0])
     differ = np.flatnonzero(np.isfinite(readings["point"]) & (readings["point"] != readings["comma"]))
-    commas = bool(pc.any(pc.match_substring(bare, ",")).as_py())
+    commas = cells.any_match(bare, ",")
     if not len(differ) or (commas and sign in ("$", "£")):  # nobody writes $1,250 for a dollar and a quarter
         return Numbers(readings["point"], sign)
     return Numbers(readings["point"], sign, None, readings["comma"], int(differ[0]), not commas and sign in (None, "%"))
@@ -188,9 +189,9 @@ def _written_numbers(text: Any, decimal: str | None) -> Numbers | NotNumbers:
 
 def _strip_sign(text: Any) -> tuple[Any, str | None, Any]:
     """The digits with an ordinary minus in front, the column's currency or percent sign, and the cells that have it."""
-    if not _any(text, r"[^\d.,eE+-]|-$"):
+    if not cells.any_match(text, r"[^\d.,eE+-]|-$"):
         return text, None, None
-    if _any(text, rf"[^\x00-\x7f{CURRENCY_SIGNS}]"):
+    if cells.any_match(text, _UNUSUAL):
         text = _ordinary_characters(text)
     sign = signed = None
     if (row := cells.first(pc.match_substring_regex(text, _at_an_end(_SIGNS)))) >= 0:
@@ -206,10 +207,6 @@ def _at_an_end(sign: str) -> str:
     return rf"^[(+-]? *{sign}|{sign}\)?$"
 
 
-def _any(text: Any, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
-
-
 def _rewritten(text: Any, pattern: str, replacement: str) -> Any:
     """Matching is many times quicker than replacing, so only the cells that match are rewritten."""
     matched = pc.match_substring_regex(text, pattern)
@@ -222,19 +219,14 @@ def _ordinary_characters(text: Any) -> Any:
     # Spreadsheets group digits with the first two spaces, and replacing them spares most columns the slow normalising.
     for unusual, usual in (("\u00a0", " "), ("\u202f", " "), ("−", "-"), ("–", "-"), ("’", "'"), ("∞", "inf")):
         text = pc.replace_substring(text, unusual, usual)
-    if _any(text, rf"[^\x00-\x7f{CURRENCY_SIGNS}]") and not _has_superscripts(text):
+    if cells.any_match(text, _UNUSUAL) and not cells.any_match(text, r"\p{No}"):  # normalising would turn 10² into 102
         return pc.utf8_normalize(text, "NFKC")
     return text
 
 
-def _has_superscripts(text: Any) -> bool:
-    """Normalising would turn 10² into 102."""
-    return _any(text, r"\p{No}")
-
-
-def _read(bare: Any, style: str) -> Floats:
+def _read_with(bare: Any, style: str) -> Floats:
     point, thousands = _MARKS[style]
-    for separator in thousands + (" '" if _any(bare, "[ ']") else ""):
+    for separator in thousands + (" '" if cells.any_match(bare, "[ ']") else ""):
         bare = pc.replace_substring(bare, separator, "")
     return _floats(bare if point == "." else pc.replace_substring(bare, point, "."))
 
@@ -243,7 +235,7 @@ def _other_unit(row: int, sign: str) -> NotNumbers:
     return NotNumbers(row, f"is not in the unit of the other values ({sign}). Use one unit throughout.", 1)
 
 
-def _explain(bare: Any, sign: str | None, style: str, share: float) -> NotNumbers:
+def _first_fault(bare: Any, sign: str | None, style: str, share: float) -> NotNumbers:
     row = cells.first(pc.invert(pc.match_substring_regex(bare, _PATTERNS[style])))
     if sign and re.fullmatch(rf"-?{_SIGNS} *[\d.,' -]+|[\d.,' -]+{_SIGNS}", bare[row].as_py()):
         return _other_unit(row, sign)

@@ -20,9 +20,10 @@ from regreport.schema.predictions import Floats, Ints
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MAX_MAGNITUDE
 
-_MOST_PADDING, _SMALL_MATRIX = 10, 10**7  # beyond that many cells, a matrix may be so many times its draws
-_SHARE_IN_ENSEMBLES = 0.9
-_SCREENED_DRAWS = 200_000
+# Shorter lines are padded. A matrix of more than _SMALL_MATRIX cells may have _MOST_PADDING cells for each draw.
+_MOST_PADDING, _SMALL_MATRIX = 10, 10**7
+_SHARE_IN_ENSEMBLES = 0.9  # of the rows, for a column to be taken for the numbers of draws
+_SCREENED_DRAWS = 200_000  # those with which a code for a missing value is compared
 
 
 def columns_of(table: Table, pattern: str, settings: Settings) -> list[str]:
@@ -63,19 +64,14 @@ def from_columns(
                 values, settings = _side_by_side(table, columns, settings)
                 reading.append(f"The draws are the {len(columns):,} columns from {columns[0]} to {columns[-1]}.")
             taken |= set(columns)
-            matrix = checked_matrix(table, model.draws_pattern, values, settings)
+            matrix = _checked_matrix(table, model.draws_pattern, values, settings)
             model = replace(model, draws=matrix)
             if not model.point:
                 means[name := f"mean of {model.draws_pattern}"] = pa.array(matrix.mean, from_pandas=True)
                 model = replace(model, parts={(POINT, None): name})
         gathered.append(model)
-    narrow = replace(
-        table,
-        names=[*(name for name in table.names if name not in taken), *means],
-        column=lambda name: means[name] if name in means else table.column(name),
-        reading=[*table.reading, *reading],
-    )
-    return narrow, gathered, settings
+    narrow = replace(table, names=[name for name in table.names if name not in taken])
+    return narrow.with_columns(means).noting(*reading), gathered, settings
 
 
 def from_rows(table: Table, name: str, line: Ints, settings: Settings) -> DrawMatrix:
@@ -83,21 +79,17 @@ def from_rows(table: Table, name: str, line: Ints, settings: Settings) -> DrawMa
     actual = str(settings.actual)
     parsed = {actual: required_numbers(table, actual, settings), name: _plain_numbers(table, name, settings)}
     values = numbers.settle(table, parsed, settings)[0][name]
-    return checked_matrix(table, name, _padded(table, name, values, line, int(line.max()) + 1), settings).take(line)
+    return _checked_matrix(table, name, _padded(table, name, values, line, int(line.max()) + 1), settings).take(line)
 
 
-def checked_matrix(table: Table, name: str, values: Any, settings: Settings) -> DrawMatrix:
+def _checked_matrix(table: Table, name: str, values: Any, settings: Settings) -> DrawMatrix:
     matrix, where = DrawMatrix.of(name, values, settings), f"{table.source}, draws {name!r}"
     ends = np.concatenate([matrix.lowest, matrix.highest])
     if (np.abs(ends[np.isfinite(ends)]) > MAX_MAGNITUDE).any():
         raise InputError(f"{where}: a draw is beyond the limit of {MAX_MAGNITUDE:g}. Rescale or remove it.")
     others = values[:: max(values.size // _SCREENED_DRAWS, 1)].astype(np.float64).ravel()
-    real = missing.as_numbers(missing.values_for(name, settings.not_missing))
-    for code in map(missing.spelled, missing.find_codes(ends, [others], real)):
-        raise InputError(
-            f"{where}: {code} stands far from the other values, like a code for a missing value. If it is one, give "
-            f"--missing {code}. If it is real, give --not-missing {code}."
-        )
+    if codes := missing.find_codes(ends, [others], missing.values_for(name, settings.not_missing)):
+        raise missing.code_error(where, codes[0])
     return matrix
 
 

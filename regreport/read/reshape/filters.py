@@ -79,31 +79,31 @@ def passing(table: Table, wanted: list[Condition], settings: Settings) -> tuple[
 
 
 def rows_with_each_value(table: Table, condition: Condition, settings: Settings) -> list[Bools]:
-    """For a table or a part of one, which need not have any."""
+    """A mask of rows for each value of the condition. A part of a table need not have any such row."""
     name = names.find(condition.column, table.names, table.source, "--where")
     if condition.sign in _ORDERS:
         return [_in_order(table, name, condition.sign, condition.values[0], settings)]
-    values, codes = shared_codes(pa.array(condition.values), table.column(name), settings)
+    column = table.column(name)
+    values, codes = shared_codes(pa.array(condition.values), column, settings)
     matches = [codes == value for value in values]
-    wanted = [None if re.match(numbers.CODE, value) else _number(value, settings) for value in condition.values]
-    if any(number is not None for number in wanted):
-        found = numbers.among(table.column(name), settings.decimal)
-        matches = [rows | (found == _as_stored(n, table.column(name))) for rows, n in zip(matches, wanted, strict=True)]
-    return matches
+    wanted = [np.nan if re.match(numbers.CODE, value) else _number(value, settings) for value in condition.values]
+    if np.isnan(wanted).all():
+        return matches
+    found = numbers.among(column, settings.decimal)
+    return [rows | (found == _as_stored(number, column)) for rows, number in zip(matches, wanted, strict=True)]
 
 
-def _number(text: str, settings: Settings) -> float | None:
+def _number(text: str, settings: Settings) -> float:
+    """NaN if the text is no number."""
     parsed = numbers.parse(pa.array([text]), None)
-    if isinstance(parsed, numbers.NotNumbers) or np.isnan(parsed.values[0]):
-        return None
+    if isinstance(parsed, numbers.NotNumbers):
+        return np.nan
     with_comma = parsed.with_comma if settings.decimal == "comma" else None
     return float((parsed.values if with_comma is None else with_comma)[0])
 
 
-def _as_stored(number: float | None, column: Any) -> float:
+def _as_stored(number: float, column: Any) -> float:
     """In single precision, 0.1 is not quite 0.1."""
-    if number is None:
-        return np.nan
     with np.errstate(over="ignore"):
         return float(np.float32(number)) if column.type == pa.float32() else number
 
@@ -113,7 +113,7 @@ def _in_order(table: Table, name: str, sign: str, value: str, settings: Settings
     column, number = missing.blanked(table, name, settings.missing), _number(value, settings)
     if cells.is_text(column):  # where files were joined, the header comes again
         column = pc.if_else(pc.equal(column, name), None, column)
-    if number is not None and not (cells.is_period(column) or dates.looks_like_dates(column)):
+    if not (np.isnan(number) or cells.is_period(column) or dates.looks_like_dates(column)):
         parsed = numbers.parse(column, settings.decimal)
         if isinstance(parsed, numbers.NotNumbers):
             raise table.error(name, parsed.row, f"is no number, so --where cannot tell if it is {sign} {value}.")

@@ -38,7 +38,7 @@ def actuals_without_a_row(links: list[Link], rows: Ints, in_scope: Bools, column
 
 
 def _count_numbers(table: Table, name: str, settings: Settings) -> int:
-    text = cells.without_missing(cells.as_text(cells.plain(missing.blanked(table, name, settings.missing))))
+    text = cells.without_missing(missing.blanked(table, name, settings.missing))
     is_code = missing.are_named(numbers.among(text, settings.decimal), name, settings.missing)
     return int((numbers.are_numbers(text) & ~is_code).sum())
 

@@ -89,18 +89,13 @@ def _join(joined: Joined, other: Table, digest: str, on: list[tuple[str, str]], 
     unused = other.rows - np.count_nonzero(np.bincount(rows[~unmatched]))
     size = words.count(other.rows, "row")
     reading = f"Joined by {by} to a table of {size} ({describe_digest(digest)}), {unused:,} of them unused."
-    if version_column(other, settings):
+    if _has_versions(other, settings):
         reading += f" Of each key, its latest {VERSION} counts."
     warnings = [*joined.warnings, *other.warnings]
     if unmatched.any():
         warnings.append(f"{unmatched.sum():,} of {table.rows:,} rows have no match by {by} in the joined table.")
-    wider = replace(
-        table,
-        names=[*table.names, *added],
-        column=column,
-        reading=[*table.reading, reading],
-        usual_decimal=table.usual_decimal and other.usual_decimal,
-    )
+    decimal = table.usual_decimal and other.usual_decimal
+    wider = replace(table, names=[*table.names, *added], column=column, usual_decimal=decimal).noting(reading)
     return Joined(wider, [*joined.links, Link(other, on, added, wanted, rows)], warnings)
 
 
@@ -128,15 +123,15 @@ def _wanted_rows(other: Table, added: dict[str, str], on: list[tuple[str, str]],
     return latest_versions(other, [theirs for _, theirs in on], wanted, settings)
 
 
-def version_column(other: Table, settings: Settings) -> str | None:
-    return VERSION if settings.layout == "hub" and VERSION in other.names else None
+def _has_versions(other: Table, settings: Settings) -> bool:
+    return settings.layout == "hub" and VERSION in other.names
 
 
 def latest_versions(other: Table, key: list[str], wanted: Bools, settings: Settings) -> Bools:
     """Those of the wanted rows that no later one with the same key revises."""
-    if not (name := version_column(other, settings)):
+    if not _has_versions(other, settings):
         return wanted
-    version = np.nan_to_num(dates.parse_time(other, name, other.column(name), settings)[0].values)
+    version = np.nan_to_num(dates.parse_time(other, VERSION, other.column(VERSION), settings)[0].values)
     latest = pd.Series(version).where(wanted).groupby(keys.of_columns(other, key)).transform("max")
     return np.asarray(wanted & (version == latest))
 

@@ -1,6 +1,7 @@
 """Which cells of two tables are the same key, although one format wrote 01 and the other 1."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,10 @@ def shared_codes(ours: Any, theirs: Any, settings: Settings) -> tuple[Ints, Ints
     """
     (our_keys, our_rows), (their_keys, their_rows) = _distinct(ours), _distinct(theirs)
     best = our_keys, their_keys
-    for spell in (_as_numbers, _as_dates):
+    for spell in (_as_numbers, partial(_as_dates, settings=settings)):
         if _matched(*best) == len(our_keys):
             break
-        spelled = spell((our_keys, their_keys), settings)
+        spelled = spell((our_keys, their_keys))
         if all(pc.count_distinct(side).as_py() == len(side) for side in spelled):
             best = max(best, spelled, key=lambda sides: _matched(*sides))
     codes = keys.codes_of(pa.concat_arrays(best))
@@ -55,7 +56,7 @@ def _distinct(column: Any) -> tuple[Any, Ints]:
             column = column.cast(pa.int64(), safe=False)
     text = pc.utf8_trim_whitespace(cells.as_text(column).cast(pa.large_string()))
     text = pc.if_else(pc.equal(text, ""), None, pc.utf8_normalize(text, "NFC"))
-    encoded = (text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text).dictionary_encode()
+    encoded = cells.whole(text).dictionary_encode()
     return encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
 
 
@@ -63,7 +64,7 @@ def _matched(ours: Any, theirs: Any) -> int:
     return int(pc.is_in(ours, theirs).true_count)
 
 
-def _as_numbers(sides: tuple[Any, Any], settings: Settings) -> tuple[Any, Any]:
+def _as_numbers(sides: tuple[Any, Any]) -> tuple[Any, Any]:
     """Numbers without padding zeros or a needless exponent, and booleans in one case."""
 
     def spelled(texts: Any) -> Any:

@@ -24,7 +24,7 @@ _EXPORT_ROUNDING = 1e-6  # two models' exports may hold one actual in different 
 
 @dataclass(frozen=True)
 class Slot:
-    """What one row of a case holds."""
+    """The model and the quantile level of a row of the long table. Each slot becomes a column of the wide one."""
 
     model: str | None
     level: float | None  # None for a point prediction
@@ -57,24 +57,20 @@ def widen(table: Table, models: list[ModelColumns], settings: Settings, command:
     rows[slot, case] = np.arange(table.rows)
     _check_complete(table, by, slots, rows >= 0, settings, command)
     first_rows = np.flatnonzero(~keys.is_later_copy(case))
-    varying = _varying(
-        searchable(table), [name for name in described if name and name not in by], by, first_rows[case], settings
-    )
+    others = [name for name in described if name and name not in by]
+    varying = _varying(searchable(table), others, by, first_rows[case], settings)
     spread = {each.name_for(name): (name, rows[i]) for i, each in enumerate(slots) for name in values}
     cases = table.take(first_rows)
 
     def column(name: str) -> Any:
-        if name not in spread:
-            return cases.column(name)
-        stored, positions = spread[name]
-        return cells_at(table.column(stored), positions)
+        return cells_at(table.column(spread[name][0]), spread[name][1]) if name in spread else cases.column(name)
 
     each = words.listing(within_case)
     reading = (
         f"{table.rows:,} rows, one for each {each}, are counted as {words.count(cases.rows, 'row')}, "
         f"one for each {words.listing(by)}."
     )
-    wide = replace(cases, names=[*described, *spread], column=column, reading=[*table.reading, reading])
+    wide = replace(cases, names=[*described, *spread], column=column).noting(reading)
     return Wide(wide, _wide_models(models, slots, rows), first_rows, varying)
 
 

@@ -37,8 +37,7 @@ def with_model_names(layout: Layout, table: Table) -> Table:
     if keys.determines(*(keys.codes_of(table.column(name)) for name in parts)):
         return table
     both, name = keys.crossed([labels.parse(table.column(part)) for part in parts]), " and ".join(parts)
-    column = pa.array(both.names).take(both.codes)
-    return replace(table, names=[*table.names, name], column=lambda its: column if its == name else table.column(its))
+    return table.with_columns({name: pa.array(both.names).take(both.codes)})
 
 
 def spare_columns(layout: Layout, table: Table) -> list[str]:
@@ -46,8 +45,9 @@ def spare_columns(layout: Layout, table: Table) -> list[str]:
 
 
 def fill(layout: Layout, table: Table, settings: Settings, command: Command) -> Settings:
+    """The settings, with each role that they leave open given to the layout's column for it."""
     offered = {role: name for role, usual in layout.roles.items() if (name := first_of(usual, table.names))}
-    for role in _pointless(layout, table, offered, settings):
+    for role in _misleading_roles(layout, table, offered, settings):
         offered.pop(role, None)
     for role, name in offered.items():
         settings = roles.offer(settings, role, name)
@@ -75,7 +75,8 @@ def _join_keys(layout: Layout, table: Table, others: list[Table]) -> list[str]:
         for name in [name for name in other.names if name in table.names and name not in own.values()]:
             if own and re.fullmatch(layout.further_keys, name):
                 key = keys.of_columns(other, list(own.values()))
-                own |= {} if keys.determines(key, keys.codes_of(other.column(name))) else {name: name}
+                if not keys.determines(key, keys.codes_of(other.column(name))):
+                    own[name] = name
         pairs = own | pairs
     return [ours if ours == theirs else f"{ours}={theirs}" for ours, theirs in pairs.items()]
 
@@ -103,25 +104,25 @@ def holds_draws(layout: Layout, table: Table) -> bool:
     return draw is not None and has_a_row_for_each_draw(table, draw, [name for name in others if name])
 
 
-def _pointless(layout: Layout, table: Table, offered: dict[str, str], settings: Settings) -> list[str]:
+def _misleading_roles(layout: Layout, table: Table, offered: dict[str, str], settings: Settings) -> list[str]:
     """The roles whose column is there, but does not mean here what it usually does."""
     if first_of(layout.kind, table.names):
         kind = _kind_reviewed(layout, table, settings)
-        pointless = [role for role, its in (("level_column", "quantile"), ("draw_column", "sample")) if kind != its]
+        misleading = [role for role, its in (("level_column", "quantile"), ("draw_column", "sample")) if kind != its]
     else:
-        pointless = ["draw_column"] if "draw_column" in offered and not holds_draws(layout, table) else []
+        misleading = ["draw_column"] if "draw_column" in offered and not holds_draws(layout, table) else []
     if "model_column" in offered and not keys.codes_of(table.column(offered["model_column"])).any():
-        pointless.append("model_column")
-    if "fold" in offered:
-        folds = labels.parse(table.column(offered["fold"])).names
-        pointless += [] if all(re.fullmatch(layout.folds, label) for label in folds) else ["fold"]
+        misleading.append("model_column")
+    folds = labels.parse(table.column(offered["fold"])).names if "fold" in offered else []
+    if not all(re.fullmatch(layout.folds, label) for label in folds):
+        misleading.append("fold")
     has = {role for role in ("time", "cutoff", "horizon") if role in offered or getattr(settings, role)}
     if "time" not in has and not has >= {"cutoff", "horizon"}:
-        pointless += ["series", "cutoff", "horizon"]
-    return pointless
+        misleading += ["series", "cutoff", "horizon"]
+    return misleading
 
 
-def _others(layout: Layout, table: Table, settings: Settings) -> list[str]:
+def _unexplained_columns(layout: Layout, table: Table, settings: Settings) -> list[str]:
     spare = spare_columns(layout, table)
     return [name for name in roles.free_columns(table, settings) if name not in spare]
 
@@ -130,7 +131,7 @@ def _with_actual(layout: Layout, table: Table, settings: Settings) -> Settings:
     """The one column of numbers that is left, apart from those that describe the model, as tuning parameters do."""
     if names.usual_actuals(roles.free_columns(table, settings)):
         return settings
-    left = [name for name in _others(layout, table, settings) if holds_numbers(table, name, settings)]
+    left = [name for name in _unexplained_columns(layout, table, settings) if holds_numbers(table, name, settings)]
     models = keys.of_columns(table, [name for name in table.names if name in (settings.model_column, ".config")])
     left = [name for name in left if not keys.determines(models, keys.codes_of(table.column(name)))]
     return replace(settings, actual=left[0]) if len(left) == 1 else settings
@@ -143,7 +144,7 @@ def _with_whole_series(layout: Layout, table: Table, settings: Settings) -> Sett
     known: list[Any] = [*settings.series, settings.time, settings.cutoff, settings.horizon]
     known += [settings.model_column, settings.level_column, settings.draw_column, first_of(layout.kind, table.names)]
     key = keys.of_columns(table, [names.find(name, table.names, table.source, "--layout") for name in known if name])
-    for name in [*_others(layout, table, settings), *names.conventional(settings.segments, table.names)]:
+    for name in [*_unexplained_columns(layout, table, settings), *names.conventional(settings.segments, table.names)]:
         codes = keys.codes_of(table.column(name))
         if not keys.determines(key, codes) and not holds_numbers(table, name, settings):
             key = keys.combined([key, codes], table.rows)

@@ -17,14 +17,7 @@ _SAMPLE_ROWS = 1000  # enough to tell words and dates from numbers
 
 def cells_at(column: Any, rows: Ints) -> Any:
     """The cells of these rows; null for row -1."""
-    return _without_views(column).take(pa.array(rows, mask=rows < 0))
-
-
-def _without_views(column: Any) -> Any:
-    """Arrow cannot select from string views."""
-    if not pa.types.is_string_view(getattr(column.type, "value_type", column.type)):
-        return column
-    return cells.plain(column).dictionary_encode() if pa.types.is_dictionary(column.type) else cells.plain(column)
+    return cells.selectable(column).take(pa.array(rows, mask=rows < 0))
 
 
 def searchable(table: Table) -> Table:
@@ -49,4 +42,4 @@ def sample_of(column: Any) -> Any:
     """Cells from all over a column, since the first ones of a sorted table are not like the rest."""
     chosen = np.zeros(len(column), dtype=bool)
     chosen[np.linspace(0, len(column) - 1, min(len(column), _SAMPLE_ROWS), dtype=int)] = True
-    return cells.plain(_without_views(column).filter(chosen))  # to take them, Arrow would first copy the whole column
+    return cells.plain(cells.selectable(column).filter(chosen))  # to take them, Arrow would first copy the whole column

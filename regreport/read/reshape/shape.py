@@ -30,17 +30,16 @@ class Shaped:
     passed_over: dict[str, str]  # columns that cannot be examined, and why
     warnings: list[str]
     parsed: dict[str, Numbers] = field(default_factory=dict)  # columns of `table` that need no second parsing
-    other_forecasts: Table | None = (
-        None  # rows of the same series that a filter left out, which still tell their actuals
-    )
+    # Rows of the same series that a filter left out, which still tell their actuals.
+    other_forecasts: Table | None = None
 
 
 def shape(source: Source, *, seek_summaries: bool = True) -> Shaped:
-    """Summaries cannot be sought among rows that were picked from all over a larger table."""
+    """`seek_summaries` is false for rows picked from all over a larger table, among which no total would add up."""
     shaped, doubtful = _without_summaries(_with_roles(source), seek=seek_summaries)
     if shaped.settings.where:
         shaped = _filtered(shaped)
-    shaped = _as_answered(shaped, doubtful)
+    shaped = _decide_doubtful(shaped, doubtful)
     if shaped.settings.draws:
         table, models, settings = draws.from_columns(shaped.table, shaped.models, shaped.settings)
         shaped = replace(shaped, table=table, models=models, settings=settings)
@@ -97,15 +96,13 @@ def _with_roles(source: Source) -> Shaped:
         notes += dict.fromkeys(
             note for column, note in layout.notes.items() if column in table.names and not settings.cutoff
         )
-        table = replace(
-            table, reading=[*table.reading, " ".join([f"The columns follow {layout.title} layout.", *notes])]
-        )
+        table = table.noting(" ".join([f"The columns follow {layout.title} layout.", *notes]))
     rows = np.arange(table.rows, dtype=np.int32)
     return Shaped(table, settings, models, rows, {}, joined.links, passed_over, warnings)
 
 
 def _resembled(table: Table, others: list[Table], settings: Settings) -> LayoutName | None:
-    """A table that names its actual and its prediction in the ordinary way borrowed only a name or two of Nixtla's."""
+    """The layout whose columns the table has, unless it shares only a name or two with it, as `ds` or `sample_id`."""
     name = layouts.resembled(table.names)
     if name == "scoringutils" and not layouts.first_of(layouts.SCORINGUTILS_KEYS, table.names):
         return name if recognition.holds_draws(layouts.LAYOUTS[name], searchable(table)) else None
@@ -145,8 +142,8 @@ def _without_summaries(shaped: Shaped, *, seek: bool) -> tuple[Shaped, dict[int,
     return shaped, {int(rows[row]): why for row, why in found.doubtful.items() if row not in found.certain}
 
 
-def _as_answered(shaped: Shaped, doubtful: dict[int, str]) -> Shaped:
-    """A filter may have answered already."""
+def _decide_doubtful(shaped: Shaped, doubtful: dict[int, str]) -> Shaped:
+    """Keep or drop the rows that may be summaries, as --summary-rows says. Ask, if the filters have left any."""
     answer = shaped.settings.summary_rows
     if not doubtful or not (rows := np.isin(shaped.rows, list(doubtful))).any():
         return shaped
@@ -155,21 +152,20 @@ def _as_answered(shaped: Shaped, doubtful: dict[int, str]) -> Shaped:
     if answer == "drop":
         return _without(shaped, find.SUMMARY, rows)
     kept = f"Rows that may be summaries are scored, as --summary-rows says: {rows.sum():,}."
-    return replace(shaped, table=replace(shaped.table, reading=[*shaped.table.reading, kept]))
+    return replace(shaped, table=shaped.table.noting(kept))
 
 
 def _filtered(shaped: Shaped) -> Shaped:
     table, settings = shaped.table, shaped.settings
     conditions = filters.conditions(settings.where)
-    of_series, warnings = filters.passing(
-        table, [c for c in conditions if not filters.on_forecasts(c, settings)], settings
-    )
-    chosen, more = filters.passing(table, [c for c in conditions if filters.on_forecasts(c, settings)], settings)
+    on_forecasts = [each for each in conditions if filters.on_forecasts(each, settings)]
+    of_series, warnings = filters.passing(table, [each for each in conditions if each not in on_forecasts], settings)
+    chosen, more = filters.passing(table, on_forecasts, settings)
     if not (of_series & chosen).any():
         raise InputError(f"{table.source}: no row meets all of --where {names.show(settings.where)}.")
     shaped = replace(
         shaped,
-        table=replace(table, reading=[*table.reading, f"Only rows with {'; '.join(settings.where)}."]),
+        table=table.noting(f"Only rows with {'; '.join(settings.where)}."),
         warnings=[*shaped.warnings, *warnings, *more],
         other_forecasts=table.take(np.flatnonzero(of_series & ~chosen)) if (of_series & ~chosen).any() else None,
     )

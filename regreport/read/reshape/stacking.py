@@ -1,4 +1,4 @@
-"""Tables in which several models, quantiles or draws each have their own row for a case, and would be pooled unsaid."""
+"""Tables in which several models, quantiles or draws each have their own row for a case, though no option says so."""
 
 import shlex
 from collections.abc import Mapping
@@ -22,13 +22,14 @@ _LEVEL_NAMES = ("quantile", "quantile_level", "output_type_id", "level", "q", "t
 _DRAW_NAMES = ("sample_id", "draw", ".draw")
 _MOST_SEARCHED = 100  # in a table of more free columns, only those with a usual name are looked at
 _MOSTLY_DISTINCT = 0.9  # of the actuals: then hardly a case can come twice
-# Two levels hold the same cases if this share of one's rows has its twins in the other, in this many kinds of row.
+# A case is a twin if two levels have it equally often. The levels hold the same cases if twins make up this share of
+# the smaller one, and there are at least so many: more, if the column has none of the usual names.
 _TWINNED_SHARE = 0.8
 _LEAST_TWINS, _LEAST_TWINS_UNNAMED = 4, 20
 
 
 def suspects_of(table: Table, settings: Settings, passed_over: list[str]) -> dict[str, int]:
-    """The columns that could name models, levels or draws, each with the twins that it takes to show it."""
+    """The columns that could name models, levels or draws, each with the number of twins that would prove it."""
     usual, free = (*_MODEL_NAMES, *_LEVEL_NAMES, *_DRAW_NAMES), roles.free_columns(table, settings)
     named = names.conventional(usual, [*free, *settings.segments, *settings.features])
     suspects = dict.fromkeys(named, _LEAST_TWINS)
@@ -77,7 +78,7 @@ def _are_levels(column: Any) -> bool:
 
 
 def _twins_of(case: Ints, actual: Ints, level: Ints) -> int:
-    """Of the two largest levels. The commonest actual is left out, since two sets of mostly zeros agree by chance."""
+    """The twins of the two largest levels, less the commonest actual: two sets of mostly zeros agree by chance."""
     sizes = np.bincount(level)
     if len(sizes) < 2:
         return 0
@@ -86,7 +87,7 @@ def _twins_of(case: Ints, actual: Ints, level: Ints) -> int:
 
 
 def twins(smaller: Ints, larger: Ints) -> int:
-    """How many kinds of row two levels have equally often, if that is true of most rows of the smaller; else 0."""
+    """How many cases two levels have equally often, from their counts; 0 unless those are most rows of the smaller."""
     twinned = (smaller == larger) & (smaller > 0)
     return int(twinned.sum()) if smaller[twinned].sum() >= _TWINNED_SHARE * smaller.sum() else 0
 

@@ -37,12 +37,15 @@ def usual_last_digit(values: Floats) -> Floats:
 
 
 def _rounding(digit: Floats, rows: Floats | Ints | int) -> Floats:
-    """A total may have been taken before its rows were rounded: four standard errors of that, or its worst case."""
+    """How far a total may be off if it was taken before its rows were rounded to `digit`.
+
+    That is four standard errors of a sum of uniform errors, or half a digit for each row if that is less.
+    """
     return np.asarray(digit * np.minimum(4 * np.sqrt(rows / 12), rows / 2))
 
 
 def _equal(claimed: Floats, exact: Floats, digit: Floats, rounding: Floats | float = 0.0) -> Bools:
-    """A row that lacks one of its two numbers is judged by the other."""
+    """Whether each claimed pair of numbers is the exact one. A row that lacks one number is judged by the other."""
     own, size = last_digit(claimed), np.abs(exact)
     rounded = np.minimum(rounding + own / 2, _COARSEST_ROUNDING * size)
     in_last_place = np.where(own < np.minimum(2 * digit, 1), own / 2, 0)
@@ -50,7 +53,7 @@ def _equal(claimed: Floats, exact: Floats, digit: Floats, rounding: Floats | flo
     return np.asarray((near | np.isnan(claimed)).all(axis=0) & near.any(axis=0))
 
 
-def _running(values: Floats | Bools) -> Floats:
+def _cumulative(values: Floats | Bools) -> Floats:
     totals = np.zeros((2, values.shape[1] + 1))
     np.cumsum(values, axis=1, out=totals[:, 1:])
     return totals
@@ -75,7 +78,7 @@ def sums_up(values: Floats, marked: Bools, digit: Floats) -> Summed:
 
 def _sums_up_above(values: Floats, marked: Bools, digit: Floats) -> Summed:
     rows, data = np.flatnonzero(marked), np.flatnonzero(~marked)
-    sums, counts = _running(np.nan_to_num(values[:, data])), _running(~np.isnan(values[:, data]))
+    sums, counts = _cumulative(np.nan_to_num(values[:, data])), _cumulative(~np.isnan(values[:, data]))
     found = Summed(np.zeros(len(rows), dtype=bool), np.full(len(rows), data[0]), np.full(len(rows), data[-1]))
     for low, high, times in _runs(rows - np.arange(len(rows)), len(data)):
         total, count = sums[:, high] - sums[:, low], np.maximum(counts[:, high] - counts[:, low], 1)
@@ -119,7 +122,7 @@ def find_sums(values: Floats, digit: Floats) -> list[tuple[int, int]]:
     A grand total may come first. Rows that are in no such run add nothing to the counts.
     """
     values = np.nan_to_num(values)
-    sums, rows = _running(values), values.shape[1]
+    sums, rows = _cumulative(values), values.shape[1]
     # Subtotals put each row into the whole once more.
     wholes = (sums[:, -1:] - values[:, :1]) / np.arange(1, _DEEPEST_NESTING)
     is_grand = values[:, 0].all() and _equal(values[:, :1], wholes, digit, _rounding(digit, rows)).any()

@@ -21,7 +21,7 @@ def worded_rows(table: Table, pair: Sequence[str]) -> tuple[Bools, Bools]:
 
     Any other such row is left for the number parser to refuse.
     """
-    texts = [cells.whole(cells.without_missing(cells.as_text(cells.plain(table.column(name))))) for name in pair]
+    texts = [cells.whole(cells.without_missing(table.column(name))) for name in pair]
     is_number = np.array([numbers.are_numbers(text) for text in texts])
     is_word = ~is_number & np.array([cells.flags(pc.is_valid(text)) for text in texts])
     bare = ~is_number[0] & ~is_number[1]
@@ -44,7 +44,7 @@ def worded_rows(table: Table, pair: Sequence[str]) -> tuple[Bools, Bools]:
 
 
 def _names_its_column(column: Any, name: str, rows: Ints) -> Bools:
-    values, positions = cells.distinct(cells.as_text(cells.plain(column.take(rows))))
+    values, positions = cells.distinct(cells.as_text(column.take(rows)))
     named = [fold(str(value).strip('\ufeff"# ')) == fold(name.strip("# ")) for value in values]
     return np.asarray(np.array(named, dtype=bool)[positions])
 

@@ -41,7 +41,7 @@ def _word_in(label: str) -> str | None:
 
 
 @dataclass(frozen=True)
-class Called:
+class NamedRows:
     """The rows with a word such as "total" in one of their cells. Each array has an item for each of these rows."""
 
     rows: Ints
@@ -49,8 +49,8 @@ class Called:
     label: Ints  # equal for rows with the same cell
     is_plain: Bools  # the word can hardly be a name, as Max or SD can
 
-    def where(self, chosen: Bools) -> "Called":
-        return Called(self.rows[chosen], self.word[chosen], self.label[chosen], self.is_plain[chosen])
+    def where(self, chosen: Bools) -> "NamedRows":
+        return NamedRows(self.rows[chosen], self.word[chosen], self.label[chosen], self.is_plain[chosen])
 
 
 class OtherCells:
@@ -60,20 +60,20 @@ class OtherCells:
         self._table = searchable(table)
         self._names = [name for name in dict.fromkeys(table.names) if name not in scored][:_MOST_COLUMNS]
 
-    def called(self, rows: Ints) -> Called:
-        """Those of the rows that are called a summary."""
+    def named_as_summaries(self, rows: Ints) -> NamedRows:
         found: dict[int, tuple[str, str]] = {}
         for name in self._names:
-            if (text := self._text(name, rows)) is None:
+            kind = self._table.column(name).type
+            if not (pa.types.is_dictionary(kind) or kind == cells.MIXED or "string" in str(kind)):
                 continue
-            distinct, positions = cells.encode(text)
-            worded = np.flatnonzero(cells.flags(pc.match_substring_regex(distinct, r"[^-+.,:/ \deE]")))
+            distinct, positions = cells.encode(self._cells(name, rows))
+            worded = np.flatnonzero(cells.matching(distinct, r"[^-+.,:/ \deE]"))
             labels = dict(zip(worded.tolist(), pc.utf8_lower(distinct.take(worded)).to_pylist(), strict=True))
             hits = {code: (word, label) for code, label in labels.items() if (word := _word_in(label))}
             for row in np.flatnonzero(np.isin(positions, list(hits))):
                 found.setdefault(int(rows[row]), hits[positions[row]])
         words, labels_of_rows = ([found[row][part] for row in sorted(found)] for part in (0, 1))
-        return Called(
+        return NamedRows(
             np.array(sorted(found), dtype=int),
             np.unique(words, return_inverse=True)[1],
             np.unique(labels_of_rows, return_inverse=True)[1],
@@ -103,18 +103,11 @@ class OtherCells:
             own = self._cells(name, rows)
             if dates.looks_like_dates(own):
                 dated |= cells.flags(pc.is_valid(own))
-            elif (numeric := numbers.are_numbers(own) & cells.flags(pc.match_substring_regex(own, "[1-9]"))).any():
-                dated |= numeric & np.any(
-                    [cells.flags(pc.equal(own, self._cells(name, n))) for n in neighbours], axis=0
-                )
+            elif (numeric := numbers.are_numbers(own) & cells.matching(own, "[1-9]")).any():
+                as_neighbour = [cells.flags(pc.equal(own, self._cells(name, each))) for each in neighbours]
+                dated |= numeric & np.any(as_neighbour, axis=0)
         return dated & ~self.lack_a_cell(rows, data)
 
     def _cells(self, name: str, rows: Ints) -> Any:
         """As text, null where blank."""
-        column = cells.plain(cells_at(self._table.column(name), rows))
-        return cells.whole(cells.without_missing(cells.as_text(column)))
-
-    def _text(self, name: str, rows: Ints) -> Any:
-        kind = self._table.column(name).type
-        may_hold_words = pa.types.is_dictionary(kind) or kind == cells.MIXED or "string" in str(kind)
-        return self._cells(name, rows) if may_hold_words else None
+        return cells.whole(cells.without_missing(cells_at(self._table.column(name), rows)))
