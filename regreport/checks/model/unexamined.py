@@ -74,7 +74,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         named = screened.columns if matters(evidence, alpha) else []
         detail = Unexamined(screened.count, screened.rows, named)
     if uneven := uneven_levels(case, groupings, alpha / LOOKS):
-        p = min(evidence.p or 1.0, LOOKS * min(found.p for found in uneven))
+        p = LOOKS * min(screened.p if screened else 1.0, *(found.p for found in uneven))
         evidence = replace(evidence, p=p, size=max(evidence.size, 1.0), gain=evidence.gain if detail.columns else None)
         detail = replace(detail, uneven={found.name: found.ratio for found in uneven})
     return replace(evidence, detail=detail)
