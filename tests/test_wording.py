@@ -7,6 +7,7 @@ import pytest
 from regreport.checks.counting import CountedRows
 from regreport.checks.describe import put_in_words
 from regreport.checks.mean.bias import Bias
+from regreport.checks.mean.corrections import Correction
 from regreport.checks.mean.curves import Bend, Slope
 from regreport.checks.mean.headroom import Headroom
 from regreport.checks.mean.pocket import Interaction
@@ -15,6 +16,8 @@ from regreport.checks.model.baseline import RivalConstant
 from regreport.checks.model.conversion import Conversion
 from regreport.checks.model.impossible import Bound, OutOfRange
 from regreport.checks.model.overfit import Samples
+from regreport.checks.model.rivals import RivalForecast
+from regreport.checks.model.unexamined import Unexamined
 from regreport.checks.skips import CONSTANT, FEW_RARE_ACTUALS, FEW_VALUES
 from regreport.checks.spread.coverage import Breach
 from regreport.checks.spread.funnel import Widths
@@ -23,14 +26,16 @@ from regreport.checks.time.autocorrelation import Lag
 from regreport.checks.time.cycles import Cycle
 from regreport.compute.plan import plan_for
 from regreport.schema.checks import CheckRef, Metric, Place, Side
-from regreport.schema.findings import Finding, Skip
+from regreport.schema.findings import Finding, LogLink, Remedies, Skip
+from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import ClassicalTest
 from regreport.settings.declared import Settings
 from regreport.wording.conditions import values_of
-from regreport.wording.context import Context
+from regreport.wording.context import Context, misses, places_along, worst_in_brief
 from regreport.wording.notes import error_scale
 
 PLAN = plan_for(Settings())
+SHIFT = {"best_shift": MetricDescription("Best shift", "target", "")}
 LOW, HIGH = Side("age", low=None, high=20.0), Side("age", low=60.0, high=None)
 NORTH, SOUTH = Side("town", levels=["North"]), Side("town", levels=["South"])
 both_ways = pytest.mark.parametrize(("sign", "verb"), [(1, "under-predicts"), (-1, "over-predicts")])
@@ -40,6 +45,12 @@ def context(scale="absolute", settings=None, **changes):
     settings = Settings(**settings or {})
     return replace(
         Context("model", settings, 1000, 0, error_scale(scale, None, settings), False, PLAN.criteria.metrics), **changes
+    )
+
+
+def under_mae(level=0.5, **changes):
+    return context(
+        followed="mae", by_slope=True, level=level, descriptions={**PLAN.criteria.metrics, **SHIFT}, **changes
     )
 
 
@@ -208,7 +219,119 @@ class TestTheMean:
         assert "shared" not in headroom(remaining=0).summary
         assert "includes the gains" not in headroom(remaining=0, echo_of=CheckRef("slope", "age")).summary
         assert "on 400 of the 1,000 rows" in headroom(400).summary
-        assert "by lot" not in headroom().summary + headroom(940, given=context(gross_rows=50, cover_rows=10)).summary
+        assert (
+            "at random" not in headroom().summary + headroom(940, given=context(gross_rows=50, cover_rows=10)).summary
+        )
+
+    @pytest.mark.parametrize(
+        ("by", "unit", "words"),
+        [
+            (
+                Correction(True, 0.034, 2),
+                None,
+                "Multiplying every prediction by 1.034, the best factor for RMSE, would",
+            ),
+            (Correction(True, -0.125, 3), None, "Multiplying every prediction by 0.875,"),
+            (Correction(False, -2.5, 2), "$", "Lowering every prediction by $2.5 would"),
+            (Correction(False, 2.5, 2), "%", "Raising every prediction by 2.5 points would"),
+            (None, None, "Correcting it would"),
+        ],
+    )
+    def test_the_correction_of_a_bias(self, by, unit, words):
+        check = told("bias", Bias(9, None, correction=by), place(5.0), gain=0.1, given=context(settings={"unit": unit}))
+        assert words in check.summary and check.brief.endswith("Mending this would cut RMSE by about 10%.")
+
+    def test_predictions_that_look_like_medians(self):
+        def medians(**fields):
+            return told("bias", Bias(9, None, like_medians=True), place(5.0), **fields)
+
+        assert says(medians().advice, "give --loss mae. If not, recalibrate") and "--loss" not in medians().summary
+        assert "give --loss mae" in medians(echo_of=CheckRef("slope", "age")).summary
+        assert "medians" not in medians(status="minor").summary
+
+    @pytest.mark.parametrize(("time", "low", "noted"), [("day", 3, True), ("day", 4, False), (None, 3, False)])
+    def test_a_bias_says_if_its_metric_has_another_interval(self, time, low, noted):
+        given = context(settings={"time": time}, metrics={"bias": Metric(5, low, 6)})
+        assert ("another interval" in told("bias", Bias(9, None), place(5.0), given=given).summary) == noted
+
+    @both_ways
+    @pytest.mark.parametrize(("level", "typically"), [(0.5, " at the median"), (None, ", judged by MAE")])
+    def test_under_a_loss_a_place_is_off_by_its_best_shift(self, sign, verb, level, typically):
+        where = place(-9.0 * sign, share=0.2, direction=verb.split("-")[0], shift=place(2.0 * sign).residual)
+        check = told("bias", Bias(9, None), where, given=under_mae(level))
+        assert check.summary == f"Over all rows, the model {verb} by 2.00{typically} (95% interval 1.00 to 3.00)."
+        assert check.brief == f"Predictions are 2.00 too {'low' if sign > 0 else 'high'}{typically}."
+        assert ("quantile regression at 50%" in check.advice) == bool(level) and "make MAE least" in check.advice
+
+    @pytest.mark.parametrize(
+        ("shift", "words"), [(Metric(None), "not known"), (Metric(0.0), "0"), (Metric(1, -1, 3), "1.00")]
+    )
+    def test_a_shift_that_may_be_chance_has_no_direction(self, shift, words):
+        assert misses(place(5.0, shift=shift), under_mae()) == f"the best shift is {words}"
+
+    def test_the_place_that_is_clearly_furthest_off_leads(self):
+        places = place(9.0, NORTH, reach=20), place(-5.0, LOW, share=-1.5), place(3.0, HIGH)
+        assert worst_in_brief(places, context()) == "Where age is below 20, predictions are 5.00 too high on average."
+        assert places_along(places, context()).count("interval") == 1 and "4.00 to 6.00" in places_along(
+            places, context()
+        )
+        assert worst_in_brief(places[:1], context()) is None
+        reversed_ = place(-5.0, scaled=Metric(8, 7, 9))
+        assert (
+            worst_in_brief([reversed_], context()) == "Predictions are too low when small and large rows count alike."
+        )
+
+    @pytest.mark.parametrize(
+        ("shape", "means", "role", "title"),
+        [
+            ("u", (3, -2, 3), "feature", "too low at both ends of age, and too high in the middle"),
+            ("arch", (-3, 2, -3), "prediction", "too high at both ends, and too low in the middle"),
+            ("u", (3, 2, 3), "feature", "curve along age"),
+            ("u", (3, -0.5, 3), "feature", "curve along age"),
+        ],
+    )
+    def test_a_curve_names_its_sides_only_if_each_is_clear(self, shape, means, role, title):
+        assert told("curvature", Bend(shape), *(place(m, LOW) for m in means), on="age", role=role).title.endswith(
+            title
+        )
+
+    @pytest.mark.parametrize(
+        ("remedies", "role", "words"),
+        [
+            (Remedies(True), "feature", "more freedom along age"),
+            (Remedies(True, ["age"]), "feature", "bend in age"),
+            (Remedies(True), "prediction", "Recalibrate the predictions with a spline"),
+            (
+                Remedies(log_link=LogLink(0.3, 0.2, False)),
+                "feature",
+                "log link. Tried on these rows, that cut RMSE by about 30%",
+            ),
+            (Remedies(log_link=LogLink(0.3, 0.2, True)), "feature", "log link and splines."),
+        ],
+    )
+    def test_the_advice_for_a_curve_follows_the_remedies_that_were_tried(self, remedies, role, words):
+        assert words in told("curvature", Bend("u"), on="age", role=role, given=context(remedies=remedies)).advice
+
+    @pytest.mark.parametrize("remaining", [0.0, 1.0])
+    def test_a_pocket_says_if_its_gain_comes_after_others(self, remaining):
+        check = told("pocket", Interaction(("age", "town"), 0), place(5.0, HIGH), gain=0.1, remaining=remaining)
+        assert ("10% more" in check.summary) == ("10% more" in check.brief) == (remaining < 1)
+
+    def test_levels_name_their_reference_and_the_brief_repeats_no_title(self):
+        one, several = (told("segment", LevelsOff(5, n, reference=SOUTH), place(5.0, NORTH), on="town") for n in (1, 0))
+        assert "set against “South”" in one.summary and "each level" in one.advice
+        assert one.brief.startswith("There, ") and several.brief.startswith("Where town is “North”, ")
+
+    def test_a_lag_of_forecasts_and_under_a_loss(self):
+        ahead = told("autocorrelation", Lag(False, False, 2), effect=0.5, given=under_mae())
+        assert (
+            "2 steps ahead whose windows do not overlap, taken as the signs of the errors, is about 0.50"
+            in ahead.summary
+        )
+        series = context(settings={"series": ["shop"]})
+        assert "--cutoff" in told("autocorrelation", Lag(True, False), effect=0.5, given=series).advice
+        assert "offset of each shop" in told("autocorrelation", None, status="pass", given=series).summary
+        assert "correlate at about 0.40" in told("cluster", None, on="shop", effect=0.4).summary
 
 
 class TestStanding:
@@ -239,6 +362,36 @@ class TestStanding:
     def test_a_gain(self, gain, gross_rows, ending):
         summary = self.drift(gain=gain, given=context(gross_rows=gross_rows)).summary
         assert summary.endswith(ending) and ("leave out 3 gross errors" in summary) == bool(gross_rows)
+
+    def test_a_gain_is_on_the_error_scale_and_is_cited_only_if_rmse_decides(self):
+        assert (
+            "hindsight, in proportion to the prediction, would"
+            in self.drift(gain=0.2, given=context("relative")).summary
+        )
+        assert (
+            "proportion"
+            not in self.drift(gain=0.2).summary + self.drift(gain=0.2, given=under_mae(scale="relative")).summary
+        )
+        uncited = self.drift(gain=0.2, given=context(cites_gains=False))
+        assert "20%" not in uncited.summary + uncited.brief
+
+    def test_a_minor_finding_says_why_it_is(self):
+        def minor(**fields):
+            return self.drift(status="minor", **fields).summary
+
+        assert minor(negligible=True).endswith(
+            "under 0.5% of RMSE, in rows that together are not shown to be off by 0.5% of the total."
+        )
+        assert minor(negligible=True, given=under_mae()).endswith("under 0.5% of MAE.")
+        assert "The effect is real" in minor(p_value=0.0) and "The effect is real" not in minor()
+        assert minor(excuse="No fault here.").endswith("No fault here.")
+
+    def test_the_summary_beside_a_table_of_places_leaves_them_out(self):
+        check = self.drift(given=context(gross_rows=1, cover_rows=9))
+        assert (
+            check.beside_places
+            == "These figures leave out 1 gross error, and 9 other rows so that no single row shows."
+        )
 
 
 class TestTheSpread:
@@ -368,8 +521,89 @@ class TestTheModel:
         )
         assert "times" not in told("overfit", samples, effect=1000).summary
 
+    @pytest.mark.parametrize(
+        ("harm", "words"), [(None, "no fault in the"), ("baseline", "do not beat a"), ("slope", "vary too much")]
+    )
+    def test_the_harm_of_overfit(self, harm, words):
+        check = told("overfit", Samples("mae", ("train", "test"), (2.0, 5.0), harm=harm), effect=2.5)
+        assert words in check.summary and check.advice.startswith("Regularise") == bool(harm)
+
+    @pytest.mark.parametrize(
+        ("kind", "is_copy", "title", "advice"),
+        [
+            ("named", False, "is worse than old", "Use old until a model beats it."),
+            ("named", True, "only repeats old", "foretells what it misses."),
+            ("naive", False, "is worse than the naive forecast", "its times are not shifted."),
+            ("last", False, "is worse than the naive forecast", "give --cutoff or --horizon."),
+        ],
+    )
+    def test_against_a_forecast(self, kind, is_copy, title, advice):
+        detail = RivalForecast(kind, "mae", Metric(-0.3, -1.5, -0.1), 900, is_copy, False)
+        check = told("baseline", detail, given=context(settings={"baseline": "old", "time": "day"}))
+        assert check.title.endswith(title) and check.advice.endswith(advice)
+        assert is_copy or says(check.summary, "MAE is 30% above", "from 10% above to 2.5 times")
+        assert ("given for 900 of the 1,000" in check.summary) == (kind != "named")
+        assert "given for" not in told("baseline", replace(detail, rows=1000)).summary
+        assert told("baseline", detail, status="inconclusive").summary.endswith("not shown to be better.")
+        assert "not shown" not in told("baseline", detail, status="pass").summary
+
+    @pytest.mark.parametrize(
+        ("bound", "log_target", "title", "why"),
+        [
+            (Bound(0.0, False, "sign", 5), None, "negative", "though no actual is."),
+            (Bound(0.0, True, "pile", 5), None, "above 0", "though no actual is, and they pile up at that value."),
+            (Bound(0.0, False, "declared", 5), "e", "below 0 (as a logarithm)", "outside the declared bounds."),
+            (Bound(2.0, False, "pile", 5), "e", "below 2", "at that value."),
+            (Bound(9.0, True, "declared", 5, 1), None, "above 9", "bounds; so is 1 actual."),
+            (Bound(9.0, True, "declared", 5, 2), None, "above 9", "bounds; so are 2 actuals."),
+        ],
+    )
+    def test_predictions_out_of_range(self, bound, log_target, title, why):
+        detail = OutOfRange(5, [], [bound, Bound(99.0, True, "declared", 0)])
+        check = told("range", detail, given=context(settings={"log_target": log_target}))
+        assert check.title == f"Some predictions are {title}" and check.summary.endswith(why)
+        assert ("--bounds" in check.advice) == bool(bound.actuals)
+
+    def test_columns_that_nobody_named(self):
+        def unnamed(columns, uneven, **given):
+            return told("unexamined", Unexamined(4, 1000, columns, uneven), gain=0.1, given=context(**given))
+
+        both = unnamed(["age"], {"set": 3.0, "fold": 2.0}, has_patterns=True)
+        assert says(both.summary, "about 3.0 times", "also differ by fold", "about 10%, once any other", "most on age.")
+        assert both.title.endswith("levels of set") and says(both.advice, "--split set. If not, name", "Examine age")
+        alone = unnamed([], {"set": 1000.0}, settings={"split": "s"})
+        assert "over 1,000 times" in alone.summary and "Trees" not in alone.summary and "--split" not in alone.advice
+        assert "foretell little" in unnamed([], {}).title and unnamed([], {}).summary.endswith("about 10%.")
+
+    def test_a_count_in_a_sample_is_an_estimate_for_all_rows(self):
+        assert (
+            "In about 250 of 5,000 rows (5.0%)"
+            in told("leakage", CountedRows(250), given=context(all_rows=5000)).summary
+        )
+
 
 class TestNothingFound:
+    @both_ways
+    @pytest.mark.parametrize("suspected", [True, False])
+    def test_a_mean_error_that_the_check_does_not_confirm(self, sign, verb, suspected):
+        detail, given = (
+            Bias(9, None, mean_error=place(5.0 * sign).residual),
+            context("counts" if suspected else "absolute"),
+        )
+        summary = told("bias", detail, status="inconclusive", suspected=suspected, given=given).summary
+        assert f"{verb} by 5.00 on average (95% interval 4.00 to 6.00)" in summary
+        assert ("large enough to matter" in summary) == ("rows alike" in summary) == suspected
+        assert told("bias", detail, status="pass").summary == "No overall bias large enough to matter."
+
+    def test_where_noise_dwarfs_the_mean_a_bound_is_a_share_of_that_mean(self):
+        check = told("slope", None, on="age", status="inconclusive", effect_high=0.04, given=context(noise=3))
+        assert "typically exceeds 60% of the mean actual" in check.summary
+
+    @pytest.mark.parametrize("kind", ["cluster", "coverage", "leakage", "autocorrelation"])
+    def test_a_bound_of_one_is_no_bound(self, kind):
+        low, high = (told(kind, None, on="age", status="inconclusive", effect_high=h).summary for h in (0.9, 1.0))
+        assert "is ruled out" in low and "too little data" in high
+
     @pytest.mark.parametrize(
         ("kind", "detail", "high", "ruled_out"),
         [

@@ -1,17 +1,21 @@
 """The verdict, the notes on metrics and tests, and numbers as they are printed."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from types import SimpleNamespace
 
 import pytest
 
+from regreport.compute.plan import plan_for
+from regreport.metrics.criteria import Guide
+from regreport.metrics.loss import Shape
 from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.conclusions import Doubts, Misleading
-from regreport.schema.results import ClassicalTest
+from regreport.schema.results import Actuals, ClassicalTest, SharedValue
 from regreport.settings.declared import Settings
-from regreport.wording import cautions, classical, requirements, verdict, words
+from regreport.wording import actuals, aims, cautions, classical, metric_values, naive, requirements, verdict, words
 from regreport.wording import notes as exhibits
 
+METRICS = plan_for(Settings()).criteria.metrics
 NO_DOUBTS = Doubts([], 0)
 SLOPE = Check("slope", "age", "problem", "", title="Residuals rise with age")
 ECHO = Check("bias", None, "problem", "", title="The model under-predicts", echo_of=CheckRef("slope", "age"))
@@ -188,3 +192,90 @@ def test_units_ranges_and_labels():
     assert [words.within_a_sentence(label) for label in ("Mean WAPE", "MASE")] == ["mean WAPE", "MASE"]
     assert words.quoted("x" * 80) == f"“{'x' * 80}”" and words.quoted("x" * 81) == f"“{'x' * 79}…”"
     assert words.printable("a\nb\x1bc") == "a b\ufffdc"
+
+
+def test_an_unproven_verdict_tells_of_unexamined_columns_once():
+    columns = Check("unexamined", None, "caution", "", title="Other columns foretell the errors")
+    unproven = verdict.of_model([columns, FUNNEL], "unproven", Doubts(["unexamined"], 0), 100)
+    assert unproven.endswith("unproven: other columns foretell the errors. Use with care: the spread changes with age.")
+    assert verdict.of_model([SLOPE, columns], "problems", Doubts(["unexamined"], 0), 100).endswith("the errors.")
+    assert "no check could run on 5 rows" in verdict.of_model([quiet("bias", "skipped")], "unproven", NO_DOUBTS, 5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "baseline", "ending"),
+    [(None, "pass", "leave open."), (1200, "pass", "is sound."), (1200, "inconclusive", "its baseline as it seems.")],
+)
+def test_how_to_settle_an_unproven_model(rows, baseline, ending):
+    checks = [quiet("baseline", baseline), quiet("bias", "inconclusive")]
+    assert verdict.how_to_settle(SimpleNamespace(rows_to_settle=rows, checks=checks)).endswith(ending)
+
+
+def test_the_actuals_are_given_in_enough_digits_to_tell_the_quartiles_apart():
+    found = Actuals(1003.4, [1001, 1002, 1003, 1004, 1004], 990, 1010, [])
+    text = "The mean is $1,003 and the median $1,003. The middle half runs from $1,002 to $1,004, "
+    text += "and the middle 90% from $1,001 to $1,004."
+    assert actuals.spread(found, "$") == f"{text} The lowest is $990.0 and the highest $1,010."
+    assert actuals.spread(replace(found, lowest=None), "$") == text
+
+
+@pytest.mark.parametrize(
+    ("value", "place", "words"),
+    [
+        (0, "cap", "If that is a cap"),
+        (0, "floor", "are exactly 0."),
+        (5, "floor", "If that is a floor"),
+        (5, "within", "no default"),
+    ],
+)
+def test_a_value_that_many_actuals_share(value, place, words):
+    assert words in actuals.remark(SharedValue(value, 0.2, place), None)
+
+
+@pytest.mark.parametrize(
+    ("guide", "declared", "asked", "sound"),
+    [
+        (Guide(METRICS["mae"], Shape(True, 0.5)), None, "declared a median", "median residual stays at 0"),
+        (
+            Guide(METRICS["mae"], Shape(True, 0.8)),
+            "mae",
+            "The checks ask whether MAE",
+            "too low in about 20% of the rows",
+        ),
+        (Guide(METRICS["rmse"], unfit="jumps"), "mae", "The loss is MAE, but it changes in jumps", ""),
+    ],
+)
+def test_what_the_checks_ask_of_a_model(guide, declared, asked, sound):
+    _, question, answer = astuple(aims.aim_of(guide, declared and METRICS[declared]))
+    assert asked in question and sound in answer and bool(answer) == bool(sound)
+
+
+@pytest.mark.parametrize(
+    ("settings", "meaning"),
+    [
+        ({"season": 1}, "the previous actual"),
+        ({"season": 7}, "the actual 7 steps earlier"),
+        ({"horizon": "h"}, "known at the cutoff"),
+        ({"cutoff": "c", "season": 7}, "a season of 7 steps"),
+    ],
+)
+def test_the_naive_forecast(settings, meaning):
+    assert naive.naive_meaning(Settings(**settings)).endswith(meaning)
+    assert ("seasonal" in naive.naive_name(Settings(**settings))) == (settings.get("season") == 7)
+
+
+@pytest.mark.parametrize(
+    ("name", "ends", "unit", "limits", "text"),
+    [
+        ("mae", (1.0, 2.0), "kg", [], "1.00 to 2.00 kg"),
+        ("mae", (1.0, 2.0), "%", [], "1.00 to 2.00 points"),
+        ("wape", (1.0, 2.0), "%", [], "1.00% to 2.00%"),
+        ("bias", (-1.0002, -1.0001), None, [], "-1.0002 to -1.0001"),
+        ("bias", (-1.0, -1.0), None, [], "-1.00 to -1.00"),
+        ("mae", (0.9999, 2.0001), None, [1, 2], "0.9999 to 2.0001"),
+        ("r2", (0.99912, 0.99934), None, [], "0.99912 to 0.99934"),
+        ("mae", (None, 2.0), None, [], ""),
+    ],
+)
+def test_an_interval_has_the_digits_that_tell_its_ends_from_each_other_and_from_a_limit(name, ends, unit, limits, text):
+    assert metric_values.show_interval(METRICS[name], Metric(1.0, *ends), unit, limits) == text
