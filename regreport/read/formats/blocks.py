@@ -19,7 +19,7 @@ from regreport.settings.limits import MAX_TEXT_BYTES
 
 _USUAL_ROW_BYTES = 48
 _LEAST_BLOCK_BYTES = 64 * 1024
-_HEAD_BYTES = 256 * 1024
+_COUNTED_AT_ONCE = 256 * 1024  # characters
 
 
 @dataclass(frozen=True)
@@ -42,17 +42,17 @@ class _Block:
 def is_large(path: Path, settings: Settings) -> bool:
     """Whether the file has more rows than --memory-rows. They are counted only if the first ones suggest half that."""
     size = path.stat().st_size
-    with path.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES)
-        if b"\x00" in head:  # UTF-16, which cannot be cut at a byte
+    with path.open(encoding="latin-1") as stream:  # in which any bytes are text, and every line ends in \n
+        head = stream.read(_COUNTED_AT_ONCE)
+        if "\x00" in head:  # UTF-16, which cannot be cut at a byte
             return False
         if size > MAX_TEXT_BYTES:
             return True
-        lines = count_lines(head, 0, len(head))
+        lines = head.count("\n")
         if lines * size <= len(head) * settings.memory_rows / 2:
             return False
-        while lines <= settings.memory_rows + 1 and (chunk := stream.read(BLOCK_BYTES) + stream.readline(2)):
-            lines += count_lines(chunk, 0, len(chunk))
+        while lines <= settings.memory_rows + 1 and (chunk := stream.read(_COUNTED_AT_ONCE)):
+            lines += chunk.count("\n")
     return lines > settings.memory_rows + 1
 
 

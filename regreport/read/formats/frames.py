@@ -238,7 +238,8 @@ def to_arrow(values: Any) -> Any:
         return values
     if hasattr(values, "__arrow_c_stream__") and not isinstance(values, pd.Series):
         return pa.chunked_array(values)
-    series = pd.Series(values if isinstance(values, pd.Series | pd.Index | pd.Categorical) else _array(values))
+    values = values if isinstance(values, pd.Series | pd.Index | pd.Categorical) else _array(values)
+    series = pd.Series(values, dtype=object if values.dtype == object else None)  # Arrow finds the type of objects
     if not isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
         try:
             array = pa.array(series, from_pandas=True)
