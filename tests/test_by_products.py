@@ -65,3 +65,29 @@ def test_unnamed_columns_come_as_a_sample_whatever_the_order(rng):
 def test_rows_that_tie_are_sampled_alike(rng):
     table = pd.DataFrame({"actual": rng.poisson(1, 60_000), "predicted": 1.0, "x": rng.random(60_000)})
     assert table.actual[loaded(table).data.unnamed.rows].mean() == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize("values", ["classes", "distances"])
+def test_a_by_product_of_any_models_errors_is_passed_over(rng, values):
+    actual, first, second = rng.normal(size=(3, 300))
+    x = np.where(actual > second, "under", "over") if values == "classes" else np.abs(actual - second)
+    table = pd.DataFrame({"actual": actual, "first": first, "second": second, "x": x})
+    assert "x" in loaded(table, predicted=["first", "second"], all_features=True).not_examined
+
+
+def test_the_one_input_of_a_precise_model_is_no_by_product(rng):
+    x = rng.permutation(300) / 7
+    table = pd.DataFrame({"actual": x**2 + rng.normal(0, 1e-3, 300), "predicted": x**2, "x": x})
+    assert examined(table) == ["x"]
+
+
+def test_a_rounded_copy_of_a_precise_models_actual_is_passed_over_even_below_zero(rng):
+    actual = rng.uniform(-500, 500, 300)
+    table = pd.DataFrame({"actual": actual, "predicted": actual + rng.normal(0, 2, 300), "x": actual.round()})
+    assert loaded(table, all_features=True).not_examined == {"x": "a function of the actual"}
+
+
+@pytest.mark.parametrize(("rows", "kept"), [(9, ["x"]), (10, [])])
+def test_ten_rows_are_needed_to_tell(rng, rows, kept):
+    actual, predicted = rng.normal(size=(2, rows))
+    assert examined(pd.DataFrame({"actual": actual, "predicted": predicted, "x": actual - predicted})) == kept

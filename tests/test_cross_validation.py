@@ -67,6 +67,11 @@ def test_a_slow_run_shows_its_progress(monkeypatch, capsys):
     [
         ({"predicted": Y}, "estimators that scikit-learn can clone"),
         ({"inputs": "predictions.csv"}, "inputs as a frame"),
+        ({"predicted": {"line": LinearRegression(), "given": Y}}, "estimators that scikit-learn can clone"),
+        ({"fold": np.arange(120) % 2}, "makes its own folds"),
+        ({"split": np.arange(120) % 2}, "makes its own folds"),
+        ({"cv": []}, "gives no folds"),
+        ({"cv": [(np.arange(60), np.arange(60, 120)), (np.arange(61), np.arange(60, 120))]}, "fitted to"),
         ({"cv": 500}, "cannot split"),
         ({"cv": [(np.arange(120), np.arange(10))]}, "fitted to"),
         ({"actual": (Y > 1) * 1.0, "predicted": LogisticRegression()}, "classifier"),
@@ -76,3 +81,32 @@ def test_a_slow_run_shows_its_progress(monkeypatch, capsys):
 def test_what_cannot_be_cross_validated_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         loaded(**options)
+
+
+@pytest.mark.parametrize(
+    ("cv", "said"),
+    [
+        (3, "from 3 fits by KFold."),
+        (
+            [(range(60), range(60, 120)), (range(30), range(30, 120))],
+            "from 2 fits by the given folds. Rows that no fold holds out, and that are not scored: 30. "
+            "A row is held out up to 2 times, and its repeats count as one unit.",
+        ),
+    ],
+)
+def test_the_report_says_no_more_of_the_folds_than_is_so(cv, said, capsys, monkeypatch):
+    monkeypatch.setattr(cross_validation, "_QUIET_SECONDS", 3600)
+    assert f"The predictions are out of fold, {said}" in loaded(cv=cv).reading
+    assert not capsys.readouterr().err
+
+
+def test_the_callers_own_id_and_columns_stay():
+    found = loaded(X.assign(ref=range(500, 620), fold=X.age**3), id="ref", cv=TimeSeriesSplit(3))
+    assert (found.data.ids.names[0], found.data.clusters, found.settings.fold) == ("530", None, "cv fold")
+    assert found.data.folds.codes.tolist() == np.repeat([0, 1, 2], 30).tolist()
+    assert set(found.data.features) == {"age", "size", "fold"} and not found.not_examined
+
+
+def test_an_error_names_the_row_of_the_inputs():
+    with pytest.raises(InputError, match="row 41: -1"):
+        loaded(weight=np.where(np.arange(120) == 40, -1, 1), cv=RepeatedKFold(n_splits=2, n_repeats=3, random_state=0))

@@ -9,8 +9,9 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from helpers import loaded, model_of, sales_table, values
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import BayesianRidge, LinearRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import regreport
@@ -171,3 +172,93 @@ def test_a_table_beside_two_arrays_holds_the_features():
     assert (settings.features, settings.segments) == (["area"], ["region"])
     assert loaded(X.to_numpy(), **arrays).settings.features == ["x1", "x2"]
     assert loaded(table, time="day", **arrays).settings.features == []
+
+
+class Sum:
+    """A model that knows no names."""
+
+    def predict(self, inputs):
+        return np.asarray(inputs, dtype=float).sum(axis=1)
+
+
+def test_a_model_that_knows_no_names_gets_all_but_the_actual():
+    found = loaded(X.assign(price=Y), actual="price", predicted=Sum())
+    assert_allclose(found.data.forecasts[0].centre, X.area + X.n)
+
+
+def test_names_that_look_made_up_count_if_the_columns_have_them():
+    found = loaded(
+        X[["n", "area"]].set_axis(["f0", "f1"], axis=1), actual=Y, predicted=Positional("feature_names", ["f1", "f0"])
+    )
+    assert_allclose(found.data.forecasts[0].centre, 1000 * X.area + X.n)
+
+
+@pytest.mark.parametrize(
+    ("options", "features", "segments"),
+    [({}, ["area", "n"], ["region"]), ({"all_features": False}, ["area", "n"], []), ({"features": "n"}, ["n"], []),
+     ({"weight": "area"}, ["n"], ["region"])],
+)  # fmt: skip
+def test_the_inputs_without_a_role_are_examined_unless_others_are_named(options, features, segments):
+    table = SALES[["area", "n", "region", "actual"]]
+    settings = loaded(table, predicted=Positional("feature_names", ["area", "n"]), **options).settings
+    assert (settings.features, settings.segments) == (features, segments)
+
+
+def test_too_many_inputs_are_not_examined_unasked(monkeypatch):
+    monkeypatch.setattr("regreport.read.formats.models.MAX_FEATURES", 1)
+    with pytest.raises(regreport.InputError, match="X has 2 columns; the limit is 1"):
+        loaded(X, actual=Y, predicted=Sum())
+    assert loaded(X, actual=Y, predicted=Y + 1).settings.features == []
+
+
+@pytest.mark.parametrize(
+    ("make", "advice"),
+    [
+        (lambda: BayesianRidge().fit(X, Y), "return_std=True"),
+        (lambda: make_pipeline(StandardScaler(), BayesianRidge()).fit(X, Y), "return_std=True"),
+        (lambda: Positional("pred_dist", None), "pred_dist(X)"),
+        (lambda: sm.OLS(Y, X).fit(), "se_mean² + scale"),
+        (lambda: sm.WLS(Y, X).fit(), None),
+        (lambda: LinearRegression().fit(X, Y), None),
+    ],
+)
+def test_a_model_that_could_state_its_uncertainty_is_told_how(make, advice):
+    def said(predicted, **options):
+        return " ".join(loaded(X, actual=Y, predicted=predicted, **options).reading)
+
+    model = make()
+    assert (
+        ("The model could state" in said(model)) == ("The model m could" in said({"m": model, "n": Y})) == bool(advice)
+    )
+    assert (advice or "") in said(model) and "could state" not in said(model, sd=Y)
+
+
+def test_a_fit_brings_its_groups_and_weights_and_no_constant():
+    fit = smf.gee("claims ~ area", "region", SALES, weights=SALES.n + 1).fit()
+    found = loaded(fit).data
+    assert_array_equal(pd.factorize(found.clusters)[0], pd.factorize(SALES.region)[0])
+    assert_array_equal(found.given_weight, SALES.n + 1)
+    found = loaded(sm.GLM(Y, sm.add_constant(X), freq_weights=SALES.claims + 1, var_weights=X.area).fit())
+    assert_allclose(found.data.given_weight, (SALES.claims + 1) * X.area)
+    assert found.settings.features == ["area", "n"] and "fitted to" in " ".join(found.reading)
+    assert "random effects" not in " ".join(found.reading)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: sm.tsa.AutoReg(Y.to_numpy(), 1).fit(), "one of a time series"),
+        (
+            lambda: smf.glm("claims + n ~ area", SALES[1:], family=sm.families.Binomial()).fit(),
+            "successes and failures",
+        ),
+    ],
+)
+def test_a_fit_whose_predictions_are_not_for_the_inputs_is_refused(make, message):
+    with pytest.raises(regreport.InputError, match=message):
+        loaded(X, actual=Y, predicted=make())
+
+
+def test_a_fit_of_several_targets_is_refused():
+    with pytest.raises(regreport.InputError, match="several targets"):
+        loaded(sm.OLS(X.to_numpy(), np.ones(100)).fit())

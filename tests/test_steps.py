@@ -81,3 +81,43 @@ def test_a_time_and_its_cutoff_are_of_one_kind():
 def test_a_scale_takes_each_known_step_up_to_the_cutoff_once(due, actual, mae, mse):
     found = forecasts([4, 5], 3, history={"due": due, "actual": actual}).data.backtest
     assert_array_equal([found.naive_mae, found.naive_mse], [[mae], [mse]])
+
+
+@pytest.mark.parametrize(("absent", "last_horizon"), [([5, 9], 18), ([5, 9, 13], 20)])
+def test_a_tenth_of_the_weekdays_may_be_holidays(absent, last_horizon):
+    origin, *due = pd.bdate_range("2024-01-01", periods=21).delete(absent)
+    assert forecasts(due, origin).data.backtest.horizon[-1] == last_horizon
+
+
+def test_a_series_stamped_on_the_30th_is_known_on_the_last_of_february():
+    assert forecasts(in_2024("03-30", "04-30", "05-30"), in_2024("02-29")[0]).data.backtest.horizon.tolist() == [
+        1,
+        2,
+        3,
+    ]
+
+
+def test_the_report_counts_the_history_and_says_how_horizons_are_numbered():
+    history = {"due": [1, 2, 3, 4], "actual": [5, None, 7, 6]}
+    reading = " ".join(forecasts([4, 5], 4, history=history, first_horizon=0).reading)
+    assert "has 3 actuals of these series, 2 of them from before" in reading and "one step ahead as 0" in reading
+    assert "one step ahead" not in " ".join(forecasts([4, 5], 3).reading)
+
+
+def test_the_history_is_read_as_the_forecasts_are_and_under_the_filters_on_series():
+    table = {"unit": ["kg"] * 2, "due": [4, 5], "origin": [3, 3], "actual": [1, 2], "predicted": [2, 2]}
+    history = {"unit": ["kg"] * 4 + ["t"], "due": [0, 1, 2, 3, 3], "actual": [-9, 0, 1, 2, 7]}
+    options = {"where": ["unit=kg", "due>3"], "missing": -9, "log_target": "10"}
+    found = loaded(table, time="due", cutoff="origin", history=history, **options).data.backtest
+    assert [*found.naive, *found.naive_mae] == pytest.approx([100, 100, (9 + 90) / 2])
+
+
+def test_the_cells_of_a_row_that_is_filtered_out_are_not_checked():
+    table = {"due": [1, 2, 3], "actual": ["to come", "2", "4"], "predicted": [1, 1, 3]}
+    assert_array_equal(loaded(table, time="due", season=1, where="due>1").data.backtest.naive, [np.nan, 2])
+
+
+@pytest.mark.parametrize("options", [{"season": 2}, {"history": {"actual": [1]}, "horizon": "h"}])
+def test_a_season_and_a_history_need_a_time(options):
+    with pytest.raises(InputError, match="Give --time"):
+        loaded({"h": [1, 2], "actual": [1, 2], "predicted": [2, 4]}, **options)

@@ -5,8 +5,9 @@ import pyarrow as pa
 import pytest
 
 from regreport.read.table import Table
-from regreport.read.totals.arithmetic import describes, find_sums, sums_up
+from regreport.read.totals.arithmetic import describes, find_sums, sums_up, usual_last_digit
 from regreport.read.totals.find import HEADER, NOTE, SUMMARY, find_summaries
+from regreport.read.totals.headings import worded_rows
 
 CENTS, WHOLE = np.full((2, 1), 0.01), np.ones((2, 1))
 DATA = np.random.default_rng(0).uniform(50, 150, (2, 30)).round(2)
@@ -21,6 +22,7 @@ def twice(values):
     ("rows", "digit", "near", "far"),
     [
         ([10.01] * 4, CENTS, 40.06, 40.07),  # half a cent for each row
+        ([10.01] * 2, CENTS, 20.03, 20.04),  # which for two rows is less than four standard errors
         ([10.01] * 48, CENTS, 480.56, 480.58),  # four standard errors: 4 × √(48 / 12) cents
         ([-10.01] * 48, CENTS, -480.41, -480.38),
         ([10.01] * 48, CENTS, 480, 481.5),  # rounded to a whole number
@@ -128,3 +130,40 @@ def test_a_key_or_a_blank_beside_a_total_puts_it_in_doubt(row, usual, expected):
 )  # fmt: skip
 def test_a_row_of_years_has_two_of_them_far_from_both_columns(row, data, expected):
     assert outcome([row], 0, data) == [expected]
+
+
+NUMBERS, UNITS, NAMES = ("1", "2"), ("kg", "kg"), ("actual", "predicted")
+
+
+@pytest.mark.parametrize(
+    ("rows", "headers", "notes"),
+    [
+        ([UNITS, ("", ""), ("", "net"), NUMBERS], [0, 1, 2], []),
+        ([UNITS] * 4 + [NUMBERS], [], []),
+        ([("", ""), NUMBERS, ("", "")], [], []),
+        ([("kg", "2"), NUMBERS, ("Source", "2")], [], []),
+        ([UNITS, NUMBERS, NAMES, UNITS, ("kg", "t"), ("actual", "t"), NUMBERS], [0, 2, 3], []),
+        ([NUMBERS, ("Source", ""), ("", ""), ("", "Page 2")], [], [1, 2, 3]),
+        ([NUMBERS, ("Source", ""), ("to come", "to come")], [], []),
+        ([NUMBERS, *[("Source", "")] * 13], [], []),
+        ([("kg", ""), NUMBERS, ("kg", "")], [0, 2], []),
+        ([UNITS, UNITS], [], []),
+    ],
+)
+def test_words_are_a_header_at_the_top_or_repeated_and_a_note_in_one_cell_at_the_end(rows, headers, notes):
+    table = Table("a.csv", list(NAMES), len(rows), lambda name: pa.array([row[NAMES.index(name)] for row in rows]))
+    assert [np.flatnonzero(mask).tolist() for mask in worded_rows(table, NAMES)] == [headers, notes]
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [("north and south coast total", SUMMARY), ("total of the whole coast", SUMMARY), ("the total of all", SUMMARY),
+     ("the total of the coast", "?")],
+)  # fmt: skip
+def test_the_word_total_counts_in_a_short_label_or_at_the_end_of_a_long_one(label, expected):
+    assert outcome([(label, *SUM)]) == [expected]
+
+
+def test_the_last_digit_of_a_column_is_its_lower_quartile():
+    values = np.array([[-1.25, 2.75, 3, 400, 0, np.nan], [1.5, -2.5, 3.125, 4, 5, 6]])
+    assert usual_last_digit(values).ravel() == pytest.approx([0.01, 0.1])
