@@ -52,6 +52,13 @@ class TestFits:
         )
 
     @both_signs
+    def test_no_factor_is_offered_that_would_deepen_the_bias(self, sign):
+        predicted = np.append(np.linspace(10, 300, 98), [5000, 5000])  # the last two set the factor, and not the total
+        case = case_of(sign * np.append(predicted[:98] / 10, [-200, -200]), predicted, scale="relative")
+        case = replace(case, kept=case.everyone)
+        assert corrections._overall(case)[0] and corrections.of_the_bias(case) is None
+
+    @both_signs
     def test_a_correction_follows_the_mean_residual_and_there_is_none_without_a_bias(self, sign):
         predicted = np.repeat([100.0, 1000], [90, 10])
         errors = sign * np.repeat([10, -20], [90, 10])
@@ -304,6 +311,21 @@ class TestHeadroom:
         case = case_of(predicted * (pattern - 2 + swing(80)) / 100, predicted, scale="relative")
         found = headroom.gain(case, np.arange(80), times * pattern, case.scaled, kept_share=0.8)
         assert found == approx(1 - np.sqrt(1 - 0.8 * (1 - left / 14 - 4 / 80)))
+
+    def test_its_size_is_its_gain_in_all_rows_over_the_threshold(self, monkeypatch):
+        x = np.append(np.repeat([3.0, -3], 50), 3)
+        case = case_of(x + np.append(swing(100), 97), columns={"x": x}, features="x")
+        monkeypatch.setattr(headroom, "foretell", lambda case, rows, *_: headroom.Fit(x[rows], 0.003, np.ones(1)))
+        found, gain = headroom.measure(case, None, 0.01), 1 - np.sqrt(1 - (0.9 - 4 / 100) * 1000 / 11_000)
+        assert (found.p, found.effect, found.size) == approx((0.003, gain, gain / 0.02))
+        assert found.detail == headroom.Headroom(["x"], 100)
+
+    @pytest.mark.parametrize(("usual", "gain", "p"), [(0, 0.004, 1), (0, 0.006, 0.003), (0.5, 0.004, 0.003)])
+    def test_foretelling_ties_is_no_fault_unless_it_lowers_the_loss(self, monkeypatch, usual, gain, p):
+        case = case_of(np.tile([usual, usual, -1, 1], 30), columns={"x": np.arange(120.0)}, features="x", loss="mae")
+        monkeypatch.setattr(headroom, "foretell", lambda *_: headroom.Fit(None, 0.003, np.ones(1)))
+        monkeypatch.setattr(headroom, "gain", lambda *_: gain)
+        assert headroom.measure(case, None, 0.01).p == p
 
     def test_under_a_loss_its_gain_is_in_that_loss(self):
         pattern = np.repeat([1.0, -1], 50)

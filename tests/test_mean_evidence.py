@@ -243,6 +243,14 @@ class TestPockets:
         once, thrice = (pocket._test(case, box, tried, 1e-9).p for tried in (1, 3))
         assert box.tried == 1 and thrice == approx(3 * once) and once == approx(0.012, abs=0.003)
 
+    @pytest.mark.parametrize(("rows", "found"), [(12, True), (11, False)])
+    def test_every_corner_needs_twelve_rows_however_heavy(self, rows, found):
+        sizes = [40, 40, 40, rows]
+        columns = {"x": np.repeat([0, 0, 1, 1], sizes), "y": np.repeat([0, 1, 0, 1], sizes)}
+        errors, columns["w"] = np.repeat([0, 0, 0, 3], sizes) + swing(120 + rows), np.repeat([1, 1, 1, 2], sizes)
+        case = case_of(errors, columns=columns, features=["x", "y"], weight="w")
+        assert isinstance(pocket.measure(case, None, 0.01), Skip) != found
+
     def test_it_needs_a_hundred_rows(self):
         assert pocket.measure(self.case([0, 0, 0, 4], 24), None, 0.01) == Skip(FEW_ROWS, 100)
 

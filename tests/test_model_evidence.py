@@ -1,13 +1,16 @@
 """The evidence of the checks of the model as a whole and along time, against arithmetic."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from noise import autoregression
 from prepared import Z, case_of, swing
 from pytest import approx
 from scipy import stats
 
+from regreport.checks.mean import headroom
 from regreport.checks.model import baseline, conversion, impossible, leakage, overfit, rivals, unexamined
 from regreport.checks.skips import FEW_RARE_ACTUALS
 from regreport.checks.spread.uneven_levels import Uneven
@@ -109,6 +112,27 @@ class TestAgainstAConstant:
         found = baseline.measure(scored(100 + 0.52 * (predicted - 100) + 3 * swing(8000), predicted), None, 0.01)
         assert found.effect > 0 and found.p < 0.01
 
+    def test_quantiles_are_set_against_the_actuals_own(self):
+        actual = 100.0 + np.arange(41) ** 2
+        case = scored(actual, actual - swing(41))
+        forecast = Forecast("predicted", "none", actual, {0.1: actual - 1, 0.9: actual + 1})
+        _, rival = baseline._rival(replace(case, forecast=forecast))
+        assert [values[0] for values in rival.quantiles.values()] == approx(np.quantile(actual, [0.1, 0.9]))
+
+    def test_a_model_is_set_against_the_best_constant_of_its_loss(self):
+        actual = 100.0 + np.arange(41) ** 2
+        case = scored(actual, actual - swing(41), metrics={"cost": "max(3 * residual, -residual)"}, loss="cost")
+        detail, rival = baseline._rival(case)
+        assert (detail.name, detail.loss, rival.centre[0]) == ("best", "cost", np.quantile(actual, 0.75))
+
+    @pytest.mark.parametrize(("rise", "ranks"), [(1, True), (0, False), (-1, False)])
+    def test_a_metric_of_ranking_shows_a_gain_if_its_interval_is_above_zero(self, rise, ranks):
+        x = np.repeat(np.arange(20.0), 2)
+        case = scored(100 + rise * x + swing(40), 100 + x, metrics="pearson")
+        assert baseline._ranks_better_than_chance(case) is None
+        case = replace(case, criteria=replace(case.criteria, ranks_by="pearson"))
+        assert bool(baseline._ranks_better_than_chance(case)) == ranks
+
     def test_a_constant_prediction_needs_no_test(self):
         found = baseline.measure(case_of(swing(40)), None, 0.01)
         assert (found.p, found.effect, found.detail.recalibratable) == (0, 0, False)
@@ -138,6 +162,33 @@ class TestAgainstAForecast:
         assert self.against(np.where(np.arange(40) < 10, 5, np.nan)).detail.rows == 10
         assert "too few rows" in self.against(np.where(np.arange(40) < 9, 5, np.nan)).reason
         assert "makes no error" in self.against(np.zeros(40)).reason
+
+    @pytest.mark.parametrize(("loss", "width", "metric"), [(None, 9, "wis"), (None, 2, "rmse"), ("mae", 9, "mae")])
+    def test_the_same_centre_with_other_quantiles_is_no_copy_unless_a_point_loss_decides(self, loss, width, metric):
+        case = case_of(self.NOISE, self.ACTUAL - self.NOISE, loss=loss)
+        centre = case.forecast.centre
+        own, rival = (replace(case.forecast, quantiles={0.25: centre - w, 0.75: centre + w}) for w in (2, width))
+        found = rivals.against(replace(case, forecast=own), Baseline.of_one_series(rival), "named")
+        assert (found.detail.metric, found.detail.is_copy) == (metric, metric != "wis")
+
+    def test_quantiles_alone_meet_a_point_but_no_other_levels(self):
+        case = case_of(self.NOISE, self.ACTUAL - self.NOISE)
+        centre = case.forecast.centre
+        own, other = (Forecast("", "none", centre, {low: centre - 2, 1 - low: centre + 2}) for low in (0.25, 0.125))
+        case, point = replace(case, forecast=own), Forecast("", "mean", self.ACTUAL + 20 * swing(40))
+        assert "share neither" in rivals.against(case, Baseline.of_one_series(other), "named").reason
+        # Its quantiles are ±20, so one of them is exact and the other 40 off.
+        pinball = np.maximum(0.25 * (self.NOISE + 2), -0.75 * (self.NOISE + 2))
+        pinball += np.maximum(0.75 * (self.NOISE - 2), -0.25 * (self.NOISE - 2))
+        found = rivals.against(case, Baseline.of_one_series(point), "named")
+        assert found.effect == approx(1 - pinball.mean() / (0.25 * 40))
+
+    @pytest.mark.parametrize(("scaled", "counts"), [(2, True), (1, False)])
+    def test_a_lead_counts_only_if_half_of_the_series_have_a_scale(self, scaled, counts):
+        case, scale = case_of(self.NOISE, self.ACTUAL - self.NOISE), np.where(np.arange(4) < scaled, 1, np.nan)
+        rival = Baseline(Forecast("", "mean", self.ACTUAL + 20), np.arange(40) // 10, scale, scale)
+        found = rivals.against(case, rival, "naive")
+        assert isinstance(found, Skip) != counts and (not counts or found.detail.by_series)
 
     def test_the_last_actual_is_that_of_the_same_series(self, rng):
         order = rng.permutation(40)
@@ -303,6 +354,19 @@ class TestUnnamedColumns:
             uneven and not columns
         )
 
+    @pytest.mark.parametrize(
+        ("p", "gains", "expected"), [(0.001, (0.3, 0.1), 0.2), (0.001, (0.1, 0.3), 0), (0.1, (0.3, 0.1), 0.3)]
+    )
+    def test_what_the_examined_columns_gain_is_taken_off_a_real_gain(self, rng, monkeypatch, p, gains, expected):
+        def foretell(case, rows, keys, parts):
+            return headroom.Fit(gains[len(parts) == 1], p, np.ones(len(parts)))
+
+        monkeypatch.setattr(headroom, "foretell", foretell)
+        monkeypatch.setattr(unexamined, "_gain", lambda case, rows, fitted: fitted)
+        case = case_of(swing(120), rng.uniform(90, 99, 120), {"x": rng.normal(size=120)})
+        found = unexamined._screen(case, case.data.unnamed, 0.01)
+        assert found == unexamined.Screened(1, 120, p if expected else 1, approx(expected), ["x"])
+
 
 class TestTime:
     CASE = case_of(swing(20))
@@ -323,6 +387,30 @@ class TestTime:
             (1, 3, 5, 11 / 3, 30)
         )
         assert sums.of_means and not period_sums(case, swing(20), np.tile([1.0, 0], 10)).of_means
+
+    def test_of_a_sample_the_sums_are_those_of_all_rows_less_what_findings_took_out(self):
+        day = np.arange(20) // 2
+        case = case_of(2.0 * day + swing(20), columns={"day": day}, time="day")
+        case, weight = case.corrected(2.0 * day, []), np.arange(1.0, 11)
+        means = 2.0 * np.arange(10) + swing(10)
+        sums = SimpleNamespace(times=np.arange(10.0), scaled=weight * means, weight=weight, squares=weight, rows=weight)
+        whole = SimpleNamespace(over_time={"predicted": sums})
+        found = period_sums(replace(case, data=replace(case.data, whole=whole)), swing(20), np.ones(20))
+        assert found.totals == approx(weight * (swing(10) - np.average(swing(10), weights=weight))) and found.of_means
+
+    def test_only_rows_whose_windows_do_not_overlap_are_judged(self, rng):
+        judged = np.arange(120) % 2 == 0
+        errors = np.where(judged, np.repeat(swing(60), 2), 3) + rng.normal(0, 0.1, 120)
+        case = case_of(errors, columns={"day": np.arange(120)}, time="day")
+        design = SimpleNamespace(horizon=np.where(judged, 2, 3), separate_rows=lambda: judged)
+        found = autocorrelation.measure(replace(case, design=design), case.time, 0.01)
+        assert found.effect < -0.9 and found.detail == autocorrelation.Lag(False, False, 2)
+
+    @pytest.mark.parametrize(("lag", "detail"), [(0, cycles.Cycle), (0.9, autocorrelation.Lag)])
+    def test_a_cycle_is_named_only_if_no_correlation_matters(self, rng, lag, detail):
+        errors = np.tile([2, 0, -2, 0], 50) + autoregression(rng.normal(0, 2, 200), lag)
+        case = case_of(errors, columns={"day": np.arange(200)}, time="day")
+        assert isinstance(autocorrelation.measure(case, case.time, 0.01).detail, detail)
 
     def test_the_worse_of_the_two_correlations_gives_the_bound(self, rng):
         day, owner = np.divmod(np.arange(400), 10)

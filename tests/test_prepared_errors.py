@@ -1,6 +1,7 @@
 """What every check is given, and the figures of the places that it names."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from regreport.checks.skips import CONSTANT, FEW_ROWS, FEW_VALUES, SAME_ERROR
 from regreport.checks.slopes import Slopes
 from regreport.schema.checks import Side
 from regreport.schema.findings import Skip
+from regreport.schema.predictions import Labels
 from regreport.stats.bins import bin_column
 from regreport.stats.units import Units
 
@@ -110,6 +112,48 @@ def test_blocks_of_space_are_sized_on_what_the_shrunken_means_of_the_levels_leav
     examined = prepare.Examined.of(case.data, 1)
     left = prepare._beyond_columns(np.repeat([4.0, -8], [20, 60]), np.ones(80), examined, case.data)
     assert left == approx(np.repeat([2, -2], [20, 60]))
+
+
+class TestDependence:
+    @staticmethod
+    def panel(rng, series, days=40, **options):
+        day, owner = np.divmod(np.arange(series * days), series)
+        columns = {"day": day, "owner": owner, "half": owner % 2}
+        return case_of(rng.normal(size=len(day)), columns=columns, cluster="owner", **options)
+
+    @pytest.mark.parametrize(
+        ("series", "days", "clusters", "groupings"), [(8, 40, True, 2), (7, 40, False, 1), (7, 7, True, 1)]
+    )
+    def test_a_few_series_over_time_are_taken_as_given(self, rng, series, days, clusters, groupings):
+        dependence = self.panel(rng, series, days, time="day").kept.dependence
+        assert (dependence.clusters is not None, len(dependence.groupings)) == (clusters, groupings)
+
+    def test_a_segment_that_is_the_clusters_is_compared_over_rows(self, rng):
+        case = self.panel(rng, 8, segments=["owner", "half"])
+        assert [column.groups.units[0] for column in case.segments] == approx([40, 4])
+        assert case.clusters.groups.count == 8 and self.panel(rng, 30, days=1).clusters is None
+
+    @pytest.mark.parametrize(("days", "segments", "judged"), [(20, "half", 1), (19, "half", 0), (20, "owner", 0)])
+    def test_series_are_levels_if_they_are_long_enough_and_no_segment_already(self, rng, days, segments, judged):
+        case = self.panel(rng, 4, days, segments=segments)
+        design = SimpleNamespace(
+            data=case.data, series=Labels(case.data.clusters, list("abcd")), within_series=lambda: None
+        )
+        assert len(prepare._series(design, case.settings, case.kept)) == judged
+
+    @pytest.mark.parametrize(
+        ("options", "zeros", "kind"),
+        [
+            ({"scale": "auto", "time": "day"}, False, "series"),
+            ({"scale": "auto", "time": "day"}, True, "absolute"),
+            ({"scale": "auto"}, False, "absolute"),
+            ({"time": "day"}, False, "absolute"),
+        ],
+    )
+    def test_series_over_time_get_their_own_scales_unless_mostly_zero(self, rng, options, zeros, kind):
+        day, owner = np.divmod(np.arange(160), 4)
+        errors = np.where(zeros & (day % 2 == 0), -1, 10.0**owner * rng.uniform(size=160))
+        assert case_of(errors, 1.0, {"day": day, "owner": owner}, cluster="owner", **options).scale.kind == kind
 
 
 class TestPlaces:

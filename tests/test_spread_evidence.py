@@ -13,7 +13,7 @@ from regreport.checks.skips import CONSTANT, FEW_UNITS, FEW_VALUES, NO_LEVEL, SA
 from regreport.checks.spread import coverage, crossing, funnel, gross, outliers, uneven_levels
 from regreport.checks.spread.coverage import Breach, Claim
 from regreport.schema.checks import Metric
-from regreport.schema.findings import Skip
+from regreport.schema.findings import Finding, Skip
 from regreport.schema.predictions import Labels
 from regreport.stats.contrasts import contrast_levels
 
@@ -290,3 +290,14 @@ class TestFarMisses:
     @pytest.mark.parametrize(("rows", "bound"), [(50, 0), (48, np.inf)])
     def test_it_takes_fifty_rows_to_rule_far_misses_out(self, rows, bound):
         assert outliers.measure(case_of(swing(rows), 100.0 + np.arange(rows)), None, 0.01).bound == bound
+
+    @pytest.mark.parametrize(("rows", "effect", "loss"), [(9, None, None), (10, 0.4, (3, 2))])
+    def test_the_figures_of_under_ten_far_misses_are_withheld_with_the_rows(self, rows, effect, loss):
+        detail = outliers.FarMisses(True, rows, [4, 7], (3, 2))
+        found = detail.redact(Finding("outliers", None, None, "problem", effect=0.4, detail=detail))
+        assert (found.effect, found.detail) == (effect, outliers.FarMisses(True, rows, [], loss))
+
+    @pytest.mark.parametrize(("actuals", "code"), [((-9999, -9999), -9999), ((9999, 9998), None), ((9990, 9990), None)])
+    def test_gross_actuals_that_are_all_the_same_nines_are_a_code(self, actuals, code):
+        case = case_of(np.append(np.array(actuals) - 1000, swing(98)), not_missing="-9999")
+        assert outliers.measure(case, None, 0.01).detail.code == code

@@ -461,6 +461,11 @@ class TestTheSpread:
         share = f"holds {observed:.0%} of" if is_interval else f"{observed:.0%} of the actuals are at or below"
         assert says(check.summary, share, f"{observed - 0.05:.0%} to {observed + 0.05:.0%}", f"{level:.0%} is claimed")
 
+    def test_coverage_of_an_assumed_level_asks_for_the_true_one(self):
+        check = told("coverage", Breach(0.8, True, Metric(0.6, 0.5, 0.7), assumed=True))
+        assert check.title.endswith("if the level is as assumed") and "80% is assumed. The level" in check.summary
+        assert "--interval 0.8=LOW,HIGH" in check.advice
+
     def test_coverage_in_a_place_counts_the_gross_errors(self):
         breach = Breach(0.9, True, Metric(0.6), 0.92)
         check = told("coverage", breach, place(0.0, NORTH), on="town", given=context(gross_rows=3))
@@ -574,6 +579,17 @@ class TestTheModel:
         alone = unnamed([], {"set": 1000.0}, settings={"split": "s"})
         assert "over 1,000 times" in alone.summary and "Trees" not in alone.summary and "--split" not in alone.advice
         assert "foretell little" in unnamed([], {}).title and unnamed([], {}).summary.endswith("about 10%.")
+
+    @pytest.mark.parametrize(
+        ("screened", "status", "words"),
+        [
+            (3, "inconclusive", "the 3 columns that"),
+            (0, "pass", "No column is left"),
+            (0, "inconclusive", "not screened"),
+        ],
+    )
+    def test_unnamed_columns_that_show_nothing(self, screened, status, words):
+        assert words in told("unexamined", Unexamined(screened), status=status).summary
 
     def test_a_count_in_a_sample_is_an_estimate_for_all_rows(self):
         assert (
