@@ -90,7 +90,8 @@ def test_columns_of_single_precision_are_recorded():
 
 @pytest.mark.parametrize(
     ("values", "are_dates"),
-    [(["31/03/2024 10:00", "n/a"], True), (["2024-03-31", "soon"], False), (["n/a"], False), (["1-2-3"], False),
+    [(["31/03/2024 10:00", "n/a"], True), (["2024-03-31", "soon"], False), (["n/a"], False), (["1/3/24"], True),
+     (["1/3/24", "1/3/4"], False), (["2024-03-31", "2024-13-31"], False),
      ([20240331], False), ([datetime.date(2024, 3, 31)], True)],
 )  # fmt: skip
 def test_a_column_looks_like_dates_only_if_every_cell_does(values, are_dates):
@@ -136,6 +137,13 @@ def test_rows_share_a_key_only_if_they_agree_in_every_column():
     assert keys.determines(key, first) and not keys.determines(first, second)
     crossed = keys.crossed([Labels(first, ["a", "b"]), Labels(second, ["x", "y", "z"])])
     assert [crossed.names[code] for code in crossed.codes] == ["a / z", "b / x", "a / y", "b / x", "a / x"]
+
+
+def test_a_case_that_is_given_twice_is_shown_with_the_columns_that_differ():
+    columns = {"shop": ["a", "b", "b"], "note": ["x", None, ""], "price": [1, 2, 3]}
+    table = Table("a.csv", list(columns), 3, lambda name: pa.array(columns[name]))
+    with pytest.raises(InputError, match=r"shop = 'b' is given twice \(row 2 and row 3, which differ in 'price'\)"):
+        keys.refuse_twice(table, ["shop"], keys.of_columns(table, ["shop"]), "")
 
 
 @pytest.mark.parametrize(

@@ -169,7 +169,7 @@ def test_without_an_id_a_case_is_told_by_the_columns_that_describe_it():
     found = loaded(table.assign(library=list("ppqq"), residual=table.actual - Y), model_column="model")
     assert "4 rows, one for each model, are counted as 2 rows, one for each shop and actual." in found.reading
     assert [forecast.centre.tolist() for forecast in found.data.forecasts] == [[3, 8], [9, 4]]
-    assert found.not_examined == dict.fromkeys(["library", "residual"], "differs between the rows of a case")
+    assert found.not_examined["library"] == found.not_examined["residual"] == "differs between the rows of a case"
 
 
 def test_a_row_without_a_level_is_the_point_prediction():

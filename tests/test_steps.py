@@ -121,3 +121,9 @@ def test_the_cells_of_a_row_that_is_filtered_out_are_not_checked():
 def test_a_season_and_a_history_need_a_time(options):
     with pytest.raises(InputError, match="Give --time"):
         loaded({"h": [1, 2], "actual": [1, 2], "predicted": [2, 4]}, **options)
+
+
+def test_the_step_comes_from_the_gaps_within_every_series():
+    table = {"shop": list("aabb"), "due": [10, 14, 15, 17], "origin": [6, 6, 13, 13], "actual": [1, 2, 4, 9]}
+    found = loaded(table | {"predicted": [3] * 4}, series="shop", time="due", cutoff="origin")
+    assert "A step of due is 2." in found.reading and found.data.backtest.horizon.tolist() == [2, 4, 1, 2]

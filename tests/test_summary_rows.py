@@ -105,7 +105,8 @@ def outcome(added, at=30, data=DATA, others=()):
      ([("Average", 70, 80)], 0, ["?"]), ([("Average", 70, 80)], 1, [None]), ([("Average", 70, 80)], 29, [None]),
      ([("Average", 70, 80), ("Average", 75, 85)], 30, [None, None]), ([("Max", 70, 80)], 30, [None]),
      ([("Totalizer", *SUM)], 30, ["?"]), ([("", *MEAN)], 0, ["?"]), ([("", *MEAN)], 15, [None]),
-     ([("shop 30", *MEAN)], 30, [None]), ([("", 70, 80)], 30, [None])],
+     ([("shop 30", *MEAN)], 30, [None]), ([("", 70, 80)], 30, [None]),
+     ([("", MEAN[0], np.nan)], 30, [None])],
 )  # fmt: skip
 def test_a_summary_is_told_by_its_label_its_size_and_its_place(added, at, expected):
     assert outcome(added, at) == expected

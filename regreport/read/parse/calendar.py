@@ -64,7 +64,7 @@ def read(texts: Sequence[str | None], given: str | None, complain: Complain) -> 
 
 def are_dates(texts: Sequence[str]) -> bool:
     """Whether each text is a date in one layout or another."""
-    if not all(re.search(r"\d\d", text) for text in texts):
+    if not all(re.search(r"\d\d", text) for text in texts):  # without a year there is no layout to try
         return False
     layouts = [*_CERTAIN, *dict.fromkeys(layout for layouts in _BY_ORDER.values() for layout in layouts)]
     return bool(np.isfinite(_days(pd.Series(list(map(_simplified, texts)), dtype=object), layouts)).all())
