@@ -17,7 +17,7 @@ from regreport.checks.model.baseline import RivalConstant
 from regreport.checks.model.overfit import Samples
 from regreport.checks.priority import ranked
 from regreport.checks.result import run, status_of
-from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS
+from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS, ONE_SLOPE
 from regreport.checks.spread.coverage import Breach
 from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.findings import Skip
@@ -285,6 +285,21 @@ class TestRunning:
         found = self.planned(replace(named, data=replace(named.data, discovered=list(columns)[1:])))
         assert [found["slope", on] for on in ("predicted", "x0", "x1")] == [1, 8, 9]
         assert found["range", None] == 1 and found["curvature", "x0"] == 3 * 31  # 3 checks a feature, and the pocket
+
+    def test_each_stage_sees_what_the_one_before_leaves(self, rng):
+        x, y = rng.uniform(-1, 1, (2, 400))
+        columns = {"x": x, "y": y, "near_y": y + rng.normal(0, 0.3, 400)}
+        case = case_of(20 * x + np.exp(y) * rng.normal(size=400), columns=columns, features=list(columns))
+        results = diagnose.diagnose(case, DEFINITIONS)
+        assert sorted((r.kind, str(r.ref.on)) for r in results) == sorted((k, str(on)) for k, on in self.planned(case))
+        found = {str(r.ref): r.echo_of and str(r.echo_of) for r in results if r.is_large and r.column}
+        assert found == {"slope on x": None, "funnel on y": None, "funnel on near_y": "funnel on y"}
+
+    @pytest.mark.parametrize(("errors", "skipped"), [([1, 2, 4, 3], True), ([1, 2, -1, -3], False)])
+    def test_under_a_loss_no_pattern_is_sought_if_all_rows_lean_one_way(self, errors, skipped):
+        case = case_of(np.repeat(errors, 10), 100.0 + np.arange(40), loss="mae")
+        (slope,) = (result for result in diagnose.diagnose(case, DEFINITIONS) if result.kind == "slope")
+        assert (slope.evidence == Skip(ONE_SLOPE)) == skipped
 
     def test_a_check_is_planned_only_where_its_columns_were_given(self):
         plain = case_of(swing(40))

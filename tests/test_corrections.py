@@ -362,6 +362,16 @@ class TestRemedies:
         assert remedies._hinges(np.repeat([0.0, 1], 10)).shape == (20, 0)
         assert remedies._standard(3 - 2 * values) == approx(-stats.zscore(values))
 
+    @pytest.mark.parametrize(("rows", "tried"), [(50, True), (49, False)])
+    def test_it_takes_five_rows_for_each_term(self, rows, tried):
+        x = np.linspace(-1, 1, rows)  # a constant, x, its four hinges, and four for the prediction
+        assert remedies.try_remedies(case_of(swing(rows), 9 + x**2, {"x": x}, features="x")).is_bent == tried
+
+    def test_a_gap_in_a_feature_is_filled_with_the_mean_and_marked(self):
+        x = np.tile([1, 1, 3, 3, np.nan], 4)
+        lines, _ = remedies._terms(case_of(swing(20), columns={"x": x}, features="x"), np.arange(20))
+        assert lines[:, 1] == approx(stats.zscore(np.nan_to_num(x, nan=2))) and (lines[:, 2] == np.isnan(x)).all()
+
     @staticmethod
     def tried(rng, model, truth):
         x, y = rng.uniform(-1, 1, (2, 600))

@@ -18,9 +18,12 @@ from regreport.checks.time import autocorrelation, cycles, drift
 from regreport.checks.time.period_sums import period_sums
 from regreport.metrics.baseline import Baseline
 from regreport.schema.findings import Skip
-from regreport.schema.predictions import Forecast
+from regreport.schema.predictions import Forecast, Labels, Unnamed
 from regreport.stats.groups import Groups
 from regreport.stats.lags import Correlation, PeriodSums
+from regreport.stats.score import score_test
+from regreport.stats.splines import with_missing
+from regreport.stats.trend import Trend
 from regreport.stats.units import Periods
 
 both_signs = pytest.mark.parametrize("sign", [1, -1])
@@ -106,6 +109,12 @@ class TestAgainstAConstant:
         shortfall = (actual - predicted) * (100 - predicted) / case.scale.divisor**2
         assert found.p == approx(case.kept.average(shortfall, skewed=True).p_value()[0], rel=1e-6, abs=0)
         assert found.effect < 0 and found.detail.recalibratable == recalibratable
+
+    @pytest.mark.parametrize(("scale", "follows"), [("relative", True), ("absolute", False)])
+    def test_whether_predictions_follow_the_actual_is_judged_on_the_error_scale(self, scale, follows):
+        predicted = np.repeat([10.0, 1000], [96, 4])
+        actual = predicted * (1 + 0.1 * swing(100))
+        assert baseline._follows_the_actual(scored(actual, predicted, scale=scale)) == follows
 
     def test_a_lead_that_is_shown_to_be_slight_is_tested_too(self):
         predicted = np.repeat([99.7, 100.3], 4000)
@@ -325,6 +334,19 @@ class TestRange:
 
 
 class TestUnnamedColumns:
+    def test_columns_that_were_only_discovered_may_mark_them_too(self, rng):
+        columns = {"named": rng.integers(2, size=120), "found": rng.choice(["a", "b"], 120)}
+        case = case_of(rng.normal(size=120), columns=columns, segments="named", all_features=True)
+        assert [(found.name, len(found.rows)) for found in unexamined._groupings(case)] == [("found", 120)]
+        assert unexamined.columns(case) == [None] and unexamined.columns(case_of(swing(20))) == []
+
+    def test_a_column_varies_if_it_has_two_values_or_one_and_gaps(self):
+        half = np.arange(20) // 10
+        features = {"same": np.ones(20), "gaps": np.where(half, 1, np.nan), "two": half * 1.0}
+        unnamed = Unnamed(np.arange(20), features, {"one": Labels(0 * half, ["a"]), "both": Labels(half, ["a", "b"])})
+        found = unexamined._columns(case_of(swing(20)), unnamed, np.ones(20, dtype=bool))
+        assert [column.name for column in found] == ["gaps", "two", "both"]
+
     def test_only_a_column_of_two_or_three_values_may_mark_the_training_rows(self):
         rows = np.arange(120)
         columns = {f"n{count}": rows // 2 % count * 1.5 for count in (1, 2, 3, 4)}
@@ -457,6 +479,15 @@ class TestTime:
         assert [cycle.length for cycle, _ in found] == lengths
         if lengths and lengths[0] != 12:
             assert found[0][1].tolist() == (np.arange(count) % lengths[0] + found[0][1][0]).tolist()
+
+    @pytest.mark.parametrize(("p", "upper"), [(0.5, 1.0), (1e-30, 900.0)])
+    def test_a_drift_must_show_in_the_means_and_in_the_rows(self, p, upper):
+        step = np.repeat([1.0, -1], 5)
+        sums = Groups.of(np.ones(40), codes=np.arange(40) // 4, count=11).sums(np.repeat(step, 4) + swing(40))
+        score = drift._as_a_series(sums, Trend(p, with_missing(np.column_stack([np.ones(10), step]))), upper)
+        of_rows = score_test(sums, with_missing(np.ones((10, 1))), np.append(step, 0)[:, None])
+        assert score.p == approx(max(p, of_rows.p))
+        assert (score.explained, score.upper) == approx((40 - 2, max(upper, 38)))
 
     def test_long_series_are_cut_into_equal_stretches_with_the_undated_rows_last(self):
         stretches = drift._stretches(Periods(np.arange(961), np.arange(960.0)), Groups.of(np.ones(961)))

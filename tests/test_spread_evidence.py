@@ -191,6 +191,15 @@ class TestCoverage:
         ]
         assert found[0].p > 0.05 and found[1].p < 1e-9
 
+    def test_every_interval_and_quantile_is_a_claim(self):
+        case, ends = self.CASE, (np.full(200, 1000.0), np.full(200, 1002.0))
+        assert coverage.columns(case) == []
+        forecast = replace(case.forecast, quantiles={0.7: ends[1]}, intervals={0.8: ends}, assumed_level=True)
+        claims = coverage._claims(replace(case, forecast=forecast))
+        found = [(each.level, each.is_interval, each.assumed, each.held()[1].mean()) for each in claims]
+        assert found == [(0.8, True, True, 0.5), (0.7, False, False, 1)]
+        assert coverage.columns(replace(case, forecast=forecast)) == [None, *case.columns]
+
     def test_in_groups_a_few_claims_stand_for_all(self):
         claims = [claim(level, 0) for level in (0.2, 0.6, 0.8, 0.95)]
         claims += [claim(level, 0, is_interval=False) for level in (0.01, 0.04, 0.3, 0.6, 0.99)]
