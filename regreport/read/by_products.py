@@ -127,10 +127,8 @@ def _is_function_of_an_error(sample: _Sample) -> bool:
     for position, error in enumerate(_errors(first)):
         if _is_monotone(first, error) and _is_function(sample, _errors(sample)[position]):
             # Dividing by the prediction can smear two groups of errors until they touch.
-            return (
-                sample.has_many_values()
-                or _made_by_thresholds(sample.values, sample.actual - sample.predicted) is not False
-            )
+            residual = sample.actual - sample.predicted
+            return sample.has_many_values() or _made_by_thresholds(sample.values, residual) is not False
     return False
 
 
