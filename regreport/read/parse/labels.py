@@ -12,6 +12,7 @@ from regreport.read.parse import cells
 from regreport.schema.predictions import MISSING_LABEL, Floats, Ints, Labels
 
 _DIGITS = re.compile(r"(\d{1,30})")
+_SIGNED_OR_FRACTIONAL = re.compile(r"-\d+|-?\d+\.\d+")
 _WHOLE = re.compile(r"-?\d+\.0")
 
 
@@ -90,7 +91,13 @@ def _clock_labels(column: Any) -> Any:
 
 
 def _natural(name: str) -> tuple[bool, list[Any], str]:
-    """Band 2 before band 10, and the missing level last."""
+    """Band 2 before band 10, numbers by their value, and the missing level last.
+
+    >>> sorted(["band 10", "3", "0.5", "band 2", "0.25", "-1"], key=_natural)
+    ['-1', '0.25', '0.5', '3', 'band 2', 'band 10']
+    """
+    if _SIGNED_OR_FRACTIONAL.fullmatch(name):
+        return False, ["", float(name), ""], name
     parts = _DIGITS.split(name.casefold())
     return name == MISSING_LABEL, [int(part) if i % 2 else part for i, part in enumerate(parts)], name
 
