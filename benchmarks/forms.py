@@ -40,3 +40,28 @@ def back_test(table):
 
 def quantiles(table):
     return table.assign(low=table.predicted - 3, high=table.predicted + 5)
+
+
+def with_sd(table):
+    return table.assign(sd=2 * (table.predicted / 100) ** 3)
+
+
+def with_draws(table):
+    rng = np.random.default_rng(0)
+    return table.assign(**{f"member_{i}": rng.normal(table.predicted, 2).round(3) for i in range(20)})
+
+
+def logs(table):
+    return table.assign(actual=np.log(table.actual), predicted=np.log(table.predicted))
+
+
+def claims(table):
+    """Counts over an exposure, with half of the rows held out."""
+    rng = np.random.default_rng(int(table.actual.sum()))
+    years = rng.uniform(0.1, 1, len(table)).round(2)
+    return table.assign(
+        years=years,
+        actual=rng.poisson(years * np.exp(table.actual / 40 - 4)),
+        predicted=years * np.exp(table.predicted / 40 - 4),
+        sample=pd.Categorical.from_codes(rng.integers(0, 2, len(table)), ["train", "test"]),
+    )

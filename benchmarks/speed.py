@@ -28,20 +28,30 @@ class Case:
     form: str | None = None  # the function of `forms.py` that recasts the table
     options: str = "--all-features"
     output: str = "html"
-    verify: bool = False  # time `verify` on the report instead
+    task: str = "run"  # or what is timed on its report, of LATER_COMMANDS; or one of LIBRARY_ONLY
 
 
 FILE_ROWS = 10_000_000
 COMMAND = [sys.executable, "-m", "regreport"]
+LATER_COMMANDS = ("verify", "overview", "previous")
+LIBRARY_ONLY = ("cv", "notebook")
+COST = "--metric cost=3*max(residual,0)+max(-residual,0) --loss cost"
+CLAIMS = "--all-features --exposure years --split sample --metric-set insurance"
 SIZES = {
     "10k": Case(10_000, "csv"),
     "1m": Case(1_000_000, "csv"),
     "10m": Case(10_000_000),
     "30m": Case(30_000_000, features=2),
+    "30m-claims": Case(30_000_000, features=2, form="claims", options=CLAIMS),
+    "30m-logs": Case(30_000_000, features=2, form="logs", options="--all-features --log-target e"),
     "300m": Case(300_000_000, features=2),
 }
 CASES = SIZES | {
     "plain": Case(200_000),
+    "screened": Case(200_000, options=""),
+    "loss": Case(200_000, options=f"--all-features {COST}"),
+    "sd": Case(200_000, form="with_sd", options="--all-features --sd sd"),
+    "draws": Case(200_000, form="with_draws", options="--all-features --draws member_*"),
     "640-features": Case(50_000, features=640, form="correlated"),
     "10-models": Case(200_000, models=10),
     "64000-levels": Case(200_000, levels=64_000, options="--segment region"),
@@ -56,10 +66,11 @@ CASES = SIZES | {
     "quantiles": Case(200_000, form="quantiles", options="--all-features --quantile 0.1=low --quantile 0.9=high"),
     "coordinates": Case(200_000, options="--all-features --coordinates f0,f1"),
     "valuation": Case(200_000, options="--all-features --metric-set valuation"),
-    "insurance": Case(200_000, options="--all-features --metric-set insurance"),
+    "insurance": Case(200_000, form="claims", options=CLAIMS),
     "pdf": Case(200_000, output="pdf"),
     "word": Case(200_000, output="docx"),
-    "verify": Case(200_000, verify=True),
+    "excel": Case(200_000, output="xlsx"),
+    **{task: Case(200_000, task=task) for task in LATER_COMMANDS + LIBRARY_ONLY},
 }
 
 
@@ -114,8 +125,11 @@ def summary(runs):
     return f"{statistics.median(seconds):7.2f} s {max(memory):7,.0f} MiB"
 
 
-def library_seconds(arguments, verify):
+def library_seconds(arguments, task):
     """For the same file and options, in a program that has imported everything and made a report before."""
+    import pandas as pd
+    from sklearn.linear_model import LinearRegression
+
     import regreport
     from regreport import cli
     from regreport.settings import options
@@ -128,8 +142,17 @@ def library_seconds(arguments, verify):
     warm_up = regreport.evaluate(actual=rows, predicted=[i + i % 3 for i in rows], features=[i % 7 for i in rows])
     warm_up.save(output.with_stem("warm-up"))
     start = time.perf_counter()
-    if verify:
+    if task == "verify":
         regreport.verify(output, data)
+    elif task == "overview":
+        regreport.overview([output]).save(output.with_stem("later"))
+    elif task == "previous":
+        regreport.evaluate(data, previous=output, **keywords).save(output.with_stem("later"))
+    elif task == "cv":
+        table = pd.read_parquet(data)
+        regreport.evaluate(table.filter(regex="^f"), actual=table.actual, predicted=LinearRegression(), cv=5).to_html()
+    elif task == "notebook":
+        regreport.evaluate(data, **keywords)._repr_html_()
     else:
         regreport.evaluate(data, **keywords).save(output)
     return time.perf_counter() - start
@@ -146,17 +169,24 @@ def time_case(case, folder, repeats, peer):
     in_a_new_process(write_data, case, data)
     models = [f"--predicted={model}" for model in model_names(case)]
     arguments = [data, *models, *(word.format(folder=folder) for word in case.options.split()), "-o", output]
+    if case.task in LIBRARY_ONLY:
+        return f"{'':30}   library {in_a_new_process(library_seconds, arguments, case.task):6.2f} s"
     commands = [[*COMMAND, "run", *arguments]]
-    if case.verify:
+    if case.task in LATER_COMMANDS:
         measure(commands[0])
-        commands = [[*COMMAND, "verify", output, "--data", data]]
+        later = {
+            "verify": ["verify", output, "--data", data],
+            "overview": ["overview", output, "-o", output.with_stem("later")],
+            "previous": ["run", *arguments[:-1], output.with_stem("later"), "--previous", output],
+        }
+        commands = [[*COMMAND, *later[case.task]]]
     if peer and case.ending == "csv" and not case.form:
         commands.append(shlex.split(peer.format(data=data, output=output.with_stem("peer"))))
     turns = [[measure(command) for command in commands] for _ in range(repeats)]
     ours, *others = zip(*turns, strict=True)
     line = f"{summary(ours)} {output.stat().st_size / 1e6:5.2f} MB"
     if case.rows <= FILE_ROWS:
-        line += f"   library {in_a_new_process(library_seconds, arguments, case.verify):6.2f} s"
+        line += f"   library {in_a_new_process(library_seconds, arguments, case.task):6.2f} s"
     return line + "".join(f"   peer {summary(runs)}" for runs in others)
 
 
