@@ -26,12 +26,12 @@ class Patches:
 
     codes: Ints  # of the rows; `count` for one without coordinates
     centres: Floats
-    judged: Ints
-    nearest: Ints  # a line for each judged patch
+    judged: Ints  # the patches that are set against their neighbours: all, or an even sample
+    nearest: Ints  # a line of neighbours for each of those
 
     @staticmethod
     def of(sites: Sites, count: int) -> "Patches":
-        patch = np.arange(sites.count + 1) * count // sites.count
+        patch = (np.arange(sites.count + 1) * count // sites.count).astype(np.int32)
         centres = sites.points
         if count < sites.count:
             centres = (
@@ -52,13 +52,20 @@ class Patches:
     def sums(self, values: Floats) -> Floats:
         return sum_by(self.codes, values, self.count + 1)[:-1]
 
+    def centred_sums(self, values: Floats, weight: Floats) -> tuple[Floats, Floats]:
+        """Each patch's weighted total of the values less their mean, and its weight."""
+        totals, weights = self.sums(weight * values), self.sums(weight)
+        totals -= weights * divide(totals.sum(), weights.sum())
+        return totals, weights
+
     def foretold(self, values: Floats, weight: Floats, clusters: Ints | None) -> Floats:
         """For each row, the mean of the rows in the patches next to its own, but for those of its cluster."""
-        units, sums = _units(self, clusters), np.array([self.sums(weight * values), self.sums(weight)])
-        around = np.zeros_like(sums)
-        for column in self._nearest_of_all.T:
-            around += sums[:, column] * (units[column] != units)
-        return np.asarray(np.append(divide(*around), 0.0)[self.codes])
+        units, nearest = _units(self, clusters), self._nearest_of_all.T
+        totals, weights = (
+            sum(sums[column] * (units[column] != units) for column in nearest)
+            for sums in map(self.sums, (weight * values, weight))
+        )
+        return np.asarray(np.append(divide(totals, weights), 0.0)[self.codes])
 
     @cached_property
     def _nearest_of_all(self) -> Ints:
@@ -96,21 +103,15 @@ def moran(patches: Patches, values: Floats, weight: Floats, clusters: Ints | Non
     The test is one-sided. Its moments are those under random signs, so that an uneven spread does not mislead it.
     Neighbours in one cluster are not compared, and all pairs between two clusters count as one.
     """
-    weights = patches.sums(weight)
-    totals = patches.sums(weight * values)
-    totals = totals - weights * divide(totals.sum(), weights.sum())
+    totals, weights = patches.centred_sums(values, weight)
     own, units = patches.judged, _units(patches, clusters)
     apart = units[patches.nearest] != units[own, None]
     around = (weights[patches.nearest] * apart).sum(axis=1)
     parts = divide(totals[patches.nearest] * apart, around[:, None])
     products, lag = totals[own, None] * parts, parts.sum(axis=1)
-    ends = np.broadcast_to(units[own, None], products.shape).ravel(), units[patches.nearest].ravel()
-    if not (largest := np.abs(products).max()):
+    if not products.any():
         return None
-    directed = sparse.csr_array((products.ravel() / largest, ends), shape=(int(units.max()) + 1,) * 2)
-    pairs = directed + directed.T
-    deviation = np.sqrt(pairs.data @ pairs.data / 2)
-    error, skew = largest * deviation, float((pairs @ pairs).multiply(pairs).sum() / deviation**3)
+    error, skew = _under_random_signs(products, np.broadcast_to(units[own, None], apart.shape), units[patches.nearest])
     covariance, spread = float(products.sum()), float(weights[own] @ lag**2)
     to_all = weights.sum() / weights[own].sum()
     return Moran(
@@ -121,6 +122,17 @@ def moran(patches: Patches, values: Floats, weight: Floats, clusters: Ints | Non
     )
 
 
+def _under_random_signs(products: Floats, first: Ints, second: Ints) -> tuple[float, float]:
+    """The standard deviation and skewness of a sum of products of two units' values, if each unit's sign is random."""
+    used, ends = np.unique([first, second], return_inverse=True)
+    largest = float(np.abs(products).max())
+    table = sparse.csr_array((products.ravel() / largest, ends.reshape(2, -1)), shape=(len(used), len(used)))
+    deviation = np.sqrt((table + table.T).power(2).sum() / 2)
+    # The third moment is the trace of (T + T′)³. This form of it needs far less memory than that product.
+    third = (table @ table).multiply(6 * table + 2 * table.T).sum()
+    return float(largest * deviation), float(third / deviation**3)
+
+
 def _upper_tail(z: float, skew: float) -> float:
     """Of a gamma distribution with this skewness. Neighbours of neighbours are neighbours, which lengthens the tail."""
     shape = 4 / max(skew, _LEAST_SKEW) ** 2
@@ -129,7 +141,7 @@ def _upper_tail(z: float, skew: float) -> float:
 
 def _units(patches: Patches, clusters: Ints | None) -> Ints:
     """Each patch's cluster, if all its rows are of one; else a number of its own."""
-    own = np.arange(patches.count)
+    own = np.arange(patches.count, dtype=np.int32)
     if clusters is None:
         return own
     lowest, highest = np.full(patches.count + 1, clusters.max()), np.zeros(patches.count + 1, dtype=clusters.dtype)
@@ -140,9 +152,7 @@ def _units(patches: Patches, clusters: Ints | None) -> Ints:
 
 def reach(patches: Patches, values: Floats, weight: Floats) -> float:
     """The distance at which the covariance of two patches has fallen to a tenth of that between neighbours."""
-    weights = patches.sums(weight)
-    totals = patches.sums(weight * values)
-    totals = totals - weights * totals.sum() / weights.sum()
+    totals, weights = patches.centred_sums(values, weight)
     first = patches.judged
     # Steps along the curve of every length give pairs at every distance, and many at the short ones.
     steps = np.unique(np.geomspace(1, patches.count - 1, _MOST_PAIRS // len(first)).round().astype(np.intp))

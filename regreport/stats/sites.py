@@ -9,19 +9,20 @@ _BITS = 24  # the data's extent is cut so many times in half. Rows that still sh
 
 
 def find_sites(east: Floats, north: Floats, *, degrees: bool) -> Sites:
-    known = np.flatnonzero(np.isfinite(east) & np.isfinite(north))
-    codes, east, north = np.zeros(len(east), dtype=np.int32), east[known], north[known]
-    if not len(known):
+    known, codes = np.isfinite(east) & np.isfinite(north), np.zeros(len(east), dtype=np.int32)
+    if not known.any():
         return Sites(codes, np.empty((0, 2)))
+    if not known.all():
+        east, north = east[known], north[known]
     distinct, site = np.unique(
         _along_curve(*(_equal_area(east, north) if degrees else (east, north))), return_inverse=True
     )
     codes[:] = len(distinct)
     codes[known] = site
-    points = np.full((2, len(distinct)), np.inf)
-    for lowest, values in zip(points, (east, north), strict=True):  # which no order of the rows changes
+    points = np.full((len(distinct), 2), np.inf)
+    for lowest, values in zip(points.T, (east, north), strict=True):  # which no order of the rows changes
         np.minimum.at(lowest, site, values)
-    return Sites(codes, _on_globe(*points) if degrees else points.T.copy())
+    return Sites(codes, _on_globe(*points.T) if degrees else points)
 
 
 def central_meridian(longitude: Floats) -> float:
