@@ -1,6 +1,7 @@
 """`spatial`: do the errors of a row's neighbours foretell its own?"""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from regreport.checks.evidence import Evidence, is_real
 from regreport.checks.examined import Numeric, Region
 from regreport.checks.mean import corrections
 from regreport.checks.skips import SAME_ERROR
+from regreport.schema.checks import Side
 from regreport.schema.findings import Detail, Skip
-from regreport.schema.predictions import Floats
+from regreport.schema.predictions import Bools, Floats, Ints
 from regreport.settings.limits import MIN_LEVEL_ROWS
 from regreport.stats import neighbours
 from regreport.stats.arrays import divide, sum_by
-from regreport.stats.bins import bin_column
+from regreport.stats.bins import Bins, bin_column
 from regreport.stats.neighbours import MIN_SITES, Patches
 from regreport.stats.persistence import winsorised
 from regreport.stats.units import INDEPENDENT, Dependence
@@ -28,12 +30,14 @@ _ONE_CLUSTER = "All neighbours lie in the same cluster, whose rows are expected 
 
 @dataclass(frozen=True)
 class Reach(Detail):
+    """How far apart two places can be and still have like errors."""
+
     distance: float  # in kilometres, or else in the unit of the coordinates
     in_kilometres: bool
 
 
 def measure(levels: list[Patches], case: Case, column: None, alpha: float) -> Evidence | Skip:
-    """Neighbours are sought among single places and among ever larger patches, and each look is paid for."""
+    """Neighbours are sought among single places and among ever larger patches, with Bonferroni's correction."""
     if case.flat or not levels:
         return case.flat or Skip(_FEW_SITES, MIN_SITES)
     weight, clusters = case.kept.weight, case.data.clusters
@@ -66,47 +70,50 @@ def measure(levels: list[Patches], case: Case, column: None, alpha: float) -> Ev
 
 
 def _gain(case: Case, foretold: Floats) -> float:
-    """That of the neighbours' mean error as one more feature. No row has helped to foretell itself."""
+    """The gain from the neighbours' mean error as one more feature. No row has helped to foretell itself."""
     bins = bin_column("", foretold, case.data.weight)
     groups = case.kept.under(INDEPENDENT).by(bins.codes, bins.count + 1)
     return corrections.gain_along(case, Numeric("", "feature", groups, bins), straight=True, with_bias=False)
 
 
 def _worst_areas(case: Case) -> list[Region]:
-    """The rectangle that holds the most of the error, and one apart from it that is off the other way."""
+    """The rectangle that holds the most of the error, and one apart from it that is off the other way.
+
+    Unlike `pocket`, this does not discount what each coordinate explains alone: a whole strip may be the worst area.
+    """
     coordinates, least, weight = case.data.coordinates, privacy.least_rows(case.settings), case.kept.weight
     assert coordinates
-    axes = [
-        bin_column(name, values, case.data.weight, least=least)
+    (across, east, east_sides), (up, north, north_sides) = (
+        _ranges(bin_column(name, values, case.data.weight, least=least))
         for name, values in zip(coordinates.names, (coordinates.east, coordinates.north), strict=True)
-    ]
-    bands = [bins.bands(_STEPS) for bins in axes]
-    across, up = (bins.band_of_bin(its)[bins.codes].astype(np.intp) for bins, its in zip(axes, bands, strict=True))
-    shape = len(bands[0]) + 1, len(bands[1]) + 1  # the last step has the rows without a value
-    cells = across * shape[1] + up
-    runs = [np.transpose(np.triu_indices(steps, 1)) for steps in shape]  # each with its first step and its end
-    within = [
-        (run[:, :1] <= np.arange(steps)) & (np.arange(steps) < run[:, 1:])
-        for run, steps in zip(runs, shape, strict=True)
-    ]
-
-    def in_rectangles(values: Floats) -> Floats:
-        return np.asarray(within[0] @ sum_by(cells, values, shape[0] * shape[1]).reshape(shape) @ within[1].T)
-
-    totals, weights, rows = map(in_rectangles, (weight * case.signal.values, weight, np.sign(weight)))
-    allowed = (rows >= MIN_LEVEL_ROWS) & (rows <= np.sign(weight).sum() - MIN_LEVEL_ROWS)
+    )
+    shape = east.shape[1], north.shape[1]
+    cells = across.astype(np.int16) * shape[1] + up
+    totals, weights, rows = (
+        east @ sum_by(cells, values, shape[0] * shape[1]).reshape(shape) @ north.T
+        for values in (weight * case.signal.values, weight, np.sign(weight))
+    )
+    allowed = (rows >= MIN_LEVEL_ROWS) & (rows <= rows.max() - MIN_LEVEL_ROWS)
     # An area must be off in itself, and not only differ from the others.
     off = totals * (totals + case.signal.mean * weights)
-    held = np.where(allowed & (off > 0), divide(off, weights) / case.signal.reference, 0).round(12)
-    regions: list[Region] = []
-    worst = held.max()
+    shares = np.where(allowed, divide(off, weights) / case.signal.reference, 0).round(12)
     by_address = Dependence.of(case.data.clusters, coordinates.sites.codes)  # an area is one block of space, or a few
-    while len(regions) < 2 and held.max() > _LIKE_THE_WORST * worst:
-        chosen = np.unravel_index(held.argmax(), held.shape)
-        (west, east), (south, north) = runs[0][chosen[0]], runs[1][chosen[1]]
-        spans = (bands[0][west][0], bands[0][east - 1][1]), (bands[1][south][0], bands[1][north - 1][1])
-        sides = [bins.side(span) for bins, span in zip(axes, spans, strict=True) if span != (0, bins.count)]
-        regions.append(Region(sides, cells, np.outer(within[0][chosen[0]], within[1][chosen[1]]).ravel(), by_address))
-        overlapping = np.outer(within[0] @ within[0][chosen[0]], within[1] @ within[1][chosen[1]])
-        held = np.where(overlapping | (totals * totals[chosen] > 0), 0, held)
+    regions, least_share = list[Region](), _LIKE_THE_WORST * shares.max()
+    while len(regions) < 2 and shares.max() > least_share:
+        i, j = np.unravel_index(shares.argmax(), shares.shape)
+        regions.append(Region(east_sides[i] + north_sides[j], cells, np.outer(east[i], north[j]).ravel(), by_address))
+        overlapping = np.outer(east @ east[i], north @ north[j])
+        shares[overlapping | (totals * totals[i, j] > 0)] = 0
     return regions
+
+
+def _ranges(bins: Bins) -> tuple[Ints, Bools, list[list[Side]]]:
+    """Each row's step along a coordinate; and for every run of steps, the steps in it and its condition, if any."""
+    bands = bins.bands(_STEPS)
+    steps, runs = np.arange(len(bands) + 1), list(combinations(range(len(bands) + 1), 2))
+    spans = [(bands[first][0], bands[end - 1][1]) for first, end in runs]
+    return (
+        bins.band_of_bin(bands)[bins.codes],  # the last step has the rows without a value, and is in no run
+        np.array([(first <= steps) & (steps < end) for first, end in runs]),
+        [[] if span == (0, bins.count) else [bins.side(span)] for span in spans],
+    )
