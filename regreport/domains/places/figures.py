@@ -11,7 +11,9 @@ from regreport.domains.places import wording
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
+from regreport.render.metric_names import lean_of
 from regreport.schema.checks import Place
+from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.places import ErrorMap
 from regreport.schema.predictions import Floats
 from regreport.stats.sites import EARTH_RADIUS_KM
@@ -28,8 +30,11 @@ def plan(subject: Subject) -> Iterator[Planned]:
     checks = subject.checks("spatial")
     areas = [place for check in checks if check.status == "problem" for place in check.places]
     side = found.height * (math.radians(EARTH_RADIUS_KM) if found.degrees else 1)
+    shown, scale = "mean error", subject.model.scale.kind if subject.model.scale else "absolute"
+    if lean_of(subject.model) == BEST_SHIFT:
+        shown, scale = subject.lean.lower(), "absolute"
     reading = [
-        f"Each square, {wording.distance(side, in_kilometres=found.degrees)} wide, shows the mean error of its rows.",
+        f"Each square, {wording.distance(side, in_kilometres=found.degrees)} wide, shows the {shown} of its rows.",
         "Where neighbours share no errors, the shades are mixed at random.",
     ]
     if areas:
@@ -41,7 +46,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
     yield subject.figure(
         "map",
         "places",
-        lambda axes, _: _draw(axes, found, areas, subject),
+        lambda axes, _: _draw(axes, found, areas, scale, subject.unit),
         title="Where the errors are",
         reading=" ".join(reading),
         shows=checks,
@@ -49,33 +54,27 @@ def plan(subject: Subject) -> Iterator[Planned]:
     )
 
 
-def _draw(axes: Axes, found: ErrorMap, areas: list[Place], subject: Subject) -> None:
-    columns, lines, means = np.array(found.columns), np.array(found.lines), np.array(found.errors)
-    limit = float(f"{max(np.quantile(np.abs(means), 0.95), found.spread / 2) or 1:.2g}")
-    canvas.legend(
-        axes,
-        [(marks.key_mark(colour, "s"), label) for colour, label in _key(limit, subject, wide=canvas.is_wide(axes))],
-    )
+def _draw(axes: Axes, found: ErrorMap, areas: list[Place], scale: str, unit: str | None) -> None:
+    columns, lines, errors = np.array(found.columns), np.array(found.lines), np.array(found.errors)
+    limit = float(f"{max(np.quantile(np.abs(errors), 0.95), found.spread / 2) or 1:.2g}")
+    size = {"absolute": words.amount(limit, unit), "relative": words.percent(limit / 100)}.get(scale)
+    by = f" by {size} or more" if size and canvas.is_wide(axes) else ""
+    key = {TOO_LOW: f"Too low{by}", RIGHT: "Right", TOO_HIGH: f"Too high{by}"}
+    canvas.legend(axes, [(marks.key_mark(colour, "s"), label) for colour, label in key.items()])
     across = np.arange(columns.min(), columns.max() + 2) * found.width
     up = np.arange(lines.min(), lines.max() + 2) * found.height
     if canvas.is_wide(axes):
         canvas.set_inner_height(axes, _TALLEST)
     _draw_axes(axes, found, across, up)
     grid = np.full((len(up) - 1, len(across) - 1), np.nan)
-    grid[lines - lines.min(), columns - columns.min()] = means
+    grid[lines - lines.min(), columns - columns.min()] = errors
     axes.pcolormesh(across, up, grid, cmap=_COLOURS, vmin=-limit, vmax=limit, rasterized=True, zorder=2)
     for place in areas:
-        (west, east), (south, north) = (_ends(place, *axis) for axis in zip(found.names, (across, up), strict=True))
+        west, east = _ends(place, found.names[0], across, longitude=found.degrees)
+        south, north = _ends(place, found.names[1], up)
         if west < east:  # or else it lies across the date line
             frame = Rectangle((west, south), east - west, north - south, fill=False, edgecolor=canvas.INK, zorder=3)
             axes.add_patch(frame)
-
-
-def _key(limit: float, subject: Subject, *, wide: bool) -> list[tuple[str, str]]:
-    kind = subject.model.scale.kind if subject.model.scale else "absolute"
-    size = {"absolute": words.amount(limit, subject.unit), "relative": words.percent(limit / 100)}.get(kind)
-    by = f" by {size} or more" if wide and size else ""
-    return [(TOO_LOW, f"Too low{by}"), (RIGHT, "Right"), (TOO_HIGH, f"Too high{by}")]
 
 
 def _draw_axes(axes: Axes, found: ErrorMap, across: Floats, up: Floats) -> None:
@@ -90,9 +89,10 @@ def _draw_axes(axes: Axes, found: ErrorMap, across: Floats, up: Floats) -> None:
     scales.x_axis(axes, (across[0] - spare, across[-1] + spare), found.names[0])
 
 
-def _ends(place: Place, name: str, edges: Floats) -> tuple[float, float]:
+def _ends(place: Place, name: str, edges: Floats, *, longitude: bool = False) -> Floats:
+    """Of an area along one axis, within the map."""
     side = next((side for side in place.where if side.column == name), None)
-    low, high = (side.low, side.high) if side else (None, None)
-    ends = (end if isinstance(end, float) else edge for end, edge in ((low, edges[0]), (high, edges[-1])))
-    first, last = (float(np.clip(end, edges[0], edges[-1])) for end in ends)
-    return first, last
+    ends = np.array([side.low, side.high] if side else [None, None], dtype=np.float64)
+    if longitude:  # the map may show 250° as −110°
+        ends -= 360 * np.round((ends - edges.mean()) / 360)
+    return np.where(np.isnan(ends), edges[[0, -1]], ends.clip(edges[0], edges[-1]))
