@@ -82,7 +82,7 @@ def overview(reports: Iterable[AnyPath | Report], *, date: str | None = None) ->
         raise InputError(f"Cannot read {len(faults):,} of the reports. {' '.join(faults[:10])}")
     rows = []
     for own in opened.values():
-        superseded = any(other.carries_on(own) for other in opened.values())
+        superseded = any(other.supersedes(own) for other in opened.values())
         rows += [replace(row, superseded=superseded) for row in own.rows]
     return Overview(rows, date, paths)
 
@@ -105,7 +105,8 @@ class _Opened:
         previous = result.changes.previous.sha256 if result.changes else None
         return cls(rows_of(name, result, date), stored.sha256, previous, list(reviews.values()))
 
-    def carries_on(self, other: "_Opened") -> bool:
+    def supersedes(self, other: "_Opened") -> bool:
+        """Whether this report had the other as --previous, or has the other's own review earlier on its record."""
         if self.previous_sha256 == other.sha256:
             return True
         return any(self.reviews[:-1].count(last) >= other.reviews.count(last) for last in other.reviews[-1:])

@@ -20,7 +20,6 @@ from regreport.wording import words
 from regreport.wording.context import leans_under
 
 LARGE_PSI = 0.1  # where a shift customarily starts to matter
-_FIRED = ("problem", "caution")
 _TARGET_SETTINGS = ("actual", "unit", "weight", "log_target", "exposure", "trim", "tweedie_power")
 # These describe the document, or are hashes of the data, and so differ in every review.
 _NOT_COMPARED = (
@@ -43,22 +42,23 @@ def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Chang
     before = earlier.result
     former = lineage.former_names(before, now)
     settings, made = now.provenance.settings, before.provenance
+    redefined = lineage.redefined(before, now)
     metrics = [
         change
         for name, old in former.items()
         for change in _metric_changes(name, before.models[old], now.models[name])
-        if change.metric not in lineage.redefined(before, now)
+        if change.metric not in redefined
     ]
     loosened = _loosened(before, now)
     findings = list(_finding_changes(before, now, former, loosened))
     findings.sort(key=lambda item: get_args(Change).index(item.change))
-    judged = {name: trend.Pair(before, now, name, was).judge(metrics, findings) for name, was in former.items()}
+    judged = {name: trend.TwoReviews(before, now, name, was).judge(metrics, findings) for name, was in former.items()}
     evidence = {name: found for name, found in judged.items() if found}
     # A model that is new has no earlier predictions, even if a retired one had its name.
     renamed = dict.fromkeys(now.models, "") | former | {str(settings.actual): str(made.settings.actual)}
     stability = _stability(before, columns, renamed)
     psi = {name: found.psi for name, found in sorted(stability.items(), key=lambda item: -item[1].psi)}
-    clear = [name for name in psi if stability[name].p_value * len(psi) < trend.ALPHA]
+    beyond_chance = [name for name in psi if stability[name].p_value * len(psi) < trend.ALPHA]
     version = words.shorten(made.versions.get("regreport", "unknown"), 40)
     changes = Changes(
         Previous(earlier.sha256, words.shorten(made.date, 10), before.rows.used, version, earlier.in_memory),
@@ -67,11 +67,11 @@ def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Chang
         metrics,
         findings,
         psi,
-        [name for name in clear if psi[name] >= LARGE_PSI],
+        [name for name in beyond_chance if psi[name] >= LARGE_PSI],
         [name for name in columns if name not in psi],
         list(_setting_changes(made.settings, settings)),
         wording.notes(before, now, former),
-        [name for name in clear if psi[name] < LARGE_PSI],
+        [name for name in beyond_chance if psi[name] < LARGE_PSI],
         loosened,
     )
     changes = privacy.redact_changes(changes, made.settings, settings, private_metrics(settings))
@@ -100,27 +100,20 @@ def _finding_changes(
     for name, model in now.models.items():
         if name == now.provenance.settings.baseline:
             continue
-        old_model = before.models[former[name]] if name in former else None
-        old_checks = {
-            CheckRef(check.kind, name if check.on == former[name] else check.on): check
-            for check in (old_model.checks if old_model else [])
-        }
+        old_model = before.models[former[name]] if name in former else replace(model, checks=[], tally={})
+        old_checks = {CheckRef(c.kind, name if c.on == former[name] else c.on): c for c in old_model.checks}
         new_checks = {check.ref: check for check in model.checks}
         for ref in new_checks | old_checks:
             old, new = old_checks.get(ref), new_checks.get(ref)
-            if _stands_alone(old) or _stands_alone(new):
-                change = _change(old, new, loosened)
-                if old is None and old_model and _lacks_findings(old_model):
-                    change = "undecided"
-                if (
-                    change == "continuing"
-                    and old
-                    and new
-                    and old_model
-                    and _lean(old, old_model) * _lean(new, model) < 0
-                ):
-                    change = "reversed"
-                yield _described(name, ref, change, old, new)
+            if not any(check and check.stands_alone for check in (old, new)):
+                continue
+            change = "undecided" if old is None and _lacks_findings(old_model) else _change(old, new, loosened)
+            if change == "continuing" and _lean(old_checks[ref], old_model) * _lean(new_checks[ref], model) < 0:
+                change = "reversed"
+            latest = new if new and new.shows_a_fault else old
+            title = words.shorten(latest.title, 300) if latest and latest.title else None
+            statuses = old.status if old else None, new.status if new else None
+            yield FindingChange(name, ref.kind, ref.on, change, *statuses, title)
 
 
 def _lean(check: Check, model: Model) -> float:
@@ -132,13 +125,10 @@ def _lean(check: Check, model: Model) -> float:
     return model.metrics.get("bias", Metric(0)).value or 0
 
 
-def _stands_alone(check: Check | None) -> bool:
-    return check is not None and (check.is_finding or check.is_caution)
-
-
 def _lacks_findings(model: Model) -> bool:
     """Whether an abridged page left some of them out."""
-    return sum(check.status in _FIRED for check in model.checks) < sum(model.tally.get(status, 0) for status in _FIRED)
+    counted = model.tally.get("problem", 0) + model.tally.get("caution", 0)
+    return sum(check.shows_a_fault for check in model.checks) < counted
 
 
 def _loosened(before: Result, now: Result) -> list[str]:
@@ -153,20 +143,12 @@ def _loosened(before: Result, now: Result) -> list[str]:
 
 
 def _change(old: Check | None, new: Check | None, loosened: list[str]) -> Change:
-    if new and new.status in _FIRED:
-        return "continuing" if old and old.status in _FIRED else "new"
+    if new and new.shows_a_fault:
+        return "continuing" if old and old.shows_a_fault else "new"
     # Under a looser threshold, the very same fault could be ruled out.
     if new and new.ruled_out and new.kind not in loosened:
         return "resolved"
     return "undecided"
-
-
-def _described(model: str, ref: CheckRef, change: Change, old: Check | None, new: Check | None) -> FindingChange:
-    fired = new if new and new.status in _FIRED else old
-    title = words.shorten(fired.title, 300) if fired and fired.title else None
-    return FindingChange(
-        model, ref.kind, ref.on, change, old.status if old else None, new.status if new else None, title
-    )
 
 
 def _stability(before: Result, columns: population.Columns, former: dict[str, str]) -> dict[str, population.Stability]:

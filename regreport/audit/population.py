@@ -31,9 +31,7 @@ class Stability:
 def columns_of(data: Predictions, actual: str) -> Columns:
     predictions = {forecast.name: forecast.centre for forecast in data.forecasts}
     numbers: dict[str, Floats] = {**predictions, actual: data.actual, **data.features}
-    if data.whole is None:
-        return {**numbers, **data.segments}
-    even = data.whole.evenly_drawn  # the sample as a whole has too many rows of small levels
+    even = data.evenly_drawn  # a sample as a whole has too many rows of small levels
     segments = {name: replace(labels, codes=labels.codes[even]) for name, labels in data.segments.items()}
     return {**{name: values[even] for name, values in numbers.items()}, **segments}
 
@@ -93,7 +91,7 @@ def _rounded_down(value: float, gap: float) -> float:
 
 def stability(before: Bins, column: Floats | Labels) -> Stability | None:
     """PSI over the earlier review's bins and one for all other rows. None if those bins do not fit the column."""
-    if not _is_sound(before) or isinstance(column, Labels) != (before.levels is not None):
+    if not _is_plausible(before) or isinstance(column, Labels) != (before.levels is not None):
         return None
     if isinstance(column, Labels):
         counts = dict(zip(column.names, np.bincount(column.codes, minlength=len(column.names)).tolist(), strict=True))
@@ -118,7 +116,7 @@ def stability(before: Bins, column: Floats | Labels) -> Stability | None:
     return Stability(psi, float(special.chdtrc(len(table) - 1, psi / (1 / before.total + 1 / total))))
 
 
-def _is_sound(bins: Bins) -> bool:
+def _is_plausible(bins: Bins) -> bool:
     """The earlier report is untrusted."""
     count = len(bins.edges) + 1 if bins.levels is None else len(bins.levels)
     distinct = bins.edges == sorted(set(bins.edges)) and len(set(bins.levels or [])) == len(bins.levels or [])

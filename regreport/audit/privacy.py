@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from regreport.stats import hashing
 from regreport.stats.arrays import divide
 from regreport.stats.bins import Bins, Span
 from regreport.stats.groups import Groups
-from regreport.stats.sums import Weights
 
 DIGITS = 3  # of a quantile, which may be one row's own value
 POOLED_LABEL = "(small levels, pooled)"
@@ -27,10 +26,17 @@ NAMELESS = "(name withheld)"
 LEAST_EFFECTIVE_ROWS = 3  # the metrics of two rows can be solved for both
 FEW_HOLD_THE_WEIGHT = f"A few rows hold most of the weight. {ROUNDED}"
 
+T = TypeVar("T")
+
 
 def least_rows(settings: Settings) -> int:
     """No published figure, and no difference between two bins, rests on fewer rows."""
     return MIN_GROUP_ROWS if settings.aggregate_only else 1
+
+
+def hides_more_than(earlier: Settings, settings: Settings) -> bool:
+    """Whether the earlier report showed rows that this one must not."""
+    return settings.aggregate_only and not earlier.aggregate_only
 
 
 def dominated(total: Floats, squares: Floats, least: int) -> Bools:
@@ -39,18 +45,6 @@ def dominated(total: Floats, squares: Floats, least: int) -> Bools:
     They are judged by Kish's effective number of rows, from the sums of the weights and of their squares.
     """
     return np.asarray((least > 1) & (total > 0) & (divide(total**2, squares) < LEAST_EFFECTIVE_ROWS))
-
-
-def _merge_dominated(bands: list[Span], by_bin: Weights, least: int) -> list[Span]:
-    """Join each dominated band to its heavier neighbour until none is left. If all rows are dominated, no band is."""
-    edges = [*(start for start, _ in bands), *(end for _, end in bands[-1:])]
-    while len(edges) > 1:
-        total, squares = (np.add.reduceat(sums[: edges[-1]], edges[:-1]) for sums in (by_bin.total, by_bin.squares))
-        if not (found := dominated(total, squares, least)).any():
-            break
-        band, padded = int(found.argmax()), np.pad(total, 1, constant_values=-1)
-        del edges[band if padded[band] > padded[band + 2] else band + 1]
-    return list(pairwise(edges))
 
 
 def protect(data: Predictions, settings: Settings) -> Predictions:
@@ -77,11 +71,6 @@ def pool_small(labels: Labels, rows_each: Floats | None = None) -> Labels:
     code_of[kept] = np.arange(len(kept))
     names = [*(labels.names[level] for level in kept), POOLED_LABEL]
     return Labels(code_of[labels.codes], names, len(kept), int(rows[order[:small]].max()))
-
-
-def nameable(labels: list[str], settings: Settings) -> list[str]:
-    """Of levels whose size is not known, those that a report may name."""
-    return [] if settings.aggregate_only else labels
 
 
 def with_cover(gross: Bools, segments: Iterable[Labels], keys: Ints, settings: Settings) -> Bools:
@@ -137,11 +126,11 @@ def _is_dominated(model: Model) -> bool:
 def redact_finding(finding: Finding, settings: Settings) -> Finding:
     if not settings.aggregate_only:
         return finding
-    finding = replace(finding, places=list(map(_without_few_rows, finding.places)))
-    places = [replace(place, shift=place.shift and rounded_metric(place.shift)) for place in finding.places]
-    finding = replace(finding, places=places)
+    places = [_with_rounded(_without_few_rows(place), "shift") for place in finding.places]
     if settings.weighted_by:  # a finding cannot do without its places, though a heavy row may dominate one
-        finding = _with_rounded_sizes(finding)
+        places = [_with_rounded(place, "residual", "scaled", "share", "scaled_share") for place in places]
+        finding = _with_rounded(finding, "effect", "effect_high")
+    finding = replace(finding, places=places)
     return finding.detail.redact(finding) if finding.detail else finding
 
 
@@ -161,21 +150,6 @@ def _without_few_rows(place: Place) -> Place:
     )
 
 
-def _with_rounded_sizes(finding: Finding) -> Finding:
-    places = [
-        replace(
-            place,
-            residual=rounded_metric(place.residual),
-            scaled=rounded_metric(place.scaled),
-            share=place.share and rounded(place.share),
-            scaled_share=place.scaled_share and rounded(place.scaled_share),
-        )
-        for place in finding.places
-    ]
-    effect, highest = (size and rounded(size) for size in (finding.effect, finding.effect_high))
-    return replace(finding, places=places, effect=effect, effect_high=highest)
-
-
 def may_show_untrimmed(trimmed: int, settings: Settings) -> bool:
     """Beside the trimmed figures, the untrimmed ones would give a few trimmed rows away."""
     return not 0 < trimmed < least_rows(settings)
@@ -192,23 +166,19 @@ def redact_flip(flip: Flip, settings: Settings) -> Flip:
 def redact_model(model: Model, settings: Settings) -> Model:
     if not settings.aggregate_only:
         return model
-    profiles = []
-    for profile in model.profiles:
-        fan = profile.fan and replace(profile.fan, quantiles=[list(map(rounded, row)) for row in profile.fan.quantiles])
-        profiles.append(replace(profile, fan=fan))
     if _is_dominated(model):
         model = _with_rounded_whole(model)
-    shape = model.distribution
-    if shape and settings.weighted_by:  # a heavy row fills a whole run of the sorted errors
-        shape = replace(shape, quantiles=list(map(rounded, shape.quantiles)))
+    shape = _with_rounded(model.distribution, "centre", "spread")
+    if settings.weighted_by:  # a heavy row fills a whole run of the sorted errors
+        shape = _with_rounded(shape, "quantiles")
     return replace(
         model,
         largest_misses=[],
         without_gross=model.without_gross if model.gross_rows >= MIN_GROUP_ROWS else {},
         samples=[sample for sample in model.samples if sample.rows >= MIN_GROUP_ROWS],
-        profiles=profiles,
-        distribution=shape and replace(shape, centre=rounded(shape.centre), spread=rounded(shape.spread)),
-        ranges=[replace(item, low=rounded(item.low), high=rounded(item.high)) for item in model.ranges],
+        profiles=[replace(profile, fan=_with_rounded(profile.fan, "quantiles")) for profile in model.profiles],
+        distribution=shape,
+        ranges=[_with_rounded(item, "low", "high") for item in model.ranges],
         value_bands=list(map(rounded_band, model.value_bands)),
         lift=list(map(rounded_band, model.lift)),
         segments={name: list(map(_rounded_level, levels)) for name, levels in model.segments.items()},
@@ -221,9 +191,9 @@ def _with_rounded_whole(model: Model) -> Model:
     return replace(
         model,
         metrics=redact_dominated(model.metrics, of_all_rows=True),
-        quantiles=[replace(score, pinball=score.pinball and rounded(score.pinball)) for score in model.quantiles],
-        intervals=[replace(score, width=score.width and rounded(score.width)) for score in model.intervals],
-        totals=_rounded_totals(model.totals),
+        quantiles=[_with_rounded(score, "pinball") for score in model.quantiles],
+        intervals=[_with_rounded(score, "width") for score in model.intervals],
+        totals=_rounded_value(model.totals),
         distribution=None,
     )
 
@@ -238,18 +208,13 @@ def redact_comparisons(
 ) -> list[Comparison]:
     """`private` names the metrics whose own values are rounded."""
     every = any(map(_is_dominated, models))
-    return [
-        replace(c, difference=rounded(c.difference), low=c.low and rounded(c.low), high=c.high and rounded(c.high))
-        if every or c.metric in private
-        else c
-        for c in comparisons
-    ]
+    return [_with_rounded(c, "difference", "low", "high") if every or c.metric in private else c for c in comparisons]
 
 
 def redact_ranking(ranking: Ranking, settings: Settings) -> Ranking:
     if not settings.aggregate_only:
         return ranking
-    wins = [replace(win, totals=_rounded_totals(win.totals)) for win in ranking.wins]
+    wins = [_with_rounded(win, "totals") for win in ranking.wins]
     return replace(ranking, wins=wins, double_lift=list(map(rounded_band, ranking.double_lift)))
 
 
@@ -258,7 +223,7 @@ def redact_changes(changes: Changes, earlier: Settings, settings: Settings, priv
 
     `private` names the metrics that this report rounds or may withhold.
     """
-    if earlier.aggregate_only or not settings.aggregate_only:
+    if not hides_more_than(earlier, settings):
         return changes
     return replace(
         changes,
@@ -274,8 +239,21 @@ def rounded(value: float) -> float:
 
 
 def rounded_metric(metric: Metric) -> Metric:
-    value, low, high = (None if end is None else rounded(end) for end in (metric.value, metric.low, metric.high))
-    return Metric(value, low, high, metric.note or ROUNDED)
+    return replace(_with_rounded(metric, "value", "low", "high"), note=metric.note or ROUNDED)
+
+
+def _with_rounded(record: T, *names: str) -> T:
+    """A copy of a dataclass with these fields rounded. None stays None."""
+    given: Any = record
+    return record and replace(given, **{name: _rounded_value(getattr(record, name)) for name in names})
+
+
+def _rounded_value(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_rounded_value, value))
+    if isinstance(value, Totals):  # where one row has the only claim, the total is that row's own value
+        return _with_rounded(value, "exposure", "actual", "expected")
+    return rounded_metric(value) if isinstance(value, Metric) else value and rounded(value)
 
 
 def _rounded_for_weight(metric: Metric) -> Metric:
@@ -286,24 +264,24 @@ def _rounded_for_weight(metric: Metric) -> Metric:
 
 
 def rounded_band(band: RatioBand) -> RatioBand:
-    if band.totals:  # its ratio is one of totals, and no median
-        return replace(band, totals=_rounded_totals(band.totals))
-    return replace(band, ratio=rounded_metric(band.ratio))
+    """The ratio of a band without totals is a median."""
+    return _with_rounded(band, "totals" if band.totals else "ratio")
 
 
 def _rounded_level(level: Level) -> Level:
-    return replace(level, totals=_rounded_totals(level.totals), judged=level.judged and not is_withheld(level.metrics))
-
-
-def _rounded_totals(totals: Totals | None) -> Totals | None:
-    """Where one row has the only claim, the total is that row's own value."""
-    if totals is None:
-        return None
-    return Totals(rounded(totals.exposure), rounded(totals.actual), totals.expected and rounded(totals.expected))
+    return replace(level, totals=_rounded_value(level.totals), judged=level.judged and not is_withheld(level.metrics))
 
 
 def publishable(bands: list[Span], bins: Bins, rows: Groups, least: int) -> list[Span]:
-    """These bands, merged where privacy needs it."""
+    """These bands, with each dominated one joined to its heavier neighbour. If all rows are dominated, none remains."""
     if least == 1 or rows.weights.plain:
         return bands
-    return _merge_dominated(bands, Groups.of(rows.weight, codes=bins.codes, count=bins.count + 1).weights, least)
+    by_bin = Groups.of(rows.weight, codes=bins.codes, count=bins.count + 1).weights
+    edges = [*(start for start, _ in bands), *(end for _, end in bands[-1:])]
+    while len(edges) > 1:
+        total, squares = (np.add.reduceat(sums[: edges[-1]], edges[:-1]) for sums in (by_bin.total, by_bin.squares))
+        if not (found := dominated(total, squares, least)).any():
+            break
+        band, padded = int(found.argmax()), np.pad(total, 1, constant_values=-1)
+        del edges[band if padded[band] > padded[band + 2] else band + 1]
+    return list(pairwise(edges))

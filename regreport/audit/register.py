@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, zip_longest
 from typing import Any
 
-from regreport.audit import lineage, responses
+from regreport.audit import lineage, privacy, responses
 from regreport.errors import InputError
 from regreport.schema.checks import Check
 from regreport.schema.register import Entry
@@ -24,7 +24,7 @@ class _Register:
     last_ids: dict[str, int] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
     found: set[str] = field(default_factory=set)  # the ids of those that a check finds now
-    old_advice: set[str | None] = field(default_factory=set)  # of the last review's checks, as against its reviewer
+    old_advice: set[str | None] = field(default_factory=set)  # what the last review's checks recommended
 
     def add(self, **fields: Any) -> str:
         letter = "C" if fields["source"] == "condition" else "F"
@@ -64,7 +64,7 @@ def with_register(result: Result, before: Result | None) -> Result:
 def _carry_over(register: _Register, before: Result, now: Result) -> None:
     """The earlier report is untrusted, so its ids are checked, and its counters are not taken on faith."""
     former = lineage.former_names(before, now)
-    hides_rows = now.provenance.settings.aggregate_only and not before.provenance.settings.aggregate_only
+    hides_rows = privacy.hides_more_than(before.provenance.settings, now.provenance.settings)
     register.old_advice = {check.advice for model in before.models.values() for check in model.checks}
     register.last_ids = {letter: min(max(before.last_ids.get(letter, 0), 0), 10**8) for letter in "FC"}
     for entry in before.register:
@@ -90,9 +90,9 @@ def _enter_checks(register: _Register, result: Result) -> None:
     names = dict.fromkeys([*result.under_review, *result.models])
     by_model = [[(name, check) for check in result.models[name].checks] for name in names]
     for name, check in filter(None, chain.from_iterable(zip_longest(*by_model))):
-        subject, stands_alone = (name, check.kind, check.on), check.is_finding or check.is_caution
+        subject = name, check.kind, check.on
         key = carried.pop(subject, None)
-        answers = responses.to_check(result, name, check, entered) if key or stands_alone else []
+        answers = responses.to_check(result, name, check, entered) if key or check.stands_alone else []
         if key is None and (answers or (check.is_finding and name != result.provenance.settings.baseline)):
             key = register.add(source="check", title="", model=name, kind=check.kind, on=check.on)
         if key is None:
@@ -106,8 +106,9 @@ def _enter_checks(register: _Register, result: Result) -> None:
 
 
 def _follow(register: _Register, key: str, check: Check, result: Result) -> None:
+    """Bring an entry up to date with its check. A recommendation that the reviewer wrote stays."""
     entry = register.entries[key]
-    if check.status in ("problem", "caution"):
+    if check.shows_a_fault:
         register.found.add(key)
         is_own = entry.recommendation is not None and entry.recommendation not in register.old_advice
         title = check.title or str(check.ref)

@@ -47,12 +47,12 @@ def assess(
     for kind in loaded.settings.fail_on:
         for name, model in models.items():
             if name != loaded.settings.baseline:
-                judged.append((f"fail on {kind}", name, "skill" if kind == "baseline" else None, _checks(kind, model)))
+                metric = "skill" if kind == "baseline" else None
+                judged.append((f"fail on {kind}", name, metric, _fail_on(kind, model)))
     requirements = []
     for text, name, metric, found in judged:
-        if found.status in ("met", "warning") and (
-            reason := _too_little_left(metrics[metric] if metric else None, loaded)
-        ):
+        reason = _too_little_left(metrics[metric] if metric else None, loaded)
+        if reason and found.status in ("met", "warning"):
             found = Judgement("not assessable", reason)
         requirements.append(Requirement(text, name, found.status, found.detail, found.ruled_out))
     return requirements
@@ -99,26 +99,26 @@ def _psi(rule: Limit, name: str, result: Result) -> Judgement:
         return Judgement("not assessable", wording.NO_PREVIOUS)
     if name not in result.changes.psi:
         return Judgement("not assessable", wording.NO_PSI)
-    return _against_limits(
-        rule, MetricDescription("The PSI of the predictions", "number", ""), result.changes.psi[name], None
-    )
+    description = MetricDescription("The PSI of the predictions", "number", "")
+    return _against_limits(rule, description, result.changes.psi[name], None)
 
 
 def _since_last(
     rule: PairedRule, definition: MetricDefinition, name: str, now: Result, before: Result | None
 ) -> Judgement:
-    """As between two models, it must be shown. But the samples are independent."""
+    """The whole interval of the change must lie within the margin. The two samples are taken to be independent."""
     if before is None or now.changes is None:
         return Judgement("not assessable", wording.NO_PREVIOUS)
     new = now.models[name].metrics.get(rule.metric)
     if new is None or new.low is None:
         return Judgement("not assessable", wording.unavailable(definition, new))
     change = next((c for c in now.changes.metrics if (c.model, c.metric) == (name, rule.metric)), None)
-    if change is None or any(setting.alters_target for setting in now.changes.settings):
+    if change is None or now.changes.alters_target:
         return Judgement("not assessable", wording.not_comparable(definition))
     old = before.models[lineage.former_names(before, now)[name]].metrics[rule.metric]
     lower = definition.better == "lower"
-    gap = trend.difference(trend.scaled(old, 1 + (rule.margin if lower == (change.before >= 0) else -rule.margin)), new)
+    worsening = 1 + (rule.margin if lower == (change.before >= 0) else -rule.margin)
+    gap = trend.difference(trend.scaled(old, worsening), new)
     if gap.low is None or gap.high is None:
         return Judgement("not assessable", wording.not_comparable(definition))
     met = gap.high < 0 if lower else gap.low > 0
@@ -139,9 +139,8 @@ def _for_each(rule: Limit, definition: MetricDefinition, typed: str, model: Mode
     if found := _worst(judged, "failed", segment) or _worst(judged, "not assessable", segment):
         return found
     if lost := [level.label for level in loaded.unscored.levels.get(segment, []) if level.rows >= rule.least_rows]:
-        return Judgement(
-            "not assessable", wording.lost_levels(segment, len(lost), privacy.nameable(lost, loaded.settings))
-        )
+        names = [] if loaded.settings.aggregate_only else lost  # such a level may have only a few rows
+        return Judgement("not assessable", wording.lost_levels(segment, len(lost), names))
     if pooled is not None and rule.least_rows <= labels.largest_pooled:
         return Judgement("not assessable", wording.pooled_levels(segment))
     if not judged:
@@ -176,7 +175,7 @@ def _paired(rule: PairedRule, name: str, models: dict[str, Model], compared: Com
     return Judgement("met" if met else "failed", detail)
 
 
-def _checks(kind: str, model: Model) -> Judgement:
+def _fail_on(kind: str, model: Model) -> Judgement:
     checks = [check for check in model.checks if kind in ("any", check.kind)]
     failing = ("problem",) if kind == "any" else ("problem", "caution")
     if faults := [check for check in checks if check.status in failing]:

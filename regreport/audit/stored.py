@@ -33,7 +33,12 @@ class Stored:
 
 
 def open_report(path: Path) -> Stored:
-    content = _read(path)
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path.name} is far larger than any report.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     digest = hashlib.sha256(content).hexdigest()
     if content[:1000].lstrip().startswith(b"{"):
         return Stored(path.name, digest, content.decode(errors="replace"))
@@ -77,15 +82,6 @@ def read_described(text: str) -> Result:
         return result if result.metrics else describe_metrics(result)
     except KeyError as error:
         raise UnreadableResultError(f"it has an unknown metric, {error}") from error
-
-
-def _read(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path.name} is far larger than any report.")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _page_in(pdf: bytes, name: str) -> bytes:

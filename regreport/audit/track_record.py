@@ -4,11 +4,12 @@ import datetime
 from dataclasses import replace
 from itertools import islice
 
-from regreport.audit import lineage
+from regreport.audit import lineage, privacy
 from regreport.schema.checks import Metric
 from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.register import Record
 from regreport.schema.results import Result
+from regreport.settings.values import is_date
 
 MOST_REVIEWS = 60
 MOST_RECORDS = 200  # of all models
@@ -16,7 +17,7 @@ MOST_METRICS = 14
 LATEST = 12  # reviews that are never thinned out, as far as the limits allow
 # These repeat another metric, or rest on one row, or on a scale that each review estimates anew.
 _NOT_KEPT = ("mse", "rmsle", "smape", "adjusted_r2", "mape_nonzero", "median_ae", "max_error", "scaled_mae")
-_LARGEST = 1e150
+_LARGEST = 1e150  # a stored report may hold anything, and a figure must be able to draw it
 
 
 def with_track_record(result: Result, before: Result | None) -> Result:
@@ -47,8 +48,8 @@ def kept_metrics(metrics: dict[str, Metric]) -> dict[str, Metric]:
 def _carried(before: Result, now: Result) -> list[Record]:
     """Under the models' present names. The earlier report is untrusted, so a record that is absurd is dropped."""
     former = lineage.former_names(before, now)
-    same_target = not (now.changes and any(setting.alters_target for setting in now.changes.settings))
-    hides_rows = now.provenance.settings.aggregate_only and not before.provenance.settings.aggregate_only
+    same_target = not (now.changes and now.changes.alters_target)
+    hides_rows = privacy.hides_more_than(before.provenance.settings, now.provenance.settings)
     redefined, private = lineage.redefined(before, now), {BEST_SHIFT, "p95_ae", *before.provenance.settings.metrics}
 
     def carries(name: str) -> bool:
@@ -63,21 +64,13 @@ def _carried(before: Result, now: Result) -> list[Record]:
             comparable=record.comparable and same_target,
         )
         for record in before.track_record[-MOST_RECORDS:]
-        if _day(record.date) and 0 < record.rows < 2**53 and 0 < record.review < 2**31
+        if is_date(record.date) and 0 < record.rows < 2**53 and 0 < record.review < 2**31
     ]
-
-
-def _day(date: str) -> int | None:
-    try:
-        day = datetime.date.fromisoformat(date)
-    except ValueError:
-        return None
-    return day.toordinal() if day.isoformat() == date else None
 
 
 def _thinned(records: list[Record]) -> list[Record]:
     """The first and the latest reviews stay. Of the others, those go that leave the least gap in time."""
-    days = {record.review: _day(record.date) or 0 for record in records}
+    days = {record.review: datetime.date.fromisoformat(record.date) for record in records}
     reviews = sorted(days)
     while len(reviews) > 2 and (len(reviews) > MOST_REVIEWS or len(records) > MOST_RECORDS):
         older = range(1, len(reviews) - min(LATEST, len(reviews) // 2))

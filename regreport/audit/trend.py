@@ -36,7 +36,7 @@ def scaled(metric: Metric, factor: float) -> Metric:
 
 
 @dataclass(frozen=True)
-class Pair:
+class TwoReviews:
     """One model in the two reviews: its `name` now, and what it `was` called."""
 
     before: Result
@@ -45,6 +45,7 @@ class Pair:
     was: str
 
     def judge(self, metrics: list[MetricChange], findings: list[FindingChange]) -> TrendEvidence | None:
+        """The model's trend, or None if the two reviews have no loss in common."""
         own = [change for change in metrics if change.model == self.name]
         losses = [change for change in own if change.metric == self.now.loss]
         built_in = (change for change in own if self.now.describe(change.metric).family != OWN)
@@ -52,8 +53,8 @@ class Pair:
         if not losses:
             return None
         moved = [loss for loss in losses if self._direction(loss.metric, len(losses))]
-        # A move counts as the model's own if it outruns that of the target.
-        own_moves = [loss for loss in moved if self._outruns_the_target(loss, len(losses))]
+        # A move is the model's own only if the change in the actuals does not account for it.
+        own_moves = [loss for loss in moved if self._exceeds_target_change(loss, len(losses))]
         risen, fallen = [loss for loss in moved if loss.rose], [loss for loss in own_moves if loss.fell]
         new_problem = any(finding.model == self.name and finding.is_new_problem for finding in findings)
         trend: Trend = "unclear"
@@ -62,22 +63,25 @@ class Pair:
         elif risen:
             trend = "worse"
         cited = (risen[:1] + fallen[:1]) or moved[:1] or losses[:1]
-        with_target = bool(moved) and not fallen and not any(loss in own_moves for loss in moved)
+        with_target = bool(moved) and not own_moves
         return TrendEvidence(trend, cited, len(losses), with_target)
 
-    def _direction(self, metric: str, looks: int, factor: float = 1.0) -> int:
-        """The sign of a change whose interval is clear of 0 once widened for looking at several (Bonferroni)."""
+    def _direction(self, metric: str, tested: int, factor: float = 1.0) -> int:
+        """The sign of a change, or 0 if its interval holds 0 once widened for the number `tested` (Bonferroni).
+
+        The earlier value is first multiplied by `factor`.
+        """
         old, new = self.before.models[self.was].metrics[metric], self.now.models[self.name].metrics[metric]
         change, quantile = difference(scaled(old, factor), new), NormalDist().inv_cdf
         if not change.value or change.low is None or change.high is None:
             return 0
         margin = change.value - change.low if change.value > 0 else change.high - change.value
-        widening = quantile(ALPHA / 2 / looks) / quantile(ALPHA / 2)
+        widening = quantile(ALPHA / 2 / tested) / quantile(ALPHA / 2)
         return int(math.copysign(1, change.value)) if abs(change.value) > widening * margin else 0
 
-    def _outruns_the_target(self, loss: MetricChange, looks: int) -> bool:
+    def _exceeds_target_change(self, loss: MetricChange, tested: int) -> bool:
         sign = 1 if loss.rose else -1
-        return all(self._direction(loss.metric, looks, factor) == sign for factor in self._growth(loss.metric))
+        return all(self._direction(loss.metric, tested, factor) == sign for factor in self._growth(loss.metric))
 
     def _growth(self, metric: str) -> list[float]:
         """How the target changed, in spread and in size. Its spread shows in what always predicting the mean scores."""
@@ -86,7 +90,7 @@ class Pair:
         pairs = [[r.mean_baseline.get(stand_in, Metric(None)).value for r in (self.before, self.now)]]
         if in_its_unit:
             pairs.append([_mean_size(result) for result in (self.before, self.now)])
-        return [new / old for old, new in pairs if old and new and old > 0 < new]
+        return [new / old for old, new in pairs if old and new and min(old, new) > 0]
 
 
 def _mean_size(result: Result) -> float | None:

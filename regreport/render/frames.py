@@ -24,14 +24,15 @@ def metrics(result: Result) -> pd.DataFrame:
 
 
 def checks(result: Result) -> pd.DataFrame:
-    return _checks([(name, check) for name, model in result.models.items() for check in model.checks])
+    rows = [{"model": name, **results.to_dict(c)} for name, model in result.models.items() for c in model.checks]
+    return _frame(rows, {"model": object, **_columns(Check)})
 
 
 def findings(result: Result) -> pd.DataFrame:
-    every = [(name, check) for name, model in result.models.items() for check in model.checks]
-    problems = [(name, check) for name, check in every if check.is_finding]
-    cautions = [(name, check) for name, check in every if check.is_caution]
-    return _checks(problems + cautions).drop(columns="echo_of")
+    """The problems, and then the cautions, that follow from no other."""
+    every = checks(result)
+    own = every[every.echo_of.isna()].drop(columns="echo_of")
+    return pd.concat([own[own.status == status] for status in ("problem", "caution")], ignore_index=True)
 
 
 def segments(result: Result) -> pd.DataFrame:
@@ -57,11 +58,6 @@ def comparisons(result: Result) -> pd.DataFrame:
 
 def register(result: Result) -> pd.DataFrame:
     return _frame([results.to_dict(entry) for entry in result.register], _columns(Entry))
-
-
-def _checks(chosen: list[tuple[str, Check]]) -> pd.DataFrame:
-    rows = [{"model": name, **results.to_dict(check)} for name, check in chosen]
-    return _frame(rows, {"model": object, **_columns(Check)})
 
 
 def _columns(record: type) -> dict[str, type]:

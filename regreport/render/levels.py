@@ -26,12 +26,11 @@ def charted_segments(model: Model) -> list[str]:
 
 def worst_first(levels: list[Level]) -> list[Level]:
     """Levels that stand out, then those with enough rows to judge; within each, the farthest off."""
-
     return sorted(levels, key=lambda level: (not level.flagged, not level.judged, -_distance(level), -level.rows))
 
 
 def _distance(level: Level) -> float:
-    """From a right model's figure: if the level has a field's ratio, by that, in widths of its interval."""
+    """How far off a level is: a domain's ratio from 1, in widths of its interval; or else the size of its error."""
     for domain in PAGES:
         if (ratio := level.metrics.get(domain.ratio or "")) and ratio.value is not None:
             width = (ratio.high or 0) - (ratio.low or 0)
@@ -42,9 +41,7 @@ def _distance(level: Level) -> float:
 
 def notable_levels(levels: list[Level], most: int) -> list[Level]:
     """All of them in their usual order if they fit, and else the worst."""
-    if len(levels) <= most:
-        return levels
-    return worst_first(levels)[:most]
+    return levels if len(levels) <= most else worst_first(levels)[:most]
 
 
 def notable_wins(wins: list[Win], most: int, leader: str | None) -> list[Win]:

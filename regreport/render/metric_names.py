@@ -1,5 +1,6 @@
 """Questions about which metrics a result has."""
 
+from regreport.metrics.intervals import name_at as name_at
 from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.results import Model, Result
 
@@ -19,7 +20,7 @@ def lean_of(*models: Model) -> str:
 
 
 def with_declared(result: Result, usual: list[str], most: int) -> list[str]:
-    """The declared loss, what --metric names, and then as many of the usual metrics as fit. The lean always does."""
+    """The declared loss, what --metric names, and then as many of the usual metrics as fit. The bias always does."""
     settings, lean = result.provenance.settings, lean_of(*result.models.values())
     usual = [lean if name == "bias" else name for name in usual]
     names = list(dict.fromkeys(filter(None, [settings.loss, *settings.metrics])))[: most - 1]
@@ -31,13 +32,8 @@ def with_declared(result: Result, usual: list[str], most: int) -> list[str]:
 
 
 def mostly_zero(*models: Model) -> bool:
-    """Whether most actuals are 0, which is the one case in which MAE misleads."""
+    """Whether most actuals are 0. That is the only reason for a caution on MAE."""
     return any(caution.metric == "mae" for model in models for caution in model.cautions)
-
-
-def name_at(stem: str, level: float) -> str:
-    """The name of an interval's metric, such as coverage_90."""
-    return f"{stem}_{round(100 * level, 8):.10g}"
 
 
 def stated_coverage(result: Result) -> tuple[str, float] | None:

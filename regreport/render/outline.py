@@ -1,4 +1,4 @@
-"""Which section tells of each check, and how much it tells. The sections themselves are templates."""
+"""Which section each check belongs to, and which checks are "told": described there in sentences."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,7 +49,7 @@ class Outline:
         if len(checks) <= FEW_CHECKS:
             return checks
         most = MOST_FINDINGS_OF_TWO_MODELS if len(self.result.models) == 2 else MOST_FINDINGS
-        found = [check for check in checks if check.is_finding or check.is_caution]
+        found = [check for check in checks if check.stands_alone]
         echoes = [check for check in checks if check.status == "problem" and check.echo_of]
         lesser = echoes + [check for check in checks if check.status == "minor" and check.echo_of is None]
         lesser += [check for check in checks if check.on is None and check.status in ("inconclusive", "pass")]
@@ -63,18 +63,20 @@ class Outline:
         else:
             groups = [self.checks(name, section) for section in dict.fromkeys(map(self.section_of, checks))]
         told = {check.ref for group in groups for check in self.told(group)}
-        return [check for check in checks if check.status in ("problem", "caution") and check.ref not in told]
+        return [check for check in checks if check.shows_a_fault and check.ref not in told]
 
     def found(self, name: str) -> list[Check]:
         """A model's problems and cautions, which are all that a short chapter holds."""
-        return [check for check in self.result.models[name].checks if check.is_finding or check.is_caution]
+        return [check for check in self.result.models[name].checks if check.stands_alone]
 
     def others(self, checks: list[Check]) -> dict[str, list[Check]]:
         """Those that are not told and found no fault, under a few words on each status."""
-        told = {check.ref for check in self.told(checks)}
-        rest = [check for check in checks if check.ref not in told and check.echo_of is None]
+        rest = [check for check in self._not_told(checks) if check.echo_of is None]
         return {text: own for status, text in _UNTOLD.items() if (own := [c for c in rest if c.status == status])}
 
     def untold_findings(self, checks: list[Check]) -> int:
+        return sum(check.stands_alone for check in self._not_told(checks))
+
+    def _not_told(self, checks: list[Check]) -> list[Check]:
         told = {check.ref for check in self.told(checks)}
-        return sum(check.ref not in told for check in checks if check.is_finding or check.is_caution)
+        return [check for check in checks if check.ref not in told]

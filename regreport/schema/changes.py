@@ -114,3 +114,7 @@ class Changes:
     notes: list[str]
     slightly_shifted: list[str] = field(default_factory=list)
     loosened: list[str] = field(default_factory=list)
+
+    @property
+    def alters_target(self) -> bool:
+        return any(setting.alters_target for setting in self.settings)

@@ -11,7 +11,7 @@ Section = Literal[
     "accuracy", "shape", "spread", "misses", "features", "segments", "time", "places", "quantiles", "field"
 ]
 
-# The notes of metrics under --aggregate-only.
+# The notes of metrics that are not given exactly: for privacy, or because the data was read part by part.
 WITHHELD = "Withheld: it would give away single rows."
 SAMPLED = "From the sampled rows."
 ROUNDED = "Rounded to three digits, since it may be one row's value."
@@ -121,6 +121,16 @@ class Check:
     def is_caution(self) -> bool:
         """A caution in its own right."""
         return self.status == "caution" and self.echo_of is None
+
+    @property
+    def shows_a_fault(self) -> bool:
+        """A problem or a caution, even if it only follows from another."""
+        return self.status in ("problem", "caution")
+
+    @property
+    def stands_alone(self) -> bool:
+        """A problem or a caution in its own right."""
+        return self.shows_a_fault and self.echo_of is None
 
 
 @dataclass(frozen=True)

@@ -66,12 +66,11 @@ def _from_format_2(result: Result) -> Result:
     """Its problems, responses and conditions start a register. Of the review before it, it kept the metrics' values."""
     records = []
     if changes := result.changes:
-        same_target = not any(setting.alters_target for setting in changes.settings)
+        previous, comparable = changes.previous, not changes.alters_target
         for name in dict.fromkeys(change.model for change in changes.metrics):
-            metrics = track_record.kept_metrics(
-                {c.metric: Metric(c.before) for c in changes.metrics if c.model == name}
-            )
-            records.append(Record(1, changes.previous.date, name, changes.previous.rows, None, metrics, same_target))
+            metrics = {c.metric: Metric(c.before) for c in changes.metrics if c.model == name}
+            kept = track_record.kept_metrics(metrics)
+            records.append(Record(1, previous.date, name, previous.rows, None, kept, comparable))
     records += track_record.records_of(result, 2 if records else 1)
     return replace(register.with_register(result, None), schema_version=3, track_record=records)
 

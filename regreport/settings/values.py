@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -136,14 +136,11 @@ def with_keys_of(kind: type, what: str) -> Callable[[Any], Any]:
     def checked(given: Any) -> Any:
         for table in (table for table in as_list(given) if isinstance(table, dict)):
             refuse_unknown(table, [item.name for item in fields(kind)], what)
-            table |= {item.name: as_list(table[item.name]) for item in fields(kind) if _is_list(item, table)}
+            lists = (item.name for item in fields(kind) if item.default_factory is list)
+            table |= {name: as_list(table[name]) for name in lists if name in table}
         return given
 
     return checked
-
-
-def _is_list(item: Any, table: Mapping[str, Any]) -> bool:
-    return item.name in table and item.default_factory is list
 
 
 def refuse_unknown(given: Iterable[str], known: list[str], what: str) -> None:
@@ -160,10 +157,14 @@ def requires(holds: Callable[[Any], bool], message: str) -> Callable[[Any], None
     return check
 
 
-def check_date(text: str | None) -> None:
+def is_date(text: str) -> bool:
+    """Python also reads forms such as 20240131, which do not sort as text."""
     try:
-        valid = text is None or datetime.date.fromisoformat(text).isoformat() == text
+        return datetime.date.fromisoformat(text).isoformat() == text
     except ValueError:
-        valid = False
-    if not valid:
+        return False
+
+
+def check_date(text: str | None) -> None:
+    if text is not None and not is_date(text):
         raise InputError(f"The date {text!r} must be written YYYY-MM-DD.")

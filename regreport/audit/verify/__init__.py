@@ -71,7 +71,8 @@ def verify(
         check_across_versions(result, again, loaded, made, found)
     elif check_every_number(result, again, found):
         if seals.recorded(html).get("templates", "") == house.sha256():
-            again = result if functions.names_in(result) else again  # which agrees in all that can be recomputed
+            # `again` has stand-ins for the user's functions, and all its other numbers are the report's.
+            again = result if functions.names_in(result) else again
             check_figures(html, result, Documents(again, choose_dots(loaded.data, again), house.folder), found)
         else:
             found.unchecked.append("The figures, for the same reason.")
@@ -93,6 +94,6 @@ def _result(text: str, made: Made, found: Verification) -> Result | None:
         if made.same_release:
             found.differs.append(f"The embedded result cannot be read: {error}.")
         else:
-            found.unchecked.append(f"All but the seals. The report was made with {made}, and cannot be read: {error}.")
-            found.install = made.install_command()
+            reason = f"The report was made with {made}, and cannot be read: {error}."
+            made.note_unchecked(found, f"All but the seals. {reason}")
         return None

@@ -67,8 +67,7 @@ def recompute(
     recorded = result.provenance
     if made.unknown_settings:
         unknown = words.shorten(words.listing(made.unknown_settings), 200)
-        found.unchecked.append(f"The data and every number, because this version has no setting {unknown}.")
-        found.install = made.install_command()
+        made.note_unchecked(found, f"The data and every number, because this version has no setting {unknown}.")
         return None
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     check_given(recorded.settings, join, history)
@@ -84,13 +83,11 @@ def recompute(
         may_be_its_frame = recorded.file is None and isinstance(error, AmbiguousInputError)
         if not made.identical and (has_hash or may_be_its_frame):
             found.agrees += ["The data has the recorded file hash."] if has_hash else []
-            found.unchecked.append(f"Every number, because this version refuses the data. {error}")
-            found.install = made.install_command()
+            made.note_unchecked(found, f"Every number, because this version refuses the data. {error}")
         else:
             found.differs.append(f"The data cannot be evaluated with the report's settings. {error}")
         return None
     if _is_read_otherwise(loaded, result, again, made, found):
-        found.install = made.install_command()
         return None
     return loaded, _with_record_of(result, again)
 
@@ -149,9 +146,10 @@ def _is_read_otherwise(loaded: Loaded, result: Result, again: Result, made: Made
     else:
         found.agrees += ["The data has the recorded file hash."] if both_files else []
         what = "the same file" if both_files else "these columns, unless they are not the report's"
-        found.unchecked.append(
+        made.note_unchecked(
+            found,
             f"Every number, because this version reads other rows or values from {what}. It uses "
-            f"{words.count(again.rows.used, 'row')}; the report, made with {made}, used {result.rows.used:,}."
+            f"{words.count(again.rows.used, 'row')}; the report, made with {made}, used {result.rows.used:,}.",
         )
         return True
     return False
@@ -165,7 +163,7 @@ def _may_read_otherwise(result: Result, again: Result, made: Made) -> bool:
 
 
 def _check_companions(loaded: Loaded, settings: Settings, found: Verification) -> None:
-    """A frame has no hash; its values speak for it."""
+    """The files of --join and --history. A frame has no hash of its own, and is checked by the values used."""
     recorded = filter(None, [*settings.join, settings.history])
     for (name, given), digest in zip(loaded.companions, recorded, strict=True):
         if given != digest and IN_MEMORY not in (given, digest):
@@ -214,8 +212,7 @@ def _redefined(loaded: Loaded) -> list[str]:
 
 def check_across_versions(result: Result, again: Result, loaded: Loaded, made: Made, found: Verification) -> None:
     """Row counts and point metrics follow from their definitions. All else may change with the method."""
-    found.unchecked.append(f"Intervals, statuses, wording and figures, because the report was made with {made}.")
-    found.install = made.install_command()
+    made.note_unchecked(found, f"Intervals, statuses, wording and figures, because the report was made with {made}.")
     redefined = [] if made.same_release else _redefined(loaded)
     unknown = functions.resting_on(result)
     if unknown:

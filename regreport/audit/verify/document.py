@@ -65,8 +65,7 @@ def check_layout(html: str, result: Result, house: Templates, made: Made, found:
             if not found.differs:
                 found.differs.append("The page's embedded result or its hashes were edited.")
             return None
-    found.unchecked.append(f"Whether the visible page is what its result gives, because it was made with {made}.")
-    found.install = made.install_command()
+    made.note_unchecked(found, f"Whether the visible page is what its result gives, because it was made with {made}.")
     return None
 
 

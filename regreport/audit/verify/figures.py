@@ -25,7 +25,7 @@ def check_figures(html: str, result: Result, again: Documents, found: Verificati
         drawn = again.draw(figure)
         try:
             own = base64.b64decode(shown[figure.key])
-            return own if same_picture(own, drawn) else drawn
+            return own if _same_picture(own, drawn) else drawn
         except (KeyError, ValueError, OSError, SyntaxError, Image.DecompressionBombError):  # absent, or no picture
             return drawn
 
@@ -38,7 +38,7 @@ def check_figures(html: str, result: Result, again: Documents, found: Verificati
         found.agrees.append(f"Every figure ({len(shown)}) was redrawn from the data.")
 
 
-def same_picture(first: bytes, second: bytes) -> bool:
+def _same_picture(first: bytes, second: bytes) -> bool:
     """Whether two SVGs have the same lines and text, and the same pixels."""
     parts = _RASTER.split(first), _RASTER.split(second)
     return parts[0][::2] == parts[1][::2] and all(map(_same_pixels, parts[0][1::2], parts[1][1::2]))

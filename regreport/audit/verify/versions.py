@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, fields
 
 from regreport.audit import provenance
+from regreport.audit.verify.verification import Verification
 from regreport.settings.declared import Settings
 from regreport.wording import words
 
@@ -13,7 +14,7 @@ _VERSION = re.compile(r"[0-9][0-9A-Za-z.+]{0,40}")
 
 @dataclass(frozen=True)
 class Made:
-    """The part of the provenance that every format has, or that can be absent."""
+    """What a report was made with. It can be read from the provenance of any format, a later one too."""
 
     versions: dict[str, str]
     code_sha256: str | None = None
@@ -54,7 +55,12 @@ class Made:
             others.insert(0, f"another revision of regreport {self.versions['regreport']}")
         return words.listing(others) or "versions that it does not record"
 
-    def install_command(self) -> str:
+    def note_unchecked(self, found: Verification, what: str) -> None:
+        """Record what only the report's own versions can check, and how to install them."""
+        found.unchecked.append(what)
+        found.install = self._install_command()
+
+    def _install_command(self) -> str:
         """It is meant to be pasted, and the report is untrusted: so only known names, and plain version numbers."""
         plain = {name: version for name, version in self.versions.items() if _VERSION.fullmatch(version)}
         pins = [f"{name}=={plain[name]}" for name in provenance.LIBRARIES if name in plain]
