@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,10 @@ from regreport.metrics.questions import At, Mean, Ratio, Term
 from regreport.schema.predictions import Floats
 from regreport.stats.estimates import Scores
 
-NO_ERROR = "Undefined: the baseline makes no error."
-ON_SQUARES = "On RMSE, since most actuals are 0."
-NO_NAIVE = "Undefined: the naive forecast is not known; it needs --history."
-WHERE_KNOWN = "On the rows whose naive forecast is known."
+_NO_ERROR = "Undefined: the baseline makes no error."
+_ON_SQUARES = "On RMSE, since most actuals are 0."
+_WHERE_KNOWN = "On the rows whose naive forecast is known."
+NO_SCALE = "Undefined: no series has a scale here."
 
 
 def point_loss(actual: Floats) -> MetricDefinition:
@@ -39,29 +40,31 @@ def skill(
     if rows.baseline.forecast.point == "none":
         return nothing.undefined(everywhere, "Undefined: the baseline has no point prediction.")
     metric = point_loss(rows.actual)
-    return measure(rows, metric).noted(everywhere & metric.root, ON_SQUARES)
+    return measure(rows, metric).noted(everywhere & metric.root, _ON_SQUARES)
 
 
 def on_the_loss(usual: MetricDefinition, loss: MetricDefinition) -> MetricDefinition:
-    """A declared loss says itself how much each series counts."""
+    """The metric `skill` under a declared loss. No series is rescaled, since the loss says how much each row counts."""
     formula = f"1 − {loss.label} / the baseline’s"
     return replace(usual, formula=formula, formula_of=At(_declared_skill, loss), series_left_out=0.0)
 
 
 def _declared_skill(rows: ModelRows, loss: MetricDefinition) -> Scores:
-    return skill(rows, _against_the_named if rows.settings.baseline else _against_the_naive, loss)
+    return skill(rows, _against_the_named if rows.settings.baseline else partial(over_series, scaled=False), loss)
 
 
-def _against_the_naive(rows: ModelRows, metric: MetricDefinition) -> Scores:
+def over_series(rows: ModelRows, metric: MetricDefinition, *, scaled: bool = True) -> Scores:
+    """On the rows where the baseline is known. If `scaled`, every series counts alike, each on its own scale."""
     assert rows.baseline
-    naive = Baseline.of_one_series(rows.baseline.forecast)
-    theirs = metric.values(replace(rows, forecast=naive.forecast))
-    scores, groups = naive.skill(rows.groups, metric.values(rows), theirs, root=metric.root)
+    baseline = rows.baseline if scaled else Baseline.of_one_series(rows.baseline.forecast)
+    theirs, known = metric.values(replace(rows, forecast=baseline.forecast)), rows.groups.tally(baseline.known)
+    scores, groups = baseline.skill(rows.groups, metric.values(rows), theirs, root=metric.root)
     return (
-        scores.undefined(groups.tally(theirs != 0) == 0, NO_ERROR)
+        scores.undefined(groups.tally(theirs != 0) == 0, _NO_ERROR)
         .undefined(groups.tally(~np.isfinite(theirs)) > 0, "Undefined: the naive forecast has no such loss.")
-        .undefined(groups.rows == 0, NO_NAIVE)
-        .noted(groups.rows < rows.groups.rows, WHERE_KNOWN)
+        .undefined(groups.rows == 0, NO_SCALE)
+        .undefined(known == 0, "Undefined: the naive forecast is not known; it needs --history.")
+        .noted(known < rows.groups.rows, f"{_ON_SQUARES} {_WHERE_KNOWN}" if scaled and metric.root else _WHERE_KNOWN)
     )
 
 
@@ -69,7 +72,7 @@ def _against_the_named(rows: ModelRows, metric: MetricDefinition) -> Scores:
     assert metric.row_value
     theirs = At(_of_the_named, metric.row_value)
     ratio = rows.ask(Ratio(metric.row_value, theirs, rooted=metric.root))
-    return share_removed(ratio, root=metric.root).undefined(rows.ask(Mean(theirs)) == 0, NO_ERROR)
+    return share_removed(ratio, root=metric.root).undefined(rows.ask(Mean(theirs)) == 0, _NO_ERROR)
 
 
 def _of_the_named(rows: ModelRows, term: Term) -> Any:

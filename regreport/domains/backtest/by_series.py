@@ -65,6 +65,7 @@ def scores_by_series(
 
 
 def _far_off(scores: Floats) -> Bools:
+    """The series whose scores are far above the others'."""
     logs = np.log(scores[np.isfinite(scores) & (scores > 0)])
     if len(logs) < FEWEST_SERIES:
         return np.zeros(len(scores), dtype=bool)
@@ -94,8 +95,10 @@ def _worst(data: Predictions, forecast: Forecast, scores: Floats, baseline: Floa
 
 
 def _path(data: Predictions, forecast: Forecast, of_the_series: Bools) -> Path | None:
+    """What the figure of one series draws: its latest actuals, and the forecasts from a few cutoffs."""
     backtest, time = data.backtest, data.time
-    if backtest is None or time is None:
+    assert backtest is not None
+    if time is None:
         return None
     rows = np.flatnonzero(of_the_series & np.isfinite(time.values))
     times, first = np.unique(time.values[rows], return_index=True)

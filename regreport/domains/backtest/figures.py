@@ -25,16 +25,16 @@ MOST_TICKS = 14
 
 
 def plan(result: Result) -> Iterator[Planned]:
-    if (found := BacktestPages(result)).applies:
-        yield from _by_horizon(found)
-        yield from _worst_series(found)
+    if (pages := BacktestPages(result)).applies:
+        yield from _by_horizon(pages)
+        yield from _worst_series(pages)
 
 
 def plan_skill(subject: Subject) -> Iterator[Planned]:
-    found, settings = BacktestPages(subject.result), subject.result.provenance.settings
-    if not found.applies or subject.name == settings.baseline:
+    pages, settings = BacktestPages(subject.result), subject.result.provenance.settings
+    if not pages.applies or subject.name == settings.baseline:
         return
-    if line := _line(found, subject.name, "skill"):
+    if line := _line(pages, subject.name, "skill"):
         rival = settings.baseline or naive_name(settings)
         yield subject.figure(
             "skill",
@@ -61,63 +61,53 @@ def _horizon_axis(axes: Axes, horizons: list[float]) -> None:
     scales.named_x_axis(axes, scales.span_of(horizons), "Steps ahead", {steps: f"{steps:g}" for steps in ticks})
 
 
-def _by_horizon(found: BacktestPages) -> Iterator[Planned]:
-    result, measure, settings = found.result, found.summary.measure, found.result.provenance.settings
-    if not (errors := _lines(found, measure)):
+def _by_horizon(pages: BacktestPages) -> Iterator[Planned]:
+    result, measure, settings = pages.result, pages.summary.measure, pages.result.provenance.settings
+    if not _lines(pages, measure):
         return
-    naive = {float(steps): metric for steps, metric in found.summary.naive_by_horizon.items() if steps.isdecimal()}
+    naive = {float(steps): metric for steps, metric in pages.summary.naive_by_horizon.items() if steps.isdecimal()}
     naive = {} if settings.baseline else naive
-    first = next(iter(errors))
-    yield Planned(
-        "horizon-error",
-        "horizons",
-        None,
-        f"{found.label} by horizon",
-        f"Lower is better; a rise with the horizon is expected. {on_the_band(errors)}",
-        wording.growth(first, found.by_horizon(first), measure, result) or "",
-        lambda axes, _: _draw_lines(axes, result, errors, ("naive", naive), metric_axis(result, measure)),
-        Priority.MAIN,
-        "wide",
-    )
-    if (stated := stated_coverage(result)) and (held := _lines(found, stated[0])):
-        name, level = stated
-        covered = next(iter(held))
-        claim = dict.fromkeys(held[covered], Metric(100 * level))
-        yield Planned(
-            "horizon-coverage",
-            "horizons",
-            None,
-            f"Coverage of the {words.level(level)} interval by horizon",
-            f"Below the dashed line, the interval holds too few actuals. {on_the_band(held)}",
-            wording.growth(covered, found.by_horizon(covered), name, result) or "",
-            lambda axes, _: _draw_lines(axes, result, held, ("stated", claim), "Actuals inside the interval (%)"),
-            Priority.MAIN,
-            "wide",
+
+    def figure(key: str, title: str, reading: str, metric: str, guide: tuple[str, Line], axis: str) -> Planned:
+        lines = _lines(pages, metric)
+        first = next(iter(lines))
+        growth = wording.growth(first, pages.by_horizon(first), metric, result) or ""
+
+        def plot(axes: Axes, dots: Dots) -> None:
+            draw_lines(axes, lines, looks_of(result), axis, guide)
+            _horizon_axis(axes, sorted({steps for line in lines.values() for steps in line}))
+
+        return Planned(
+            key, "horizons", None, title, f"{reading} {on_the_band(lines)}", growth, plot, Priority.MAIN, "wide"
         )
 
+    title, reading = f"{pages.label} by horizon", "Lower is better; a rise with the horizon is expected."
+    yield figure("horizon-error", title, reading, measure, ("naive", naive), metric_axis(result, measure))
+    if (stated := stated_coverage(result)) and (held := _lines(pages, stated[0])):
+        name, level = stated
+        title = f"Coverage of the {words.level(level)} interval by horizon"
+        reading = "Below the dashed line, the interval holds too few actuals."
+        claim = dict.fromkeys(next(iter(held.values())), Metric(100 * level))
+        yield figure("horizon-coverage", title, reading, name, ("stated", claim), "Actuals inside the interval (%)")
 
-def _lines(found: BacktestPages, metric: str) -> dict[str, Line]:
-    return {name: line for name in found.shown if (line := _line(found, name, metric))}
+
+def _lines(pages: BacktestPages, metric: str) -> dict[str, Line]:
+    return {name: line for name in pages.shown if (line := _line(pages, name, metric))}
 
 
-def _line(found: BacktestPages, name: str, metric: str) -> Line:
+def _line(pages: BacktestPages, name: str, metric: str) -> Line:
     """Empty, unless it has two points."""
-    scores = {steps: level.metrics.get(metric) for steps, level in found.by_horizon(name).items()}
+    scores = {steps: level.metrics.get(metric) for steps, level in pages.by_horizon(name).items()}
     line = {float(steps): score for steps, score in scores.items() if score and score.value is not None}
     return line if len(line) > 1 else {}
 
 
-def _draw_lines(axes: Axes, result: Result, lines: dict[str, Line], guide: tuple[str, Line], label: str) -> None:
-    draw_lines(axes, lines, looks_of(result), label, guide)
-    _horizon_axis(axes, sorted({steps for line in lines.values() for steps in line}))
-
-
-def _worst_series(found: BacktestPages) -> Iterator[Planned]:
+def _worst_series(pages: BacktestPages) -> Iterator[Planned]:
     """Each model's worst series, then each one's second worst, and so on. No series is drawn twice."""
-    summary, settings = found.summary, found.result.provenance.settings
+    summary, settings = pages.summary, pages.result.provenance.settings
     ranked = [
         (rank, name, score, score.path)
-        for name, standing in found.standings.items()
+        for name, standing in pages.standings.items()
         for rank, score in enumerate(standing.worst)
         if score.path
     ]
@@ -128,10 +118,10 @@ def _worst_series(found: BacktestPages) -> Iterator[Planned]:
         title = "Forecast and actual"
         if summary.series > 1:
             title = f"{words.shorten(', '.join(settings.series), 30)} {words.quoted(score.label)}"
-        if len(found.result.models) > 1:
+        if len(pages.result.models) > 1:
             title += f", forecast by {words.shorten(name, 40)}"
-        shown = show(found.result.describe(summary.measure), score.score, settings.unit)
-        scored = f"{found.label.removeprefix('Mean ')} {shown}."
+        shown = show(pages.result.describe(summary.measure), score.score, settings.unit)
+        scored = f"{pages.label.removeprefix('Mean ')} {shown}."
         lines = len(set(path.cutoffs))
         key = "The coloured line is the forecast."
         if lines > 1:
@@ -146,7 +136,7 @@ def _worst_series(found: BacktestPages) -> Iterator[Planned]:
             partial(_draw_path, path, dates=summary.dates, label=canvas.titled(str(settings.actual), settings.unit)),
             Priority.MAIN,
             "wide" if position == 1 and len(chosen) % 2 else "half",
-            colour=looks_of(found.result)[name][0],
+            colour=looks_of(pages.result)[name][0],
         )
 
 

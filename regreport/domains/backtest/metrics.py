@@ -1,6 +1,5 @@
 """Metrics that score each series on its own scale and average the series (Hyndman and Koehler, 2006)."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -13,17 +12,16 @@ from regreport.metrics.model_rows import ModelRows
 from regreport.metrics.point import MAE, RMSE
 from regreport.metrics.quantile import WIS
 from regreport.metrics.questions import At
-from regreport.metrics.skill import NO_ERROR, NO_NAIVE, ON_SQUARES, SKILL, WHERE_KNOWN, point_loss, skill
+from regreport.metrics.skill import NO_SCALE, SKILL, over_series, point_loss, skill
 from regreport.schema.metrics import Scale
 from regreport.schema.predictions import Backtest, Floats, Forecast, Predictions
 from regreport.settings.declared import Settings
 from regreport.stats.arrays import divide, sum_by
 from regreport.stats.estimates import Scores
-from regreport.wording.context import sentences
 
 SIZE_ROWS = 4  # the median series needs so many for its mean actual to be a size, and not just the actual itself
-_NO_SCALE = "Undefined: no series has a scale here."
 _NO_HISTORY = "Undefined: it needs --history, with a series that is longer than a season and not flat."
+# For each loss, the metric that is its mean on the series' scales.
 _OF_SPREADS = {"wis": "scaled_wis", "crps": "scaled_crps", "fair_crps": "scaled_crps"}
 _FROM_HISTORY = {"mae": "mase", "rmse": "rmsse", **_OF_SPREADS}
 _FROM_SIZES = {"mae": "series_wape", "rmse": "series_nrmse", **_OF_SPREADS}
@@ -44,104 +42,43 @@ def baseline_of(data: Predictions, backtest: Backtest, settings: Settings) -> Ba
 
 def definitions(baseline: Baseline | None) -> list[MetricDefinition]:
     """Without a history, MASE and RMSSE are still given, to say that they need one."""
-    metrics = [
-        _over_series(
-            "mase",
-            "MASE",
-            "number",
-            "mean over series of MAE / that of the (seasonal) naive forecast one step ahead in the history",
-            MAE,
-            baseline,
-            outliers="moderate",
-            use="Each series should count alike. Several steps ahead, a good forecast can score above 1.",
-        ),
-        _over_series(
-            "rmsse",
-            "RMSSE",
-            "number",
-            "mean over series of RMSE / that of the (seasonal) naive forecast one step ahead in the history",
-            RMSE,
-            baseline,
-            outliers="high",
-            use="As MASE, where large misses matter or most actuals are 0.",
-        ),
-        _over_series(
-            "series_wape",
-            "Mean WAPE",
-            "percent",
-            "100 · mean over series of MAE / mean |y|",
-            MAE,
-            baseline,
-            outliers="moderate",
-            use="Each series should count alike, and there is no history for MASE.",
-        ),
-        _over_series(
-            "series_nrmse",
-            "Mean NRMSE",
-            "percent",
-            "100 · mean over series of RMSE / √mean y²",
-            RMSE,
-            baseline,
-            outliers="high",
-            use="As mean WAPE, where large misses matter or most actuals are 0.",
-        ),
-        _over_series(
-            "scaled_wis",
-            "Scaled WIS",
-            "number",
-            "mean over series of WIS / the scale of MASE or, without a history, mean |y|",
-            WIS,
-            baseline,
-            outliers="moderate",
-            use="To rank quantile forecasts of series that differ in size.",
-        ),
-        _over_series(
-            "scaled_crps",
-            "Scaled CRPS",
-            "number",
-            "mean over series of CRPS, the fair one for draws, / the scale of MASE or, without a history, mean |y|",
-            FAIR_CRPS,
-            baseline,
-            outliers="moderate",
-            use="To rank distributions for series that differ in size.",
-        ),
-    ]
     if baseline is None:
-        return metrics
-    unscalable = [m for m in metrics if m.name in ("mase", "rmsse") and not m.computed]
-    metrics += [
-        replace(m, computed=True, formula_of=_without_history, compared_if=None, replaces=None) for m in unscalable
-    ]
-    left_out = baseline.series_left_out()
-    return [*metrics, replace(SKILL, formula_of=At(skill, _skill_over_series), series_left_out=left_out)]
+        return list(_METRICS)
+    metrics, unscaled = [], float(np.isnan(baseline.scale).mean())
+    for usual in _METRICS:
+        metric = replace(usual, computed=usual.name in baseline.scale_free.values(), series_left_out=unscaled)
+        if metric.name in ("mase", "rmsse") and not metric.computed:
+            metric = replace(metric, computed=True, formula_of=_without_history, compared_if=None, replaces=None)
+        metrics.append(metric)
+    return [*metrics, replace(SKILL, formula_of=At(skill, over_series), series_left_out=baseline.series_left_out())]
 
 
-def _over_series(
-    name: str, label: str, scale: Scale, formula: str, base: MetricDefinition, baseline: Baseline | None, **guide: str
+def _mean_over_series(
+    name: str, label: str, scale: Scale, formula: str, base: MetricDefinition, use: str
 ) -> MetricDefinition:
-    term = partial(_terms, base=base, factor=100 if scale == "percent" else 1)
+    factor = 100 if scale == "percent" else 1
     return loss(
         name,
         label,
         scale,
         formula,
-        term,
+        partial(_terms, base=base, factor=factor),
         family="series",
-        formula_of=partial(_averaged, term=term, base=base),
+        formula_of=partial(_averaged, base=base, factor=factor),
         regroup=lambda rows: _by_series(rows).groups,
         needs_all_rows=True,
-        computed=baseline is not None and name in baseline.scale_free.values(),
+        computed=False,
         needs=base.needs,
         requires="a back-test that it suits (--series, --history)",
         by_sample=False,
         for_the_mean="omitted",
-        series_left_out=float(np.isnan(baseline.scale).mean()) if baseline else 0.0,
         best_constant=base.best_constant,
         compared_if=always,
         scale_free=True,
         decides=base.decides,
         replaces="wis" if base is WIS else "scaled_mae",
-        **guide,
+        outliers=base.outliers,
+        use=use,
     )
 
 
@@ -162,14 +99,17 @@ def _terms(rows: ModelRows, base: MetricDefinition, factor: float, by_series: By
     return factor * (rmse + divide(scaled, rmse)) / 2
 
 
-def _averaged(rows: ModelRows, term: Callable[..., Floats], base: MetricDefinition) -> Scores:
+def _averaged(rows: ModelRows, base: MetricDefinition, factor: float) -> Scores:
     by_series = _by_series(rows)
-    baseline, scores = by_series.baseline, by_series.groups.average(term(rows, by_series=by_series)).log_interval()
+    baseline, scores = (
+        by_series.baseline,
+        by_series.groups.average(_terms(rows, base, factor, by_series)).log_interval(),
+    )
     if rows.groups.codes is None and (unscaled := int(np.isnan(baseline.scale).sum())):
         why = "a flat or too short history" if baseline.scale_free == _FROM_HISTORY else "no actual but 0"
         note = f"Without {unscaled:,} of the {baseline.count:,} series, for having {why}."
         scores = scores.noted(np.ones(1, dtype=bool), note)
-    scores = scores.undefined(by_series.groups.rows == 0, _NO_SCALE)
+    scores = scores.undefined(by_series.groups.rows == 0, NO_SCALE)
     if base is WIS:
         scores = scores.undefined(rows.groups.tally(np.isinf(base.values(rows))) > 0, base.why_undefined)
     return scores
@@ -179,16 +119,53 @@ def _without_history(rows: ModelRows) -> Scores:
     return Scores.bare(np.zeros(rows.groups.count)).undefined(np.ones(rows.groups.count, dtype=bool), _NO_HISTORY)
 
 
-def _skill_over_series(rows: ModelRows, metric: MetricDefinition) -> Scores:
-    baseline = rows.baseline
-    assert baseline
-    own, theirs = metric.values(rows), metric.values(replace(rows, forecast=baseline.forecast))
-    scores, groups = baseline.skill(rows.groups, own, theirs, root=metric.root)
-    known = rows.groups.tally(baseline.known)
-    partly = sentences(ON_SQUARES if metric.root else None, WHERE_KNOWN)
-    return (
-        scores.undefined(groups.tally(rows.actual != baseline.forecast.centre) == 0, NO_ERROR)
-        .undefined(groups.rows == 0, _NO_SCALE)
-        .undefined(known == 0, NO_NAIVE)
-        .noted(known < rows.groups.rows, partly)
-    )
+_METRICS = (
+    _mean_over_series(
+        "mase",
+        "MASE",
+        "number",
+        "mean over series of MAE / that of the (seasonal) naive forecast one step ahead in the history",
+        MAE,
+        "Each series should count alike. Several steps ahead, a good forecast can score above 1.",
+    ),
+    _mean_over_series(
+        "rmsse",
+        "RMSSE",
+        "number",
+        "mean over series of RMSE / that of the (seasonal) naive forecast one step ahead in the history",
+        RMSE,
+        "As MASE, where large misses matter or most actuals are 0.",
+    ),
+    _mean_over_series(
+        "series_wape",
+        "Mean WAPE",
+        "percent",
+        "100 · mean over series of MAE / mean |y|",
+        MAE,
+        "Each series should count alike, and there is no history for MASE.",
+    ),
+    _mean_over_series(
+        "series_nrmse",
+        "Mean NRMSE",
+        "percent",
+        "100 · mean over series of RMSE / √mean y²",
+        RMSE,
+        "As mean WAPE, where large misses matter or most actuals are 0.",
+    ),
+    _mean_over_series(
+        "scaled_wis",
+        "Scaled WIS",
+        "number",
+        "mean over series of WIS / the scale of MASE or, without a history, mean |y|",
+        WIS,
+        "To rank quantile forecasts of series that differ in size.",
+    ),
+    _mean_over_series(
+        "scaled_crps",
+        "Scaled CRPS",
+        "number",
+        "mean over series of CRPS, the fair one for draws, / the scale of MASE or, without a history, mean |y|",
+        FAIR_CRPS,
+        "To rank distributions for series that differ in size.",
+    ),
+)

@@ -36,7 +36,7 @@ class BacktestPages(DomainPages):
         return self.result.backtest
 
     def headline(self) -> list[str]:
-        """What counts each series comes first. Where most actuals are 0, nothing rests on absolute errors."""
+        """The back-test's measure comes first. Where most actuals are 0, nothing rests on absolute errors."""
         measure, coverage = self.summary.measure, stated_coverage(self.result)
         if mostly_zero(*self.result.models.values()):
             names = [measure, "skill", "rmse", "bias"]
@@ -73,7 +73,7 @@ class BacktestPages(DomainPages):
         return []
 
     def facts(self) -> dict[str, str]:
-        return wording.facts(self.result)
+        return {"Back-test": wording.on_design(self.summary), "Baseline": wording.on_baseline(self.result)}
 
     @property
     def models(self) -> list[str]:

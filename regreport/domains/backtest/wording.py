@@ -1,4 +1,4 @@
-"""Sentences on a back-test as a whole, and on the named baseline."""
+"""Sentences on a back-test as a whole."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ from regreport.wording.naive import naive_meaning, naive_name
 MOST_NAMED = 3
 
 
-def _design(summary: BacktestSummary) -> str:
+def on_design(summary: BacktestSummary) -> str:
     """What was forecast, from when and how far ahead."""
     text = f"{summary.series:,} series"
     if summary.cutoffs:
@@ -29,7 +29,7 @@ def _design(summary: BacktestSummary) -> str:
     return f"{text}, {steps} ahead." if nearest == farthest else f"{text}, {nearest:,} to {steps} ahead."
 
 
-def _baseline(result: Result) -> str:
+def on_baseline(result: Result) -> str:
     settings = result.provenance.settings
     if settings.baseline:
         return f"{settings.baseline}. Its own findings are left out of the outcome and of this summary."
@@ -38,21 +38,11 @@ def _baseline(result: Result) -> str:
     if loss and result.backtest and not result.backtest.horizons:
         return f"A constant, on {loss}. Skill is against {text[0].lower()}{text[1:]}"
     if result.loss not in (None, "rmse"):
-        text += f" If that is ever 0, it has no {loss}, and the check takes a constant."
+        text += f" If it cannot be scored on {loss}, the check takes a constant."
     checks = [check for model in result.models.values() for check in model.checks if check.kind == "baseline"]
     if checks and all(check.status == "skipped" for check in checks):
         text += f" No model could be set against it. {checks[0].summary}"
     return text
-
-
-def facts(result: Result) -> dict[str, str]:
-    """For the top of every summary."""
-    settings, found = result.provenance.settings, {}
-    if result.backtest:
-        found["Back-test"] = _design(result.backtest)
-    if result.backtest or settings.baseline:
-        found["Baseline"] = _baseline(result)
-    return found
 
 
 def of_one_series(measure: MetricDescription) -> str:
@@ -112,6 +102,7 @@ def on_cutoffs(cutoffs: int, *, allowed_for: bool) -> str:
 
 
 def segment(message: Message, finding: Finding, context: Context) -> Message:
+    """The usual message of the check `segment`, with other advice where the levels are series or horizons."""
     settings = context.settings
     if not isinstance(finding.detail, LevelsOff) or finding.detail.too_small or finding.role == "gaps":
         return message
