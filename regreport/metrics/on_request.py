@@ -6,7 +6,7 @@ import numpy as np
 
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows, anchored_means
-from regreport.metrics.questions import Mean, Ratio
+from regreport.metrics.questions import At, Mean, Ratio
 from regreport.schema.checks import WITHHELD
 from regreport.schema.predictions import Floats
 from regreport.settings.limits import MIN_GROUP_ROWS
@@ -17,12 +17,13 @@ from regreport.stats.groups import Groups
 _CONSTANT = "Undefined: the actual or the prediction is constant."
 _NO_TOTAL = "Undefined: the actuals add up to 0."
 _NEARLY_ONE = 1 - 1e-15
+_RESIDUAL, _ACTUAL = At(getattr, "residual"), At(getattr, "actual")
 
 
 def bias_percent(rows: ModelRows) -> Scores:
-    ratio = rows.ask(Ratio(_error, _actual))
+    ratio = rows.ask(Ratio(_RESIDUAL, _ACTUAL))
     scores = replace(ratio, error=np.abs(ratio.error)).interval().scaled(100)
-    return scores.undefined(rows.ask(Mean(_actual)) == 0, _NO_TOTAL)
+    return scores.undefined(rows.ask(Mean(_ACTUAL)) == 0, _NO_TOTAL)
 
 
 def pearson(rows: ModelRows) -> Scores:
@@ -61,14 +62,6 @@ def kge(rows: ModelRows) -> Scores:
 def p95_ae(rows: ModelRows) -> Scores:
     near_the_largest = rows.settings.aggregate_only & (0.05 * rows.groups.rows < MIN_GROUP_ROWS)
     return rows.groups.quantile(rows.absolute, 0.95).undefined(near_the_largest, WITHHELD)
-
-
-def _error(rows: ModelRows) -> Floats:
-    return rows.residual
-
-
-def _actual(rows: ModelRows) -> Floats:
-    return rows.actual
 
 
 def _standardised(groups: Groups, values: Floats) -> tuple[Floats, Floats]:

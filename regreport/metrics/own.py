@@ -127,10 +127,8 @@ def _from_a_function(function: Function, text: str, settings: Settings, data: Pr
 
 
 def _of_the_formula(rows: ModelRows, formula: Formula) -> Floats:
-    columns, values = (
-        rows.data.formula_columns | {"actual": rows.actual, "predicted": rows.predicted},
-        np.empty(len(rows.actual)),
-    )
+    columns = rows.data.formula_columns | {"actual": rows.actual, "predicted": rows.predicted}
+    values = np.empty(len(rows.actual))
     for start in range(0, len(values), _CHUNK):
         chunk = {word: column[start : start + _CHUNK] for word, column in columns.items()}
         values[start : start + _CHUNK] = evaluate(formula, chunk | {"residual": chunk["actual"] - chunk["predicted"]})
@@ -163,7 +161,7 @@ def _share(rows: ModelRows, term: Term) -> Scores:
 
 
 def _guarded(rows: ModelRows, term: Term, scores: Scores) -> Scores:
-    """A formula can single out one row, as in 1 + actual * (id == 7)."""
+    """Under --aggregate-only, withheld if one row stands out. A formula like 1 + actual * (id == 7) picks one."""
     mean = scores.value
     scores = scores.undefined(~np.isfinite(mean), _UNDEFINED)
     if not rows.settings.aggregate_only:

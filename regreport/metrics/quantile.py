@@ -19,7 +19,7 @@ NOTICEABLE = 0.01  # a change in a right model's coverage that is worth a note
 
 def coverage(rows: ModelRows, level: float) -> Scores:
     """The note says so where even right draws would not hold the stated share."""
-    scores, draws = rows.ask(Proportion(At(_is_inside, level))).scaled(100), rows.forecast.draws
+    scores, draws = rows.ask(Proportion(At(is_inside, level))).scaled(100), rows.forecast.draws
     if not draws or rows.groups.codes is not None:
         return scores
     low, high = draws.intervals[level]
@@ -49,7 +49,7 @@ def quantile_scores(rows: ModelRows) -> list[QuantileScore]:
 def interval_scores(rows: ModelRows) -> list[IntervalScore]:
     scores = []
     for level in all_intervals(rows.forecast):
-        mean_width, covered = _finite_mean(rows, At(_width, level)), rows.ask(Proportion(At(_is_inside, level)))
+        mean_width, covered = _finite_mean(rows, At(_width, level)), rows.ask(Proportion(At(is_inside, level)))
         scores.append(IntervalScore(level, mean_width, covered.value[0], covered.low[0], covered.high[0]))
     return scores
 
@@ -90,7 +90,7 @@ def _is_crossed(rows: ModelRows, level: float) -> Bools:
     return _width(rows, level) < 0
 
 
-def _is_inside(rows: ModelRows, level: float) -> Bools:
+def is_inside(rows: ModelRows, level: float) -> Bools:
     low, high = all_intervals(rows.forecast)[level]
     return (low <= rows.actual) & (rows.actual <= high)
 

@@ -36,6 +36,7 @@ def _series_sizes(data: Predictions) -> Floats | None:
 
 
 def consensus_of(forecasts: list[Forecast]) -> Floats:
+    """The models' mean prediction."""
     return sum((forecast.centre for forecast in forecasts[1:]), forecasts[0].centre) / len(forecasts)
 
 

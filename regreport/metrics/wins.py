@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.audit import privacy
-from regreport.audit.privacy import publishable
 from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
@@ -32,7 +31,7 @@ def find_wins(compared: ComparedRows, least: int) -> list[Win]:
     errors = {forecast.name: np.abs(data.actual - forecast.centre) for forecast in forecasts}
     losses = {forecast.name: metric.values(compared.rows(forecast)) for forecast in forecasts}
     bins = bin_column("", consensus_of(forecasts), data.weight, least=least)
-    bands = publishable(bins.bands(RANGES, least=MIN_LEVEL_ROWS), bins, everyone, least)
+    bands = privacy.publishable(bins.bands(RANGES, least=MIN_LEVEL_ROWS), bins, everyone, least)
     splits: list[tuple[str | None, list[str], Groups]] = []
     if len(bands) > 1:
         labels = [values_of(bins.side(band), compared.settings.unit) for band in bands]
@@ -75,6 +74,7 @@ def _shown(metric: MetricDefinition, rows: ModelRows) -> Floats:
 def _clear_leaders(
     groups: Groups, errors: dict[str, Floats], scores: dict[str, Floats], alpha: float
 ) -> list[str | None]:
+    """In each group, the model with the lowest score, if it beats every other by more than chance."""
     names = list(errors)
     leaders = np.argmin(list(scores.values()), axis=0)
     best = np.zeros(len(groups.weight))

@@ -24,13 +24,13 @@ Fault = Literal["sure", "cautious", "long tails", "short tails", "off centre"]
 class WrongSpread(Breach):
     """A breach, with the factor and the gain of rescaling in the same rows.
 
-    `left` is what the widest interval would hold after rescaling, if that is still clearly wrong.
+    `rescaled_coverage` is what the widest interval would hold after rescaling, if that is still clearly wrong.
     """
 
     factor: Metric
     gain: float | None = None
     fault: Fault | None = None
-    left: float | None = None
+    rescaled_coverage: float | None = None
     below_median: float = 0.5
     draws: int | None = None
     by_rank: bool = False  # the share is one of ranks, and of no interval that could be written down
@@ -69,7 +69,9 @@ def measure(case: Case, column: Column | None, alpha: float, stated: Stated, on_
     gaps = [_gap(claim, groups) for claim in claims if claim.is_interval]
     tilt = next(_gap(claim, groups) for claim in claims if not claim.is_interval and claim.level == 0.5)
     detail = replace(detail, fault=_fault(detail, gaps, tilt), below_median=0.5 + tilt)
-    return replace(evidence, detail=replace(detail, left=_left(case, predictive, detail.factor, groups)))
+    return replace(
+        evidence, detail=replace(detail, rescaled_coverage=_rescaled_coverage(case, predictive, detail.factor, groups))
+    )
 
 
 def _breach(evidence: Evidence) -> Breach:
@@ -99,7 +101,7 @@ def _fault(detail: WrongSpread, gaps: list[float], tilt: float) -> Fault | None:
     return "cautious" if (detail.factor.high or 1) < 1 and 1 in leans else None
 
 
-def _left(case: Case, predictive: Predictive, factor: Metric, groups: Groups) -> float | None:
+def _rescaled_coverage(case: Case, predictive: Predictive, factor: Metric, groups: Groups) -> float | None:
     if not isinstance(predictive, Normal) or not factor.value:
         return None
     level = STATED_LEVELS[-1]

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from regreport.domains.distributions.predictive import Ensemble, Normal, predictive_of
+from regreport.domains.distributions.predictive import Normal, predictive_of
 from regreport.metrics.definition import MetricDefinition, always, loss
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.predictions import Floats
 
 
 def _crps(rows: ModelRows) -> Floats:
-    predictive = predictive_of(rows.actual, rows.forecast)
-    return predictive.crps() if isinstance(predictive, Ensemble) else predictive.fair_crps()
+    return predictive_of(rows.actual, rows.forecast).crps()
 
 
 def _fair_crps(rows: ModelRows) -> Floats:

@@ -58,6 +58,8 @@ class Normal:
             scores = np.maximum(np.exp(self.error) * (2 * special.ndtr(z) - 1) - below, 0)
             return self.centre * np.where(sd > 0, scores, np.abs(np.expm1(self.error)))
 
+    crps = fair_crps  # they differ only for draws
+
     def log_score(self) -> Floats:
         """Of the actual itself, also where its logarithm is what is normal."""
         with np.errstate(all="ignore"):
@@ -114,7 +116,8 @@ class Ensemble:
         return self.draws.distance - self.draws.dispersion * (1 - 1 / self.draws.count) / 2
 
 
-# `surprise(factor)` has a mean of 1 if the spread times that factor is right, and falls as the factor grows.
+# `surprise(factor)` says how far out each actual lies once the spread is multiplied by the factor. Its mean is 1 if
+# that spread is right, and falls as the factor grows.
 Predictive = Normal | Ensemble
 
 

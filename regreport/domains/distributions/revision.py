@@ -23,10 +23,10 @@ from regreport.schema.predictions import Floats
 from regreport.stats.arrays import divide
 from regreport.stats.tails import FAR
 
-SLIGHT_NOISE = 0.25  # of the size at which a pattern matters: less could not account for most of one
+SLIGHT_NOISE = 0.25  # of the size at which a pattern matters; less noise in a mean of draws cannot make one
 MOSTLY_NOISE = 0.5  # a pattern keeps less than this share of its size, once the noise is allowed for
 WEAKER = 10  # or its p-value grows so many times, and is no longer significant
-FORETOLD = 4  # stated standard deviations
+FORETOLD = 4  # stated standard deviations, within which a large miss is no surprise
 BANDS = 10
 
 

@@ -10,10 +10,11 @@ from regreport.checks.case import Case
 from regreport.checks.examined import Column, Numeric
 from regreport.checks.spread.coverage import Claim, Held, tested
 from regreport.domains.distributions.predictive import Ensemble, Predictive, gain_of, predictive_of, spread_factor
-from regreport.metrics.intervals import all_intervals, reachable
+from regreport.metrics.intervals import reachable
+from regreport.metrics.quantile import is_inside
 from regreport.schema.checks import Metric
 from regreport.schema.findings import Role
-from regreport.schema.predictions import STATED_LEVELS, Bools, Floats
+from regreport.schema.predictions import STATED_LEVELS, Floats
 from regreport.stats.bins import bin_column
 from regreport.stats.pit import Pit
 
@@ -26,7 +27,9 @@ POOLED_DIGITS = 7  # beyond the size of a usual spread
 
 @dataclass(frozen=True)
 class Stated:
-    """A few draws give a noisy mean and spread, so that rows chosen by either look wrong even if the draws are right.
+    """One model's distributions, with what they claim and the factor by which their spread is off.
+
+    A few draws give a noisy mean and spread, so that rows chosen by either look wrong even if the draws are right.
 
     With the actual pooled in as one more draw, a right actual is just any one of the values, whichever rows are
     chosen. `pooled` has those columns, by the name of the column that each stands for.
@@ -49,7 +52,9 @@ class Stated:
         by_rank = predictive.has_ties or not levels
         claims = claims_of(predictive.pit, levels or STATED_LEVELS[:1])
         if isinstance(predictive, Ensemble) and not by_rank:
-            claims = [replace(c, shown=partial(_inside, case, c.level)) if c.is_interval else c for c in claims]
+            claims = [
+                replace(c, shown=partial(is_inside, case.rows(), c.level)) if c.is_interval else c for c in claims
+            ]
         pooled, noise = _pooled(case, predictive, factor) if isinstance(predictive, Ensemble) else ({}, 0.0)
         spread = _column(case, SPREAD, "feature", predictive.sd)
         gain = gain_of(predictive, factor.value, groups)
@@ -87,11 +92,6 @@ def _levels(predictive: Predictive) -> tuple[float, ...]:
     return tuple(level for level in STATED_LEVELS if np.median(reachable(predictive.draws, level)) >= level)
 
 
-def _inside(case: Case, level: float) -> Bools:
-    low, high = all_intervals(case.forecast)[level]
-    return (low <= case.data.actual) & (case.data.actual <= high)
-
-
 def _column(case: Case, name: str, role: Role, values: Floats) -> Numeric:
     data = case.data
     bins = bin_column(name, values, data.weight, least=privacy.least_rows(case.settings), cut_on=data.evenly_drawn)
@@ -99,7 +99,10 @@ def _column(case: Case, name: str, role: Role, values: Floats) -> Numeric:
 
 
 def _pooled(case: Case, ensemble: Ensemble, factor: Metric) -> tuple[dict[str, Numeric], float]:
-    """Draws that are too sure have a less noisy mean, and the actual then counts for less."""
+    """The spread and the mean with the actual as one more draw, and the noise of the draws' mean.
+
+    Draws that are too sure have a less noisy mean, and the actual then counts for less.
+    """
     count, sd = ensemble.draws.count, ensemble.sd
     if factor.low is None or not sd.any():
         return {}, 0.0

@@ -117,9 +117,10 @@ def _caveat(detail: WrongSpread) -> str | None:
     """What the gain does not tell."""
     if detail.draws and detail.draws < FEW_DRAWS and detail.fault == "sure" and (detail.gain or 0) >= SMALLEST_GAIN:
         return "With few draws, that score somewhat flatters widening."
-    if detail.left is None:
+    if detail.rescaled_coverage is None:
         return None
-    return f"Even then, the stated {words.level(STATED_LEVELS[-1])} interval would hold {words.percent(detail.left)}."
+    share = words.percent(detail.rescaled_coverage)
+    return f"Even then, the stated {words.level(STATED_LEVELS[-1])} interval would hold {share}."
 
 
 def on_bands(bands: list[SpreadBand], trend: int, draws: int | None, unit: str | None, *, lognormal: bool) -> str:

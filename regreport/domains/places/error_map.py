@@ -26,7 +26,7 @@ def error_map(case: Case, levels: list[Patches]) -> ErrorMap | None:
     """Of the mean error on the error scale. Where the checks follow a loss's slopes, of the best shift under it."""
     coordinates, least = case.data.coordinates, privacy.least_rows(case.settings)
     assert coordinates
-    rows = np.flatnonzero((coordinates.sites.codes < coordinates.sites.count) & (case.kept.weight > 0))
+    rows: Ints = np.flatnonzero((coordinates.sites.codes < coordinates.sites.count) & (case.kept.weight > 0))
     if not len(rows):
         return None
     most = _SQUARES_PER_SITE * coordinates.sites.count

@@ -9,7 +9,7 @@ from regreport.checks.case import Case
 from regreport.checks.evidence import Evidence
 from regreport.checks.skips import FEW_ROWS, FEW_UNITS
 from regreport.domains import bands
-from regreport.domains.valuation.metrics import BY_NAME, worth
+from regreport.domains.valuation.metrics import BY_NAME, proxy_value
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.checks import Metric
 from regreport.schema.findings import Detail, Finding, Skip
@@ -55,18 +55,14 @@ class RatioStudy(Detail):
         return privacy.with_rounded_effect(replace(finding, detail=replace(self, metrics=metrics, tilt=tilt)))
 
 
-def measure_level(case: Case, column: None, alpha: float) -> Evidence | Skip:
-    study = _study(case, "median_ratio")
-    return study if isinstance(study, Skip) else _judge(case, "median_ratio", study)
-
-
-def measure_uniformity(case: Case, column: None, alpha: float) -> Evidence | Skip:
-    study = _study(case, "cod", "ppe10")
-    return study if isinstance(study, Skip) else _judge(case, "cod", study)
+def measure_range(names: tuple[str, ...], case: Case, column: None, alpha: float) -> Evidence | Skip:
+    """The first metric is judged, and the others only quoted."""
+    study = _study(case, *names)
+    return study if isinstance(study, Skip) else _judge(case, names[0], study)
 
 
 def measure_regressivity(case: Case, column: None, alpha: float) -> Evidence | Skip:
-    """PRB decides, but one wild ratio can widen its interval past any use. So the bands' medians can too.
+    """PRB decides, but one wild ratio can widen its interval past any use. So the bands' medians can also decide.
 
     By itself PRD is a caution: scatter alone, or a few dear sales, can put it out of its range.
     """
@@ -94,7 +90,7 @@ def value_bands(rows: ModelRows) -> list[RatioBand]:
         return []
     if not (middle := median(rows.predicted / rows.actual, rows.groups.weight)):
         return []
-    bins = bin_column("", worth(rows, middle), rows.groups.weight, least=privacy.least_rows(rows.settings))
+    bins = bin_column("", proxy_value(rows, middle), rows.groups.weight, least=privacy.least_rows(rows.settings))
     return bands.along(rows, bins, BY_NAME["median_ratio"], band_rows=VALUE_BAND_ROWS, unit=rows.settings.unit)
 
 
@@ -150,6 +146,6 @@ def _is_outside(metric: Metric, limits: tuple[float, float]) -> bool:
     return metric.high < limits[0] or metric.low > limits[1]
 
 
-def sides(case: Case, groups: Groups, typical: float) -> Floats:
+def side_of_the_typical(case: Case, groups: Groups, typical: float) -> Floats:
     """Which side of the typical ratio each row is on: Mood's (1950) test of medians, which no wild sale can sway."""
     return np.asarray(np.sign(case.forecast.centre / case.data.actual - typical))

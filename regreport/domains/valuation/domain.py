@@ -16,55 +16,47 @@ from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.results import Model
 
-_RATIO_STUDY = "IAAO, Standard on Ratio Studies"
 _WITHIN_RANGES = "its median ratio, COD and PRB are within their ranges"
 _BY_RATIOS = "Valuations are judged by their ratios, so the checks of the ratio study decide whether this matters."
+_ratio_check = partial(
+    CheckDefinition,
+    columns=with_a_point,
+    section="field",
+    source="IAAO, Standard on Ratio Studies",
+    form="number",
+    budget=None,
+)
 CHECKS = (
-    CheckDefinition(
+    _ratio_check(
         "regressivity",
-        with_a_point,
-        checks.measure_regressivity,
-        wording.regressivity,
-        partial(wording.nothing_found, "prb"),
-        "field",
+        measure=checks.measure_regressivity,
+        describe=wording.regressivity,
+        nothing_found=partial(wording.nothing_found, "prb"),
         test="Whether the 95% interval of PRB, or of the slope between the outer bands' medians, is out of range.",
-        source=_RATIO_STUDY,
         size="PRB",
         large_from="outside {prb_low:g} to {prb_high:g}; for PRD, {prd_low:g} to {prd_high:g}",
-        form="number",
-        budget=None,
         unitless=True,
         required=Required("a tilt between cheap and dear properties"),
     ),
-    CheckDefinition(
+    _ratio_check(
         "ratio_level",
-        with_a_point,
-        checks.measure_level,
-        wording.ratio_level,
-        partial(wording.nothing_found, "median_ratio"),
-        "field",
+        measure=partial(checks.measure_range, ("median_ratio",)),
+        describe=wording.ratio_level,
+        nothing_found=partial(wording.nothing_found, "median_ratio"),
         test="Whether the 95% interval of the median ratio lies outside its range.",
-        source=_RATIO_STUDY,
         size="median ratio",
         large_from="outside {median_ratio_low:g} to {median_ratio_high:g}",
-        form="number",
-        budget=None,
         required=Required("an error in the level of assessment", assurance=_WITHIN_RANGES),
         disqualifies=every_problem,
     ),
-    CheckDefinition(
+    _ratio_check(
         "uniformity",
-        with_a_point,
-        checks.measure_uniformity,
-        wording.uniformity,
-        partial(wording.nothing_found, "cod"),
-        "field",
+        measure=partial(checks.measure_range, ("cod", "ppe10")),
+        describe=wording.uniformity,
+        nothing_found=partial(wording.nothing_found, "cod"),
         test="Whether the 95% interval of COD lies outside its range.",
-        source=_RATIO_STUDY,
         size="COD",
         large_from="outside {cod_low:g} to {cod_high:g}",
-        form="number",
-        budget=None,
         unitless=True,
         required=Required("a lack of uniformity"),
     ),
@@ -73,7 +65,7 @@ CHECKS = (
 
 class Valuation(MetricSet):
     name = "valuation"
-    ratio = LevelMeasure("median_ratio", "ratio_gap", checks.sides, "median ratio", "valued")
+    ratio = LevelMeasure("median_ratio", "ratio_gap", checks.side_of_the_typical, "median ratio", "valued")
     headline = by_level = ("median_ratio", "cod", "prd", "prb")
 
     def metrics(self) -> list[MetricDefinition]:

@@ -18,6 +18,7 @@ def median_ratio(rows: ModelRows) -> Scores:
 
 
 def cod(rows: ModelRows) -> Scores:
+    """The coefficient of dispersion."""
     groups, ratios = rows.groups, _ratios(rows)
     middle = groups.median(ratios)
     deviation = ratios - groups.per_row(middle.value)
@@ -32,6 +33,7 @@ def cod(rows: ModelRows) -> Scores:
 
 
 def prd(rows: ModelRows) -> Scores:
+    """The price-related differential."""
     groups, ratios = rows.groups, _ratios(rows)
     ratio, actual, predicted = (groups.mean(values) for values in (ratios, rows.actual, rows.predicted))
     value = divide(ratio * actual, predicted)
@@ -42,9 +44,10 @@ def prd(rows: ModelRows) -> Scores:
 
 
 def prb(rows: ModelRows) -> Scores:
+    """The coefficient of price-related bias."""
     groups, ratios = rows.groups, _ratios(rows)
     middle = groups.median(ratios).value
-    value = worth(rows, groups.per_row(middle))
+    value = proxy_value(rows, groups.per_row(middle))
     x, y = np.log2(np.where(value > 0, value, 1)), divide(ratios, groups.per_row(middle))
     x, y = (values - groups.per_row(groups.mean(values)) for values in (x, y))
     scores = groups.ratio(x * y, x * x).interval()
@@ -66,7 +69,7 @@ def choose_loss(data: Predictions, forecasts: Sequence[Forecast], settings: Sett
     return "log_ratio_error" if lowest > 0 else None
 
 
-def worth(rows: ModelRows, middle: Floats | float) -> Floats:
+def proxy_value(rows: ModelRows, middle: Floats | float) -> Floats:
     """A blend of price and valuation, given the median ratio. Along either one alone, fair ratios show a trend."""
     return (rows.actual + divide(rows.predicted, np.atleast_1d(middle))) / 2
 
@@ -116,6 +119,4 @@ METRICS = (
         why_undefined="Undefined: it needs every actual and every prediction above 0.",
     ),
 )
-
-
 BY_NAME = {metric.name: metric for metric in METRICS}
