@@ -64,13 +64,18 @@ def _carried(before: Result, now: Result) -> list[Record]:
             comparable=record.comparable and same_target,
         )
         for record in before.track_record[-MOST_RECORDS:]
-        if is_date(record.date) and 0 < record.rows < 2**53 and 0 < record.review < 2**31
+        if _day(record.date) and 0 < record.rows < 2**53 and 0 < record.review < 2**31
     ]
+
+
+def _day(date: str) -> int:
+    """Counted from 1; 0 for a text that is no date."""
+    return datetime.date.fromisoformat(date).toordinal() if is_date(date) else 0
 
 
 def _thinned(records: list[Record]) -> list[Record]:
     """The first and the latest reviews stay. Of the others, those go that leave the least gap in time."""
-    days = {record.review: datetime.date.fromisoformat(record.date) for record in records}
+    days = {record.review: _day(record.date) for record in records}
     reviews = sorted(days)
     while len(reviews) > 2 and (len(reviews) > MOST_REVIEWS or len(records) > MOST_RECORDS):
         older = range(1, len(reviews) - min(LATEST, len(reviews) // 2))
