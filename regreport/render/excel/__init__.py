@@ -38,7 +38,7 @@ def workbook(tables: Mapping[str, list[Row]], date: str) -> bytes:
 
 def _sheet_name(path: str, taken: dict[str, Any]) -> str:
     """The table's path in the JSON. Most tables are a model's, so they do without that word."""
-    base = path.removeprefix("models.")
+    base = "metric_descriptions" if path == "metrics" else path.removeprefix("models.")  # else two would be "metrics"
     name, copy = base[-_LONGEST_NAME:], 1
     while name in taken:
         copy += 1

@@ -30,9 +30,9 @@ class Tables:
                 self.add_result(value, inner)
             elif _holds_records(value) or (isinstance(value, dict) and _is_plain(value)):
                 self._add_collection(value, inner, {})
-            else:
-                items = value if isinstance(value, list) else [value]
-                self.rows[SUMMARY] += [{"field": inner, "value": _cell(item)} for item in items if item is not None]
+            elif value is not None:
+                items = value if isinstance(value, list) else [value]  # a None among them keeps the others' places
+                self.rows[SUMMARY] += [{"field": inner, "value": _cell(item)} for item in items]
 
     def _add_collection(self, value: Any, path: str, keys: Row) -> None:
         plural = path.rpartition(".")[2]

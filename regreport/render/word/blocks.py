@@ -49,6 +49,7 @@ _STYLES_BY_CLASSES = {
 _BARRED = ("Problem", "Caution")  # a finding's bar runs down all of its paragraphs
 _BESIDE = (0.63, 0.37)  # a text, and its figure
 _TERM_WIDTH = Pt(78)
+_LIST_INDENT = Pt(18)
 _ROOM_TO_SIGN = Pt(34)
 _CELL_MARGINS = Pt(11)  # Word's default, left and right together
 
@@ -62,6 +63,8 @@ class Place:
     pictures: Mapping[str, bytes]
     style: str = "Normal"
     right: bool = False
+    list_depth: int = 0
+    list_id: int | None = None  # Word numbers the paragraphs that share one
 
 
 def add_blocks(element: Element, place: Place) -> None:
@@ -89,6 +92,8 @@ def _add_block(element: Element, place: Place) -> None:
     by_class = next((style for needed, style in _STYLES_BY_CLASSES.items() if needed <= classes), None)
     if by_class and place.style not in _BARRED:
         place = replace(place, style=by_class)
+    if element.getparent().tag == "li" and element.getprevious() is not None:
+        place = replace(place, style="List Continue")  # an item has one bullet or number, however many paragraphs
     place = replace(place, style=_STYLES_BY_TAG.get(element.tag, place.style))
     if classes & {"figures", "beside", "headline"}:
         _add_side_by_side(element, place)
@@ -104,6 +109,10 @@ def _new_paragraph(place: Place, style: str) -> Paragraph:
     paragraph._p.style = style_id(style)
     if place.right:
         paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    if place.list_depth:
+        paragraph.paragraph_format.left_indent = Emu(place.list_depth * _LIST_INDENT)
+    if style == "List Number":
+        paragraph._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = place.list_id
     return paragraph
 
 
@@ -146,18 +155,18 @@ def _add_preformatted(element: Element, place: Place) -> None:
     _new_paragraph(place, place.style).add_run(element.text_content().rstrip("\n"))
 
 
-def _add_numbered(element: Element, place: Place) -> None:
+def _add_list(element: Element, place: Place) -> None:
+    add_blocks(element, replace(place, list_depth=place.list_depth + 1))
+
+
+def _add_numbered_list(element: Element, place: Place) -> None:
     """Word numbers all paragraphs of a style as one list, unless each list starts afresh."""
-    start = len(place.container.paragraphs) - isinstance(place.container, _Cell)
-    add_blocks(element, place)
     part = place.container.part
     numbering = part.numbering_part.element
     shared = numbering.num_having_numId(part.styles["List Number"].element.pPr.numPr.numId.val)
     own = numbering.add_num(shared.abstractNumId.val)
-    own.add_lvlOverride(0).add_startOverride(1)
-    for paragraph in place.container.paragraphs[start:]:
-        if paragraph._p.style == style_id("List Number"):
-            paragraph._p.pPr.get_or_add_numPr().get_or_add_numId().val = own.numId
+    own.add_lvlOverride(0).add_startOverride(text.whole_number(element, "start"))
+    _add_list(element, replace(place, list_id=own.numId))
 
 
 def _add_picture(image: Element, place: Place) -> None:
@@ -234,7 +243,8 @@ def _end_table(place: Place) -> None:
 
 _BUILDERS: dict[str, Callable[[Element, Place], None]] = {
     "nav": _add_contents,
-    "ol": _add_numbered,
+    "ul": _add_list,
+    "ol": _add_numbered_list,
     "img": _add_picture,
     "dl": _add_definitions,
     "table": _add_table,

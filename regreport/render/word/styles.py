@@ -30,8 +30,8 @@ class Look:
     bold: bool | None = None
     italic: bool | None = None
     with_next: bool | None = None
-    bar: str | None = None  # down its left side
-    wash: str | None = None
+    bar: str | None = None  # the colour of a line down its left side
+    wash: str | None = None  # the colour behind it
 
 
 _PARAGRAPHS = {
@@ -50,6 +50,7 @@ _PARAGRAPHS = {
     "Compact": Look(9, after=2),
     "List Bullet": Look(9, after=2),
     "List Number": Look(9, after=2),
+    "List Continue": Look(9, after=2),
     "Table Text": Look(8.5, before=1.5, after=1.5),
     "Table Heading": Look(8, before=2, after=2, bold=True, with_next=True),
     "Table End": Look(2, after=2),

@@ -7,7 +7,7 @@ from docx.shared import Emu, Pt
 from docx.table import Table
 
 from regreport.render.word.styles import style_id
-from regreport.render.word.text import Element
+from regreport.render.word.text import Element, whole_number
 
 _LETTER, _PADDING = Pt(4.7), Pt(8)  # of table text
 _CAPITAL = 1.3  # letters
@@ -44,8 +44,7 @@ def keep_on_one_page(table: Table) -> None:
 
 
 def span_of(cell: Element) -> int:
-    given = cell.get("colspan", "")
-    return max(1, int(given)) if given.isdecimal() else 1
+    return max(1, whole_number(cell, "colspan"))
 
 
 def column_widths(rows: list[list[Element]], whole: int) -> list[int]:

@@ -40,6 +40,12 @@ def contents_of(element: Element) -> list[Inline]:
     return [item for item in found if item is not None]
 
 
+def whole_number(element: Element, attribute: str) -> int:
+    """An attribute such as colspan, which is 1 unless it is given."""
+    given = element.get(attribute, "")
+    return int(given) if given.isdecimal() else 1
+
+
 def add_text(paragraph: Paragraph, contents: list[Inline]) -> None:
     at_a_space = True
     for piece in [run for item in contents for run in _runs(item, _Run())]:
