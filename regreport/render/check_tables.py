@@ -26,10 +26,12 @@ class CheckTables:
         return f"{ref.kind} on the prediction" if ref.on == model else str(ref)
 
     def check_name(self, check: Check) -> str:
+        """One on the prediction says so only if the model has an overall check of the same kind."""
         kind = check.kind.replace("_", " ").capitalize()
-        if check.on is None or check.on in self.result.models:
-            return kind
-        return f"{kind} on {check.on}"
+        if model := self.result.models.get(check.on or ""):
+            has_overall = any(other.ref == CheckRef(check.kind, None) for other in model.checks)
+            return f"{kind} on the prediction" if has_overall else kind
+        return f"{kind} on {check.on}" if check.on else kind
 
     def names(self, checks: list[Check]) -> str:
         return words.listing([words.within_a_sentence(self.check_name(check)) for check in checks], MOST_NAMES)
