@@ -1,14 +1,20 @@
 """Many reports on one page."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from helpers import ROOT, visible_text
+from made_up import a_model, a_result
 
 import regreport
+from regreport.inventory import _name_among
+from regreport.schema.checks import Metric
+from regreport.schema.register import Entry, Record
+from regreport.schema.results import Ranking
 
 STORED = ROOT / "tests/stored"
 
@@ -75,3 +81,44 @@ def test_several_targets_are_shown_the_way(cli, sales):
     assert "regreport overview" in cli("run", sales, "--actual", "actual", "--actual", "area").stderr
     with pytest.raises(regreport.InputError, match=r"overview\(\[evaluate"):
         regreport.evaluate(actual=np.ones((9, 2)), predicted=np.ones((9, 2)))
+
+
+def filed(models, records=(), settings=None, **fields):
+    return regreport.Report(a_result(models, settings, track_record=list(records), **fields), {}, None, [])
+
+
+@pytest.mark.parametrize(
+    ("earlier", "title", "superseded"), [(2, "Prices", True), (2, "Rents", False), (3, "Prices", False)]
+)
+def test_a_report_is_superseded_by_one_of_its_title_that_has_it_on_record(earlier, title, superseded):
+    def record(review, mae):
+        return Record(review, f"202{review}-01-31", "m", 100, "clear", {"mae": Metric(mae)})
+
+    first = filed(a_model(), [record(1, 2)], {"title": "Prices"})
+    second = filed(a_model(), [record(1, earlier), record(2, 5)], {"title": title})
+    table = regreport.overview([first, second]).table
+    assert dict(zip(table.report, table.superseded, strict=True)) == {"report 1": superseded, "report 2": False}
+
+
+def test_only_open_entries_count_and_a_retired_models_go_to_those_under_review():
+    given = [("open", "gone"), ("accepted", "a"), ("closed", "a")]
+    entries = [Entry(id=s, source="check", title="", raised="", status=s, model=model) for s, model in given]
+    models, ranking = dict.fromkeys(["a", "base"], a_model()), Ranking("", [], [], [])
+    table = regreport.overview(filed(models, settings={"baseline": "base"}, register=entries, ranking=ranking)).table
+    assert dict(zip(table.model, table.open, strict=True)) == {"a": 1, "base": 0}
+
+
+def test_a_metric_does_not_replace_a_column_of_its_name():
+    table = regreport.overview(filed(a_model(metrics={"rows": 0.5}), settings={"metrics": {"rows": "1"}})).table
+    assert (table.rows[0], table["rows (metric)"][0]) == (100, 0.5)
+
+
+def test_a_report_is_named_with_as_many_folders_as_tell_it_apart():
+    paths = [Path("/", name) for name in ("a/x/r.html", "b/x/r.html", "b/y/r.html", "b/y/s.html")]
+    assert [_name_among(path, paths) for path in paths] == ["a/x/r.html", "b/x/r.html", "y/r.html", "s.html"]
+
+
+@pytest.mark.parametrize("given", [[], [STORED / "report-1.json", 3]])
+def test_an_overview_needs_reports(given):
+    with pytest.raises(regreport.InputError, match="a list of reports"):
+        regreport.overview(given)
