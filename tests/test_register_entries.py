@@ -151,8 +151,9 @@ def test_a_redefined_metric_leaves_the_record():
     assert carried([record], {"metrics": {"own": "residual"}})[0].metrics == {"mae": Metric(2)}
 
 
-def test_too_many_records_cost_the_review_whose_neighbours_are_nearest(monkeypatch):
+@pytest.mark.parametrize("first", [2000, 2020], ids=["in order", "misdated"])
+def test_too_many_records_cost_the_review_whose_neighbours_are_nearest(monkeypatch, first):
     monkeypatch.setattr(track_record, "MOST_RECORDS", 7)
-    years = [2000, 2010, 2011, 2012, 2022, 2023, 2024]
+    years = [first, 2010, 2011, 2012, 2022, 2023, 2024]
     records = [Record(number, f"{year}-01-31", "m", 9, None, {}) for number, year in enumerate(years, 1)]
     assert [record.review for record in carried(records)] == [1, 2, 4, 5, 6, 7]

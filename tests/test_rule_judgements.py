@@ -10,6 +10,7 @@ from regreport.audit import changes, requirements, rules
 from regreport.audit.lineage import Earlier
 from regreport.audit.rules import PairedRule, parse_rule
 from regreport.schema.checks import ROUNDED, SAMPLED, Metric
+from regreport.schema.results import Requirement
 from regreport.settings.declared import Settings
 
 
@@ -135,3 +136,8 @@ def test_fail_on(kind, checks, outcome, status, ruled_out):
 def test_fail_on_cites_a_cause_and_not_its_echo():
     detail = requirements._fail_on("any", a_model(a_check("slope", echo_of=BIAS), a_check("bias"))).detail
     assert "bias problem" in detail and "slope" not in detail
+
+
+@pytest.mark.parametrize(("status", "passed"), [("warning", True), ("failed", False), ("not assessable", False)])
+def test_a_review_passes_only_if_every_rule_is_met(status, passed):
+    assert a_result({}, requirements=[Requirement("", "m", each, "") for each in ("met", status)]).passed == passed

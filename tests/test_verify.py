@@ -11,7 +11,7 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, embedded, needs_pango, sales_table
+from helpers import ROOT, embedded, loaded, needs_pango, sales_table
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
 
@@ -340,3 +340,36 @@ def test_columns_that_were_inferred_are_inferred_again(tmp_path, rng):
     assert {"yhat_lower", "region"} <= set(report.result.provenance.inferred)
     report.save(tmp_path / "a.html")
     assert regreport.verify(tmp_path / "a.html", table).exit_code == 0
+
+
+@pytest.mark.parametrize(("position", "code"), [(0, 3), (1, 1)])
+def test_without_the_earlier_report_only_the_rules_on_it_are_taken_as_recorded(tmp_path, position, code):
+    table = sales_table(12)
+    page = regreport.evaluate(table, previous=STORED / "report-1.json", require=["psi <= 1", "mae <= 1"]).to_html()
+    page = forged(page, lambda result: result["requirements"][position].update(status="met"))
+    (tmp_path / "r.html").write_bytes(page.encode())
+    assert regreport.verify(tmp_path / "r.html", table).exit_code == code
+
+
+def test_an_earlier_report_is_refused_for_a_report_that_had_none(cli, tmp_path, made):
+    result = verified(cli, tmp_path, made[1], "--data", made[0], "--previous", STORED / "report-1.json")
+    assert result.exit_code == 2 and "made without --previous" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "column", ["actual", "predicted", "w", "x", "s", "t", "c", "ref", "k", "used", "east", "north"]
+)
+def test_every_column_that_is_used_is_in_the_hash_of_the_values(rng, column):
+    table = pd.DataFrame(
+        rng.uniform(1, 2, (9, 8)), columns=["actual", "predicted", "w", "x", "t", "used", "east", "north"]
+    )
+    table = table.assign(**{name: list("aaabbbccc") for name in ("s", "c", "ref", "k")})
+    options = {"weight": "w", "features": "x", "segments": "s", "time": "t", "cluster": "c", "id": "ref", "fold": "k"}
+    options |= {"metrics": "own=used", "coordinates": "east,north"}
+    other = table.copy()
+    other.loc[0, column] = table.loc[8, column]
+    assert len({provenance.values_sha256(loaded(each, **options)) for each in (table, table.copy(), other)}) == 2
+
+
+def test_zero_and_nan_have_one_hash_whatever_their_sign():
+    assert provenance._digest(np.array([0.0, np.nan])) == provenance._digest(-np.array([0.0, np.nan]))

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from made_up import a_model, a_result
 
@@ -174,3 +175,25 @@ def test_only_what_rests_on_a_function_is_left_out_of_the_comparison():
     metrics = {"Own": "Python function f", "cost": "residual"}
     found = [functions.resting_on(a_result({}, {"metrics": metrics, "loss": loss})) for loss in ("cost", "Own")]
     assert found == [["Own"], ["Own", "skill", "best_shift"]]
+
+
+@pytest.mark.parametrize(
+    ("actual", "centres", "names"),
+    [
+        ([1, 2, 3], [[1, 2, 4]], []),
+        ([0] * 9 + [3], [range(10)], ["skill"]),
+        ([1, 2, 3], [[1, 2, 4], [2, 2, 2]], ["gini", "gini_normalised"]),
+    ],
+)
+def test_a_metric_is_excused_only_on_data_on_which_releases_differ(actual, centres, names):
+    rows = SimpleNamespace(actual=np.array(actual), forecasts=[SimpleNamespace(centre=centre) for centre in centres])
+    assert data._redefined(SimpleNamespace(data=rows)) == names
+
+
+def test_a_stand_in_is_defined_where_its_function_was():
+    metrics = dict.fromkeys(["defined", "undefined"], "Python function f")
+    found = functions.stand_ins(a_result(a_model(metrics={"defined": 0, "undefined": None}), {"metrics": metrics}))
+    assert [np.isnan(function(np.ones(2), np.ones(2))).tolist() for function in found.values()] == [
+        [False] * 2,
+        [True] * 2,
+    ]

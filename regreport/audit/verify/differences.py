@@ -94,7 +94,7 @@ def _agree(old: Metric, new: Metric) -> bool:
         return rounded(old.value) == new.value
     # A value near 0, such as a bias, is measured against its own uncertainty.
     width = 0.0 if new.low is None or new.high is None else new.high - new.low
-    return math.isclose(old.value, new.value, rel_tol=TOLERANCE, abs_tol=_LAST_DIGITS * abs(width))
+    return math.isclose(old.value, new.value, rel_tol=TOLERANCE, abs_tol=_LAST_DIGITS * width)
 
 
 def _first(texts: list[str]) -> list[str]:
