@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 from domain_cases import compared_of
 from pytest import approx
-from test_backtests import ROLES, panel
+from scipy import stats
+from test_backtests import ROLES, panel, scaled_scores
 from test_figure_marks import computed, drawn, points, result_of
 from test_wording import context
 
 import regreport
 from regreport.checks.mean.segments import LevelsOff
 from regreport.domains.backtest import by_series, figures, wording
+from regreport.domains.backtest.design import BacktestDesign
 from regreport.domains.backtest.pages import BacktestPages
 from regreport.domains.backtest.summary import summarise
 from regreport.metrics.baseline import Baseline, BySeries
@@ -24,6 +26,7 @@ from regreport.schema.findings import Finding
 from regreport.schema.predictions import Forecast
 from regreport.schema.results import Level
 from regreport.stats.groups import Groups
+from regreport.stats.units import Periods
 from regreport.wording.context import Message
 
 
@@ -317,3 +320,23 @@ def test_paths_fill_their_lines_of_the_page_and_have_room_for_the_forecasts(labe
     assert (found[0].title == "Forecast and actual") == (len(labels) == 1)
     axes = drawn(found, "series1")
     assert [*axes.get_xlim(), *axes.get_ylim()] == approx([0.6, 9.4, -5.7, 31.7])
+
+
+@pytest.mark.parametrize(
+    ("cutoffs", "steps", "note"), [(3, 2, "only 3 cutoffs"), (8, 2, "allow for errors"), (8, 1, None)]
+)
+def test_a_note_says_so_where_intervals_rest_on_cutoffs_and_not_on_dates(cutoffs, steps, note):
+    data = compared_of(panel(stores=8, cutoffs=cutoffs, steps=steps)[0], predicted="best", **ROLES).data
+    found = BacktestDesign(data).note_on_periods(Periods.of(data.time))
+    assert note in found if note else found is None
+
+
+def test_the_interval_of_rmsse_is_that_of_the_series_scores():
+    table, history = panel(stores=9, cutoffs=1)
+    compared = compared_of(table, predicted="best", history=history, **ROLES)
+    rows = compared.rows(compared.data.forecasts[0], compared.everyone)
+    (found,), scores = (
+        compared.criteria.metrics["rmsse"].score(rows).metrics(),
+        scaled_scores(table, history, "best")[1],
+    )
+    assert np.log(found.high / found.value) == approx(stats.t.ppf(0.975, 8) * scores.sem() / scores.mean())

@@ -14,6 +14,10 @@ from test_predictive_distributions import by_pairs, ensemble, normal, stretched
 from test_wording import NORTH, context, place
 
 import regreport
+from regreport.checks.catalogue import CATALOGUE
+from regreport.checks.evidence import Evidence
+from regreport.checks.result import CheckResult
+from regreport.checks.spread.coverage import measure_claims
 from regreport.domains.distributions import checks, figures, revision, summary, wording
 from regreport.domains.distributions.checks import WrongSpread
 from regreport.domains.distributions.pages import DistributionPages, hints
@@ -354,3 +358,53 @@ def test_patterns_are_fitted_along_one_column_after_another(rng):
     patterns = [SimpleNamespace(column=column) for column in (None, *case.segments, *case.features)]
     errors = 5 - 2 * (level == "a") + 3 * x
     assert revision._fitted(case, patterns, errors) == approx(errors)
+
+
+def test_the_extremity_of_a_range_is_its_mean_distance_from_the_middle():
+    low, high = np.array([[0.1, 0.4, 0.05], [0.6, 0.95, 0.3]])
+    evenly = low + (high - low) * EVENLY[:, None]
+    assert Pit(low, high).extremity() == approx(np.abs(2 * evenly - 1).mean(axis=0), abs=1e-5)
+
+
+def result(kind, status, effect=0.1, p=1e-4, **fields):
+    (definition,) = (definition for definition in CATALOGUE if definition.kind == kind)
+    return CheckResult(definition, None, 1, status, Evidence(p, effect, 1), **fields)
+
+
+@pytest.mark.parametrize(
+    ("kind", "pooled", "status"),
+    [
+        ("pocket", ("minor", 0.04), "minor"),
+        ("pocket", ("minor", 0.06, 0.002), "problem"),
+        ("pocket", ("pass", 0.06, 0.002), "minor"),
+        ("pocket", ("pass", 0.06, 0.0005), "problem"),
+        ("pocket", ("problem", 0.01), "problem"),
+        ("pocket", ("skipped", 0.01), "problem"),
+        ("pocket", ("inconclusive", 0.01), "minor"),
+        ("slope", ("inconclusive", 0.01), "inconclusive"),
+        ("funnel", ("pass", 0.01), "problem"),
+    ],
+)
+def test_a_pattern_is_noise_if_pooling_halves_it_or_leaves_no_sign_of_it(monkeypatch, kind, pooled, status):
+    case = case_of(**ensemble(100, 5))
+    monkeypatch.setattr(revision, "diagnose", lambda *_: [result(kind, *pooled)])
+    given = [result(kind, "problem"), result("leakage", "problem", echo_of=result(kind, "").ref)]
+    revised = {each.kind: each for each in revision.revise(case, given, {}, Stated.of(case))}
+    assert revised[kind].status == status and (revised["leakage"].echo_of is None) == (status != "problem")
+    assert revision.revise(case, given, {}, replace(Stated.of(case), noise=0.001)) == given
+
+
+def test_a_place_must_fail_both_as_it_is_and_with_the_actual_pooled_in():
+    case = case_of(**ensemble(2000, 4))
+    stated = Stated.of(case)
+    plain, pooled = (measure_claims(case, c, stated.claims, 0.01) for c in (stated.spread, stated.pooled[SPREAD]))
+    found = checks.measure(case, stated.spread, 0.01, stated, "")
+    assert plain.p < 0.01 < pooled.p == found.p and found.size == pooled.size < plain.size and found.detail.by_chance
+
+
+@pytest.mark.parametrize("log", [None, "e"])
+@pytest.mark.parametrize(("factor", "echo"), [(1, {"kind": "bias", "on": None}), (0.5, None)])
+def test_coverage_echoes_a_bias_that_is_in_proportion_to_the_spread(log, factor, echo):
+    table = normal(1000, factor).assign(actual=lambda t: t.actual + t.sd)
+    table[["actual", "predicted", "sd"]] /= 40
+    assert check(model_of(table, sd="sd", log_target=log), "coverage")["echo_of"] == echo

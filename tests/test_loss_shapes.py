@@ -131,3 +131,17 @@ def test_what_cannot_be_a_metric_or_the_loss_is_refused(options, says):
 def test_a_shared_report_takes_a_loss_that_ten_rows_or_none_have(above):
     given = {"actual": np.arange(30.0), "predicted": np.zeros(30), "metrics": {"m": f"residual > {above}"}}
     assert compared_of(**given, loss="m", aggregate_only=True).loss.name == "m"
+
+
+def test_the_search_for_a_shift_is_as_short_downward_as_upward(rng):
+    errors, calls = rng.normal(3, 1, 50), []
+
+    def squared(actual, predicted):
+        calls[-1] += 1
+        return (actual - predicted) ** 2
+
+    for sign in (1, -1):
+        calls.append(0)
+        loss = loss_of(squared, sign * errors, np.zeros(50))
+        loss.best_shift(loss.rows.groups)
+    assert calls[0] == calls[1]

@@ -230,3 +230,29 @@ def test_coverage_notes_why_right_draws_may_hold_another_share(members, at, note
     draws = np.arange(20)[:, None] + np.arange(1.0, members + 1)
     (found,) = quantile.coverage(rows_of(actual=np.arange(20.0) + at, draws=draws), 0.8).metrics()
     assert note in found.note if note else found.note is None
+
+
+@pytest.mark.parametrize(("heavy", "totals"), [(1, [True] * 3), (999, [False] * 2)])
+def test_no_place_has_totals_if_they_would_give_a_withheld_one_away(heavy, totals):
+    errors, options = np.tile(np.arange(1.0, 31), 3), {"metric_sets": "insurance", "aggregate_only": True}
+    wins = wins_of({"a": errors, "b": -errors}, np.repeat(list("xyz"), 30), weight=[heavy] + [1] * 89, **options)
+    assert [win.totals is not None for win in wins] == totals
+
+
+@pytest.mark.parametrize(("zeros", "power", "note"), [(0, 1, None), (20, 2, "On RMSE, since most actuals are 0.")])
+def test_skill_against_a_named_model_is_on_squares_only_among_zeros(rng, zeros, power, note):
+    actual, a, b = rng.uniform(1, 9, (3, 30))
+    actual[:zeros] = 0
+    found = scored("skill", actual=actual, predicted={"a": a, "b": b}, baseline="b")
+    assert (found.value, found.note) == (
+        approx(1 - np.linalg.norm(actual - a, power) / np.linalg.norm(actual - b, power)),
+        note,
+    )
+    assert scored("skill", actual=actual, predicted={"a": a, "b": actual}, baseline="b").value is None
+
+
+@pytest.mark.parametrize(("level", "metrics"), [(0.9, ["wis"]), (0.8, [])])
+def test_quantiles_are_compared_only_at_the_same_levels(rng, level, metrics):
+    actual, a, b = rng.normal(size=(3, 30))
+    found = compare(compared_of(actual=actual, quantiles={"a": {0.9: a}, "b": {level: b}}))
+    assert [each.metric for each in found] == metrics

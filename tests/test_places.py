@@ -398,3 +398,14 @@ def test_a_problems_area_is_framed_within_the_map(degrees, where, frame):
     assert ("560 km wide" in figure.reading) == degrees
     figure, axes = map_figure(MAP, where, status="minor")
     assert not axes.patches and "framed" not in figure.reading
+
+
+@pytest.mark.parametrize(("above", "real"), [(0.45, False), (0.9, True)])
+def test_among_many_ties_the_worst_area_must_be_off_however_they_are_taken(above, real):
+    table = sound(21, 1500).round({"predicted": 0})
+    chance = np.where(table.x < 50, above, 0)
+    case = case_of(
+        table.assign(actual=table.predicted + (np.random.default_rng(0).random(1500) < chance)), **PLANE, loss="mae"
+    )
+    found = spatial.measure(neighbours.levels_of(case.data.coordinates.sites), case, None, 0.01)
+    assert (found.p < 0.01, found.gain is not None) == (real, real)

@@ -194,3 +194,21 @@ def test_the_figures_show_the_range_and_a_ratio_of_one_wherever_the_ratios_lie(p
         axes = drawn(found, "ratios")
         assert axes.get_yscale() == "log" and axes.get_ylim()[0] < 0.5 and axes.get_ylim()[1] > 200 / 180
     assert not list(figures.plan(subject(base, value_bands=bands[:1])))
+
+
+def test_sales_are_banded_by_the_mean_of_price_and_valuation_at_the_median_ratio():
+    price, valuation = np.repeat([[100.0, 300, 500], [400, 150, 100]], 30, axis=1)  # the values are 450, 300 and 350
+    bands = checks.value_bands(rows_of(actual=price, predicted=valuation, **STUDY))
+    assert [band.actual for band in bands] == approx([300, 500, 100])
+    assert checks.value_bands(rows_of(actual=price, predicted=valuation * (price > 400), **STUDY)) == []
+
+
+def test_a_shared_report_rounds_the_medians_of_a_study_and_no_other_figure():
+    study = RatioStudy({"median_ratio": Metric(0.98765), "cod": Metric(12.3456)}, tilt_of(1.23456, 0.98765))
+    shared = study.redact(Finding("ratio_level", None, None, "problem", effect=0.98765)).detail
+    assert [metric.value for metric in shared.metrics.values()] == [0.988, 12.3456]
+    assert [shared.tilt.cheapest.ratio.value, shared.tilt.dearest.ratio.value, shared.tilt.slope.value] == [
+        1.23,
+        0.988,
+        -0.247,
+    ]
