@@ -1,8 +1,6 @@
 """The textbook tests that reviewers ask for by name. They are unweighted and decide no status."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 from scipy import special
@@ -18,12 +16,12 @@ from regreport.wording import classical as notes
 
 CHUNK_CELLS = 1 << 20
 COLLINEAR = 1e-11  # a direction this much weaker than the strongest adds no degree of freedom
-NOTHING = 1e-12  # of standardised values
+NEGLIGIBLE = 1e-12  # round-off, in residuals that are scaled to at most 1
 MOST_LAGS, PERIODS_PER_LAG = 10, 5  # for Ljung–Box, as Hyndman and Athanasopoulos advise
-RESET_POWER = 3
 
 
 def classical_tests(case: Case) -> dict[str, ClassicalTest]:
+    """Every test that applies. One that these rows leave undefined has a note that says why."""
     names = ["breusch_pagan", "breusch_pagan_features", "white", "reset", "jarque_bera", "durbin_watson", "ljung_box"]
     if not case.features:
         names.remove("breusch_pagan_features")
@@ -31,20 +29,23 @@ def classical_tests(case: Case) -> dict[str, ClassicalTest]:
     periods = None if case.design.overlaps else case.periods
     if periods is None:
         names = names[:-2]
-    if case.exact.all() or np.ptp(case.residual) <= 2 * case.round_off:
+    rows = case.data.evenly_drawn  # these tests take no weights
+    if case.exact.all() or np.ptp(case.residual[rows]) <= 2 * case.round_off:
         return dict.fromkeys(names, notes.undefined("perfect" if case.exact.all() else "one size"))
-    largest, rows = np.abs(case.residual).max(), case.data.evenly_drawn  # these tests take no weights
+    largest = np.abs(case.residual).max()
     residual, round_off, predicted = case.residual[rows] / largest, case.round_off / largest, case.forecast.centre[rows]
-    if not np.ptp(residual):
-        return dict.fromkeys(names, notes.undefined("one size"))
     tests = dict.fromkeys(names, notes.undefined("constant"))
     if np.ptp(predicted) > case.round_off:
         z = (predicted - predicted.mean()) / predicted.std()
-        # Beside one wild prediction the others are as good as equal, and its powers are collinear.
-        distinct = min(case.prediction.bins.count, 1 + _project(residual, _powers(z, RESET_POWER))[1])
+        powers = [z, z * z, z * z * z]
+        # Few distinct predictions bear only a low degree. So does a wild one, beside which the others are all alike.
+        degree = min(case.prediction.bins.count - 1, _project(residual, powers)[1])
         tests["breusch_pagan"] = _breusch_pagan(residual, [z], round_off)
-        tests["white"] = _white(residual, z, distinct, round_off)
-        tests["reset"] = _reset(residual, z, distinct, round_off)
+        tests["white"] = tests["reset"] = notes.undefined("few distinct")
+        if degree >= 2 and len(z) > 4:  # White's test is Breusch and Pagan's, on the prediction and its square
+            tests["white"] = _breusch_pagan(residual, powers[:2], round_off)
+        if degree >= 2 and len(z) > degree + 1:
+            tests["reset"] = _reset(residual, powers[:degree], round_off)
     if case.features:
         tests["breusch_pagan_features"] = _on_features(case, residual, round_off)
     statistic, p, *_ = jarque_bera(residual)
@@ -56,16 +57,6 @@ def classical_tests(case: Case) -> dict[str, ClassicalTest]:
         else:
             tests |= _over_time(periods.sums(residual), periods.sums(np.ones(len(residual))))
     return tests
-
-
-def _powers(values: Floats, highest: int) -> list[Floats]:
-    return list(accumulate([values] * highest, np.multiply))
-
-
-def _with_constant(values: Floats) -> Floats:
-    design = np.ones((len(values), 2), order="F")  # twice as fast in statsmodels
-    design[:, 1] = values
-    return design
 
 
 def _on_features(case: Case, residual: Floats, round_off: float) -> ClassicalTest:
@@ -94,30 +85,21 @@ def _breusch_pagan(residual: Floats, regressors: Sequence[Floats], round_off: fl
     if not rank or len(residual) <= rank + 1:
         return notes.undefined("few rows" if rank else "no feature")
     statistic = 0.0
-    if fitted.std() > NOTHING * np.mean(residual * residual):
+    if fitted.std() > NEGLIGIBLE * np.mean(residual * residual):
+        design = np.array([np.ones(len(fitted)), fitted / fitted.std()]).T  # by columns: twice as fast in statsmodels
         with np.errstate(divide="ignore"):  # in the F form, which is not used, when the fit is exact
-            statistic = max(0.0, float(het_breuschpagan(residual, _with_constant(fitted / fitted.std()))[0]))
+            statistic = max(0.0, float(het_breuschpagan(residual, design)[0]))
     return ClassicalTest(statistic, rank, float(special.chdtrc(rank, statistic)))
 
 
-def _white(residual: Floats, z: Floats, distinct: int, round_off: float) -> ClassicalTest:
-    """White's test is Breusch and Pagan's, on the prediction and its square."""
-    if distinct <= 2 or len(z) <= 2 * 2:
-        return notes.undefined("few distinct")
-    return _breusch_pagan(residual, _powers(z, 2), round_off)
-
-
-def _reset(residual: Floats, z: Floats, distinct: int, round_off: float) -> ClassicalTest:
-    """The F test of what the prediction's higher powers add to a straight line."""
-    power = min(RESET_POWER, distinct - 1)
-    if power < 2 or len(z) <= power + 1:
-        return notes.undefined("few distinct")
-    off_the_line = residual - residual.mean() - z * (z @ residual / len(z))
-    curve = _project(off_the_line, _powers(z, power))[0]
+def _reset(residual: Floats, powers: list[Floats], round_off: float) -> ClassicalTest:
+    """The F test of what the higher powers of the standardised prediction add to a straight line."""
+    off_the_line = residual - residual.mean() - _project(residual, powers[:1])[0]
+    curve = _project(off_the_line, powers)[0]
     left = off_the_line - curve
-    if np.abs(left).max() <= max(2 * round_off, NOTHING):
+    if np.abs(left).max() <= max(2 * round_off, NEGLIGIBLE):
         return notes.undefined("exact cubic")
-    df, df_residual = power - 1, len(z) - power - 1
+    df, df_residual = len(powers) - 1, len(residual) - len(powers) - 1
     statistic = float((curve @ curve / df) / (left @ left / df_residual))
     return ClassicalTest(statistic, df, float(special.fdtrc(df, df_residual, statistic)), df_residual=df_residual)
 
@@ -126,17 +108,15 @@ def _over_time(sums: Floats, rows: Floats) -> dict[str, ClassicalTest]:
     from statsmodels.tsa.stattools import acf, q_stat  # slow to import
 
     means = sums / rows
-    if len(means) < MIN_PAIRS or np.ptp(means) <= NOTHING:
+    if len(means) < MIN_PAIRS or np.ptp(means) <= NEGLIGIBLE:
         return dict.fromkeys(["durbin_watson", "ljung_box"], notes.undefined("few periods"))
     lags = min(MOST_LAGS, len(means) // PERIODS_PER_LAG)
     statistics, p = q_stat(acf(means, nlags=lags, fft=True)[1:], len(means))
-    tests = {
-        "durbin_watson": ClassicalTest(float(durbin_watson(means)), None, None),
-        "ljung_box": ClassicalTest(float(statistics[-1]), lags, float(p[-1])),
+    note = notes.ON_PERIOD_MEANS if rows.max() > 1 else None
+    return {
+        "durbin_watson": ClassicalTest(float(durbin_watson(means)), None, None, note),
+        "ljung_box": ClassicalTest(float(statistics[-1]), lags, float(p[-1]), note),
     }
-    if rows.max() == 1:
-        return tests
-    return {name: replace(test, note=notes.ON_PERIOD_MEANS) for name, test in tests.items()}
 
 
 def _project(target: Floats, regressors: Sequence[Floats]) -> tuple[Floats, int]:
@@ -156,7 +136,5 @@ def _project(target: Floats, regressors: Sequence[Floats]) -> tuple[Floats, int]
     for rows, block in chunks():
         gram += block @ block.T
         moments += block @ centred[rows]
-    values, vectors = np.linalg.eigh(gram)
-    kept = values > COLLINEAR * values[-1]
-    coefficients = vectors[:, kept] @ (vectors[:, kept].T @ moments / values[kept])
-    return np.concatenate([coefficients @ block for _, block in chunks()]), int(kept.sum())
+    coefficients, _, rank, _ = np.linalg.lstsq(gram, moments, rcond=COLLINEAR)
+    return np.concatenate([coefficients @ block for _, block in chunks()]), int(rank)

@@ -1,7 +1,5 @@
 """The funnel plot of a segment's levels (Spiegelhalter, 2005), drawn so that its limit is the check's own."""
 
-from typing import Literal
-
 import numpy as np
 from scipy import special
 
@@ -10,14 +8,14 @@ from regreport.checks.examined import Grouped
 from regreport.checks.mean.segments import LevelGaps
 from regreport.schema.results import ControlChart, LevelPoint
 
-MOST_POINTS = 400
+MOST_WORST, MOST_OTHERS = 100, 300  # levels that are drawn: the farthest out, and an even sample of all
 MOST_LABELS = 6
 
 
 def control_chart(case: Case, column: Grouped, levels: LevelGaps, *, real: bool) -> ControlChart:
     """A level's size is the number of ordinary, independent rows that would give it the same limit.
 
-    Levels are marked only if the check found the differences between them to be `real`.
+    Levels are flagged only if the check found the differences between them to be `real`.
     """
     found, names = levels.contrasts, column.labels.names
     judged = np.flatnonzero(found.judged & (levels.reach > 0))
@@ -25,19 +23,13 @@ def control_chart(case: Case, column: Grouped, levels: LevelGaps, *, real: bool)
     distance = np.abs(found.mean - levels.typical)[judged] / levels.reach[judged]
     ranked = judged[np.lexsort((-distance, ~levels.flagged[judged]))]
     named = set(ranked[levels.outside[ranked]][:MOST_LABELS].tolist())
-    drawn = np.union1d(ranked[: MOST_POINTS // 4], judged[:: 1 + len(judged) * 4 // (3 * MOST_POINTS)])
-
-    def mark(level: int) -> Literal["flagged", "small"] | None:
-        if not levels.outside[level]:
-            return None
-        return "flagged" if real and levels.flagged[level] else "small"
-
+    drawn = np.union1d(ranked[:MOST_WORST], judged[:: 1 + len(judged) // MOST_OTHERS])
     points = [
         LevelPoint(
             case.variance * (limit / levels.reach[level]) ** 2,
             case.signal.mean + found.mean[level],
             names[level] if level in named else None,
-            mark(level),
+            ("flagged" if real and levels.flagged[level] else "small") if levels.outside[level] else None,
         )
         for level in drawn.tolist()
     ]

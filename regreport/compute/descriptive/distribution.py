@@ -12,27 +12,28 @@ from regreport.stats.rounding import round_between, significant
 from regreport.wording.notes import middle_range
 
 POINTS = 61
-LEAST_RUNS = 4  # of as many rows as a figure needs
+LEAST_POINTS = 4  # of the Q–Q plot; each takes as many rows as privacy asks for
 FARTHEST_TAIL = 1e-5
 NORMAL_IQR = 1.349
 TAILS = (0.05, 0.25)  # the sentence gives the first that has enough rows beyond it
-BARS = (5, 40)
-REACH = 1.5  # the histogram runs so many central ranges beyond the middle 90%
+BARS = (5, 40)  # about the fewest and the most
+REACH = 1.5  # the histogram runs beyond the middle 90% by at most so many times its width
 DIGITS = 6
 
 
 def describe_distribution(case: Case) -> Distribution | None:
+    """None if the errors are too few, or all alike."""
     rows, least, weight = len(case.data), privacy.least_rows(case.settings), case.data.weight
-    if case.flat or rows < LEAST_RUNS * least:
+    if case.flat or rows < LEAST_POINTS * least:
         return None
-    ordered, beyond = Sorted(case.scaled, weight), (least - 0.5) / rows
-    scores, quantiles = _normal_plot(ordered, max(beyond, FARTHEST_TAIL), least)
+    ordered, outermost = Sorted(case.scaled, weight), (least - 0.5) / rows  # the farthest level that may be shown
+    scores, quantiles = _normal_plot(ordered, max(outermost, FARTHEST_TAIL), least)
     low, centre, high = ordered.at([0.25, 0.5, 0.75])
     spread = (high - low) / NORMAL_IQR or float(case.scaled.std())
     edges = _edges(ordered, least)
     shares = np.histogram(case.scaled, edges, weights=weight)[0] / weight.sum()
     outside = max(0.0, round(1 - float(shares.sum()), 9))
-    tail, scaled = next((tail for tail in TAILS if tail >= 2 * beyond), TAILS[-1]), case.scale.kind != "absolute"
+    tail, scaled = next((tail for tail in TAILS if tail >= 2 * outermost), TAILS[-1]), case.scale.kind != "absolute"
     ends = (Sorted(case.residual, weight) if scaled else ordered).at([tail, 1 - tail])
     summary = middle_range(1 - 2 * tail, ends[0], ends[1], case.settings)
     shares_, scores_, quantiles_ = (significant(values, DIGITS) for values in (shares, scores, quantiles))
@@ -40,12 +41,13 @@ def describe_distribution(case: Case) -> Distribution | None:
     return Distribution(edges.tolist(), shares_, outside, scores_, quantiles_, centre, spread, summary, scaled)
 
 
-def _normal_plot(ordered: Sorted, beyond: float, least: int) -> tuple[Floats, Floats]:
+def _normal_plot(ordered: Sorted, outermost: float, least: int) -> tuple[Floats, Floats]:
     """Each point is the mean of a run of `least` sorted rows, and no row is in two runs."""
     rows = len(ordered.values)
-    reach = -special.ndtri(beyond)
+    reach = -special.ndtri(outermost)
     ranks = np.floor(special.ndtr(np.linspace(-reach, reach, POINTS)) * rows) if rows > POINTS else np.arange(rows)
-    runs = np.unique(np.clip(ranks // least, least > 1, rows // least - 1 - (least > 1)).astype(np.intp))
+    hidden = int(least > 1)  # runs at each end, whose mean would give an extreme row away
+    runs = np.unique(np.clip(ranks // least, hidden, rows // least - 1 - hidden))
     levels = (runs * least + least / 2) / rows
     within = (np.arange(least) + 0.5 - least / 2) / rows
     return special.ndtri(levels), ordered.at(levels[:, None] + within).mean(axis=1)

@@ -18,23 +18,17 @@ def largest_misses(case: Case) -> list[Miss]:
     size = np.abs(case.residual) * exposure
     least = np.partition(size, -MOST_MISSES)[-MOST_MISSES] if len(size) > MOST_MISSES else 0
     candidates = np.flatnonzero((size >= least) & ~case.exact)
-    misses = []
+    series, misses = case.design.series, []
+    labels = data.ids or (series if series and len(series.names) > 1 else None)
     for row in candidates[np.lexsort((case.keys[candidates], -size[candidates]))[:MOST_MISSES]]:
         actual, predicted, residual = (
             v[row] * exposure[row] for v in (data.actual, case.forecast.centre, case.residual)
         )
-        number, name, gross = data.row_numbers[row], _name(case, row), bool(case.gross[row])
+        number, gross = data.row_numbers[row], bool(case.gross[row])
+        name = words.shorten(labels.names[labels.codes[row]], LONGEST_ID) if labels else None
         horizon = None if case.design.horizon is None else int(case.design.horizon[row])
         misses.append(Miss(number, name, actual, predicted, residual, gross, _time(data, row), horizon))
     return misses
-
-
-def _name(case: Case, row: int) -> str | None:
-    """Its id or, failing that, its series."""
-    labels, series = case.data.ids, case.design.series
-    if labels is None and series and len(series.names) > 1:
-        labels = series
-    return words.shorten(labels.names[labels.codes[row]], LONGEST_ID) if labels else None
 
 
 def _time(data: Predictions, row: int) -> str | None:

@@ -6,14 +6,12 @@ import numpy as np
 from scipy import special
 
 from regreport.audit import privacy
-from regreport.audit.privacy import publishable
 from regreport.checks.case import Case, unusable
 from regreport.checks.examined import Numeric
 from regreport.checks.mean.curves import spline_for
 from regreport.compute import scoring
 from regreport.schema.checks import SAMPLED, Check, Metric
 from regreport.schema.metrics import BEST_SHIFT
-from regreport.schema.predictions import Floats
 from regreport.schema.results import Band, Curve, Fan, Profile
 from regreport.settings.limits import MIN_CHECK_ROWS, MIN_GROUP_ROWS
 from regreport.stats import parallel, variance
@@ -23,7 +21,7 @@ from regreport.stats.rounding import round_between, significant
 from regreport.stats.splines import solver
 from regreport.wording.conditions import values_of
 
-MOST_FEATURES, QUIET_FEATURES = 6, 4
+MOST_FEATURES, LEAST_FEATURES = 6, 4  # that are drawn, of more than six
 LEAST_BANDS, MOST_BANDS = 3, 10
 BAND_ROWS, FAN_ROWS = 25, 60
 CURVE_POINTS = 30
@@ -41,7 +39,7 @@ def make_profiles(case: Case, checks: list[Check]) -> list[Profile]:
     findings = [check for check in checks if check.is_finding or check.is_caution]
     if len(ranked) > MOST_FEATURES:
         notable = len({check.on for check in findings} & features.keys())
-        ranked = ranked[: min(MOST_FEATURES, max(notable, QUIET_FEATURES))]
+        ranked = ranked[: min(MOST_FEATURES, max(notable, LEAST_FEATURES))]
     columns = [case.prediction, *filter(None, [case.time]), *(features[name] for name in ranked)]
     funnels = {case.prediction.name, *(check.on for check in findings if check.kind == "funnel")}
     usable = [column for column in columns if not unusable(case, column)]
@@ -59,23 +57,20 @@ def _bands(case: Case, column: Numeric) -> list[Band]:
     """The mean residual in up to ten ranges of the column, without the gross errors."""
     bins, least = column.bins, privacy.least_rows(case.settings)
     spans = bins.bands(int(np.clip(bins.known // BAND_ROWS, LEAST_BANDS, MOST_BANDS)))
-    spans = publishable(spans, bins, column.groups, least)
+    spans = privacy.publishable(spans, bins, column.groups, least)
     groups = column.groups.by(bins.band_of_bin(spans)[bins.codes], len(spans) + 1)
     means = groups.average(case.residual, skewed=True).interval().metrics()
-    scaled: list[Metric | None] = [None] * len(means)
-    if case.scale.kind != "absolute":
-        scaled = list(groups.average(case.scaled, skewed=True).interval().metrics())
+    absent = [None] * len(means)
+    scaled = absent if case.scale.kind == "absolute" else groups.average(case.scaled, skewed=True).interval().metrics()
+    shifts = _shifts(case, groups) if case.slopes else absent
     unit = case.settings.unit if column.role == "prediction" else None
     labels = [values_of(bins.side(span), unit) for span in spans]
-    shifts: list[Metric | None] = [None] * len(means)
-    if case.slopes:
-        shifts = list(_shifts(case, groups))
     found = map(Band, labels, _centres(case, column, groups), groups.rows.tolist(), means, scaled, shifts)
     return [band for band in found if band.rows >= least]
 
 
 def _shifts(case: Case, bands: Groups) -> list[Metric]:
-    """A shift that is no quantile takes a search, so among very many rows a figure has that of a sample."""
+    """Each band's best shift under the loss. Where that takes a search among very many rows, a sample serves."""
     metric, rows = replace(case.criteria.metrics[BEST_SHIFT], only_if=None), replace(case.rows(), groups=bands)
     if case.loss.shape.linear or len(case.data) <= MOST_SEARCHED_ROWS:
         return [own[BEST_SHIFT] for own in scoring.score(rows, [metric])]
@@ -98,37 +93,38 @@ def _centres(case: Case, column: Numeric, groups: Groups) -> list[float]:
 def _curve(case: Case, column: Numeric, bands: list[Band]) -> Curve | None:
     """The spline of the curvature check, with a pointwise 95% band."""
     bins, sums, spline = column.bins, case.signal.sums[column], spline_for(column)
-    rows, spent = bins.known, len(spline.knots) + 1
+    rows, terms, least = bins.known, len(spline.knots) + 1, privacy.least_rows(case.settings)
     if rows < 2 * MIN_CHECK_ROWS or bins.count <= 2 or len(bands) < 2 or case.slopes:
         return None
     # With too few effective rows for each of its terms, it would pass through the heavy ones.
     total, squares = (each[:-1].sum(keepdims=True) for each in (sums.weights.total, sums.weights.squares))
-    if not sums.weights.plain and privacy.dominated(total, spent * squares, privacy.least_rows(case.settings)).any():
+    if not sums.weights.plain and privacy.dominated(total, terms * squares, least).any():
         return None
     basis = spline.basis()
     solve = solver(basis, sums.weights.total)
     coefficients = solve @ sums.total
     at = np.union1d(spline.knots, bins.centres[:: 1 + bins.count // CURVE_POINTS])
-    if privacy.least_rows(case.settings) > 1:  # the mean of an end bin could give an extreme value away
+    if least > 1:  # the mean of an end bin could give an extreme value away
         ends = (np.array([bands[0].centre, bands[-1].centre]) - bins.fence[0]) / np.ptp(bins.fence)
         at = np.linspace(ends[0], ends[1], CURVE_POINTS).clip(0, 1)
     design, units = np.pad(spline.at(at), ((0, 0), (0, 1))), variance.overall_units(sums.weights)
-    few_units = sums.by_unit and units < UNITS_PER_TERM * spent
+    few_units = sums.by_unit and units < UNITS_PER_TERM * terms
     covariance = variance.of_scores(sums if few_units else sums.minus(basis @ coefficients), solve.T)
-    errors = np.sqrt(np.maximum(((design @ covariance) * design).sum(axis=1), 0) * rows / (rows - spent))
+    errors = np.sqrt(np.maximum(((design @ covariance) * design).sum(axis=1), 0) * rows / (rows - terms))
     reach = special.stdtrit(max(units - 1, 1), 1 - ALPHA / 2) * errors
     heights = design @ coefficients + case.signal.mean
-    lines: tuple[Floats, ...] = heights, heights - reach, heights + reach
+    lines = heights, heights - reach, heights + reach
     return Curve(bins.value_at(at).tolist(), *(significant(line, DIGITS) for line in lines))
 
 
 def _fan(case: Case, column: Numeric) -> Fan | None:
+    """Quantiles of the residual in each band of the column, for the funnel plot."""
     bins, least = column.bins, privacy.least_rows(case.settings)
     wanted = bins.known // max(FAN_ROWS, int(least / FAN_TAILS[0]))
     spans = bins.bands(
         int(np.clip(wanted, LEAST_BANDS, MOST_BANDS)), least=max(MIN_GROUP_ROWS, int(least / FAN_TAILS[-1]))
     )
-    spans = publishable(spans, bins, case.everyone, least)
+    spans = privacy.publishable(spans, bins, case.everyone, least)
     if len(spans) < 2:
         return None
     groups = Groups.of(case.data.weight, codes=bins.band_of_bin(spans)[bins.codes], count=len(spans) + 1)
