@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from regreport.render.first_page.findings import Findings
 from regreport.render.first_page.parts import Line, Part, count_words
-from regreport.render.first_page.standing import scope, standing
+from regreport.render.first_page.standing import reliability, scope
 from regreport.render.view import View
 from regreport.schema.checks import Check
 from regreport.schema.results import Result
@@ -35,19 +35,20 @@ def first_page(result: Result) -> FirstPage:
         summary = opinion.summary or ""
         decision.append(Line(summary, opinion.decision, style="decision", quoted=f"{opinion.decision} {summary}"))
     subject = "Can the model be relied on?" if len(result.models) == 1 else "Which model can be relied on?"
-    opening = [Part("The reviewer’s decision", [*decision]), Part(subject, list(standing(result)))]
-    view = View(result)
+    opening = [Part("The reviewer’s decision", [*decision]), Part(subject, list(reliability(result)))]
+    title, checked = View(result).title, list(scope(result))
     for most in range(MOST_FINDINGS, 0, -1):
         findings = Findings(result, most)
-        name, check = findings.pictured
-        entry = check and view.entry(name, check)
+        found = findings.pictured
         parts = [
             *opening,
-            Part("What is wrong?", list(findings.what_is_wrong()), with_figure=check is not None),
+            Part("What is wrong?", list(findings.what_is_wrong()), with_figure=found is not None),
             Part("What must happen next?", list(findings.what_must_happen())),
-            Part("What was checked?", list(scope(result)), with_figure=check is None),
+            Part("What was checked?", [*checked], with_figure=found is None),
         ]
-        page = FirstPage(view.title, [part for part in parts if part.blocks], (name, check), entry.id if entry else "")
+        pictured = (found.models[0], found.check) if found else (result.under_review[0], None)
+        figure_for = found.entry.id if found and found.entry else ""
+        page = FirstPage(title, [part for part in parts if part.blocks], pictured, figure_for)
         if page.words <= MOST_WORDS:
             break
     return page

@@ -6,6 +6,8 @@ from typing import Literal
 
 from regreport.render.outcome import Signal
 
+MOST_QUOTED_WORDS = 15
+
 
 @dataclass(frozen=True)
 class Line:
@@ -22,7 +24,7 @@ class Line:
     def words(self) -> int:
         """A long text of the reviewer's counts as a short one, so that it pushes no finding off the page."""
         own = count_words(self.lead, self.text, self.small, self.signal.label if self.signal else "")
-        return own - max(0, count_words(self.quoted) - 15)
+        return own - max(0, count_words(self.quoted) - MOST_QUOTED_WORDS)
 
 
 @dataclass(frozen=True)
@@ -58,5 +60,10 @@ class Part:
     with_figure: bool = False
 
 
+def as_sentence(text: str) -> str:
+    return text if not text or text.rstrip().endswith((".", "!", "?")) else f"{text}."
+
+
 def count_words(*texts: str) -> int:
+    """Numbers and single letters are no words."""
     return sum(len(re.findall(r"[^\W\d_]{2,}", text)) for text in texts)

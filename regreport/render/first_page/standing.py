@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from regreport.domains import pages as domains
 from regreport.render import headline, outcome
-from regreport.render.first_page.parts import Cell, Line, Row, Scores, count_words
+from regreport.render.first_page.parts import Cell, Line, Row, Scores, as_sentence, count_words
 from regreport.render.metric_names import is_cautioned
 from regreport.render.view import View
 from regreport.schema.metrics import OWN
@@ -15,11 +15,13 @@ from regreport.wording import verdict, words
 
 MOST_MODELS = 5
 MOST_NAMED = 3
+MOST_DETAIL_WORDS = 10  # a longer detail of a requirement is left to the body
 
 
-def standing(result: Result) -> Iterator[Line | Scores]:
+def reliability(result: Result) -> Iterator[Line | Scores]:
+    """The verdict, the headline metrics, and what qualifies them."""
     names = result.under_review
-    # Each of several models has its own colour in the table, and none stands in another's.
+    # Several models each have a colour in the table, so their joint verdict gets none.
     signal = outcome.of_a_model(result, names[0]) if len(names) == 1 else None
     yield Line(_conclusion(result, names), signal=signal, style="verdict")
     if result.ranking and result.ranking.reasons:
@@ -30,7 +32,10 @@ def standing(result: Result) -> Iterator[Line | Scores]:
         yield _requirements(result)
     if result.changes:
         yield Line(result.changes.summary)
-    if changed := changed_thresholds(result):
+    used, defaults = asdict(result.provenance.settings.thresholds), asdict(Thresholds())
+    if changed := [
+        f"{name} = {used[name]} (default {usual})" for name, usual in defaults.items() if used[name] != usual
+    ]:
         yield Line(f"{words.listing(changed, MOST_NAMED)}.", "Changed thresholds:")
     caveats = [*result.scope.warnings[:1], *(text for pages in domains.of(result) for text in pages.caveats())]
     if more := result.scope.warnings[1:]:
@@ -87,20 +92,14 @@ def _requirements(result: Result) -> Line:
     if tone == "unsure" and any(rule.status != "warning" for rule in worst):
         standing = "met, but in doubt"
     label = f"{len(worst):,} of {words.count(len(ranked), 'requirement')} {standing}"
-    if tone == "good":
-        return Line(signal=outcome.Signal(tone, label))
     text = f"{words.listing(named, MOST_NAMED)}."
-    if len(worst) == 1 and count_words(worst[0].detail) <= 10:
+    if len(worst) == 1 and count_words(worst[0].detail) <= MOST_DETAIL_WORDS:
         text += f" {worst[0].detail}"
-    return Line(text, signal=outcome.Signal(tone, label))
-
-
-def changed_thresholds(result: Result) -> list[str]:
-    used, defaults = asdict(result.provenance.settings.thresholds), asdict(Thresholds())
-    return [f"{name} = {value} (default {defaults[name]})" for name, value in used.items() if value != defaults[name]]
+    return Line("" if tone == "good" else text, signal=outcome.Signal(tone, label))
 
 
 def scope(result: Result) -> Iterator[Line]:
+    """What was evaluated, by which loss, and against which columns."""
     view, settings = View(result), result.provenance.settings
     if text := ". ".join(filter(None, [view.model, settings.purpose])):
         yield Line(text, "Model:" if view.model else "Purpose:", style="aside", quoted=text)
@@ -112,5 +111,5 @@ def scope(result: Result) -> Iterator[Line]:
         fallback = f" {aim.summary}" if aim and aim.loss != settings.loss else ""
         yield Line(f"{loss.label}{formula}.{fallback}", "Judged by:", style="aside")
     yield Line(view.examined, "Examined:", style="aside")
-    if text := " ".join(item if item.endswith((".", "!", "?")) else f"{item}." for item in settings.limitations):
+    if text := " ".join(map(as_sentence, settings.limitations)):
         yield Line(text, "Limitations:", style="aside", quoted=text)
