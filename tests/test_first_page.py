@@ -117,7 +117,9 @@ def test_three_findings_and_a_funnel_are_told_and_the_rest_are_counted(problems,
 
 
 def test_a_caution_that_models_share_is_told_once_and_not_counted_again():
-    checks = {name: [found("outliers", status="caution"), found("funnel", name, "caution")] for name in "ab"}
+    checks = {
+        name: [found("outliers", status="caution"), found("funnel", name, "caution", title="Uneven")] for name in "ab"
+    }
     for text in first_pages(result_with(checks, outcome="clear")):
         assert text.count("Brief of") == text.count("Likewise b.") == 2 and "The report has" not in text
 

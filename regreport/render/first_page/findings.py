@@ -131,11 +131,11 @@ def _problems(result: Result) -> list[Found]:
 
 
 def _cautions(result: Result) -> list[Found]:
-    """Each once for all the models that have it. Unexamined columns lead, since they put all else in doubt."""
-    view, alike = View(result), dict[tuple[str, str | None], Found]()
+    """Each once for all the models where it has one title. Unexamined columns lead: they put all else in doubt."""
+    view, alike = View(result), dict[tuple[str | None, ...], Found]()
     for name in result.under_review:
         for check in (check for check in result.models[name].checks if check.is_caution):
-            key = check.kind, None if check.on == name else check.on
+            key = check.kind, check.title, None if check.on == name else check.on
             found = alike.get(key, Found((), check, view.entry(name, check)))
             alike[key] = replace(found, models=(*found.models, name))
     return sorted(alike.values(), key=lambda found: found.check.kind != "unexamined")

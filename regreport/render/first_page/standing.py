@@ -84,9 +84,10 @@ def _requirements(result: Result) -> Line:
     worst = [rule for rule in ranked if outcome.of_a_requirement(rule).tone == tone]
     models: dict[str, list[str]] = {}
     for rule in worst:
-        models.setdefault(words.shorten(rule.rule, 60), []).append(rule.model)
+        models.setdefault(rule.rule, []).append(rule.model)
     named = [
-        f"{rule} ({words.listing(of, 2)})" if len(of) < len(result.models) else rule for rule, of in models.items()
+        words.shorten(rule, 60) + (f" ({words.listing(of, 2)})" if len(of) < len(result.models) else "")
+        for rule, of in models.items()
     ]
     standing = {"bad": "not met", "good": "met"}.get(tone, "met, with a warning")
     if tone == "unsure" and any(rule.status != "warning" for rule in worst):
