@@ -1,12 +1,11 @@
 """What the pages put in their cells, and in which order, for results that are made up."""
 
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
 
 import pytest
+from written_results import computed, result_of
 
-import regreport
 from regreport.domains.backtest.pages import BacktestPages
 from regreport.render import levels, outcome, overview
 from regreport.render.abridge import abridge
@@ -16,19 +15,6 @@ from regreport.schema.backtest import BacktestSummary
 from regreport.schema.checks import Check, CheckRef, Method, Metric
 from regreport.schema.register import Entry, Record
 from regreport.schema.results import ClassicalTest, Comparison, Level, Model, Range, Ranking, Requirement, Win
-
-
-@cache
-def computed():
-    return regreport.evaluate(actual=[1, 2, 3], predicted=[2, 2, 4]).result
-
-
-def result_of(models, baseline=None, **changes):
-    """`models` gives each one's fields."""
-    blank, provenance = Model("mean", "", {"mae": Metric(1)}, [], {}, 0), computed().provenance
-    provenance = replace(provenance, settings=replace(provenance.settings, baseline=baseline))
-    models = {name: replace(blank, **fields) for name, fields in models.items()}
-    return replace(computed(), models=models, provenance=provenance, **changes)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +109,7 @@ def test_a_back_test_shows_its_best_models_the_baseline_and_evenly_spaced_horizo
     horizons = {"horizon": [Level(str(steps), 9, {}) for steps in range(30, 0, -1)]}
     models = {n: {"metrics": {"mae": Metric(-ord(n)), "skill": Metric(0)}, "segments": horizons} for n in "abcde"}
     summary = BacktestSummary(1, 1, list(range(1, 31)), False, "mae", {}, {}, dict.fromkeys("abcde"))
-    pages = BacktestPages(result_of(models, baseline, backtest=summary))
+    pages = BacktestPages(result_of(models, settings={"baseline": baseline}, backtest=summary))
     assert pages.shown == list(shown) and list(pages.standings) == [name for name in shown if name != baseline]
     assert [int(level.label) for level in pages.tabled_horizons("a")] == [*range(1, 30, 2), 30]
     assert pages.horizon_metrics("e") == (["mae"] if baseline else ["mae", "skill"])
