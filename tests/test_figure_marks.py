@@ -1,14 +1,12 @@
 """Where figures put their marks for results that are made up, and which figures a result gets."""
 
-from dataclasses import replace
-from functools import cache
-
 import numpy as np
 import pytest
+from drawing import BANDS, drawn, points, subject, texts
 from matplotlib.figure import Figure
 from pytest import approx
+from written_results import computed, result_of
 
-import regreport
 from regreport.compute.dots import Dots
 from regreport.domains.backtest import figures as backtest
 from regreport.domains.insurance import figures as insurance
@@ -19,40 +17,6 @@ from regreport.render.figures.planned import Subject
 from regreport.schema import results as r
 from regreport.schema.backtest import BacktestSummary, Path, SeriesScore, SeriesStanding
 from regreport.schema.checks import Check, Metric, Place, Side
-
-DOTS = Dots(np.array([110.0, 180, 330]), np.array([100.0, 200, 300]), np.ones(3), {("time", "t"): np.array([3, 1, 2])})
-BANDS = [r.Band("", 100, 50, Metric(1, 0, 2)), r.Band("", 200, 50, Metric(-3, -4, -2))]
-
-
-@cache
-def computed(**options):
-    return regreport.evaluate(actual=[10, 20, 30], predicted=[12, 20, 33], **options).result
-
-
-def result_of(models, base=None, **changes):
-    """`models` gives each one's fields."""
-    blank = r.Model("mean", "", {"mae": Metric(1)}, [], {}, 0)
-    return replace(base or computed(), models={n: replace(blank, **own) for n, own in models.items()}, **changes)
-
-
-def subject(base=None, **fields):
-    return Subject(result_of({"a": fields}, base), "a")
-
-
-def drawn(figures, key):
-    (figure,) = (figure for figure in figures if figure.key == key)
-    axes = Figure(canvas.SIZES[figure.shape]).add_subplot()
-    figure.plot(axes, DOTS)
-    return axes
-
-
-def points(axes, marker=None, style=None):
-    lines = [line for line in axes.lines if marker in (None, line.get_marker()) and style in (None, line.get_ls())]
-    return [tuple(point) for line in lines for point in line.get_xydata().round(6).tolist()]
-
-
-def texts(axes, among):
-    return [text.get_text() for text in axes.texts if text.get_text() in among]
 
 
 @pytest.mark.parametrize(
