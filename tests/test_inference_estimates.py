@@ -104,6 +104,12 @@ class TestSkew:
         values = rng.exponential(size=80)
         assert_allclose(Groups.of(np.ones(80)).average(values, skewed=True).skew, stats.skew(values) / np.sqrt(80))
 
+    @pytest.mark.parametrize("sign", [1, -1])
+    def test_a_mean_that_persists_is_less_skewed(self, sign):
+        values = sign * np.arange(9.0) ** 3
+        found = Groups.of(np.ones(9), Dependence(inflation=4)).average(values, skewed=True)
+        assert_allclose(found.skew, stats.skew(values) / 3 / 4**1.5)
+
     def test_copies_of_a_row_in_one_cluster_change_nothing(self, rng):
         values, weight, clusters = rng.exponential(size=30) - 1.3, rng.uniform(1, 2, 30), np.arange(150) // 5
         once = Groups.of(weight).average(values, skewed=True)
@@ -169,6 +175,12 @@ class TestRatios:
         found, expected = Groups.of(np.full(40, 2.0)).ratio(top, -bottom), Groups.of(bottom).average(-top / bottom)
         assert_allclose(ends(found.interval()), ends(expected.interval()))
 
+    def test_a_divisor_of_both_signs_counts_its_rows_by_their_sizes(self):
+        top, bottom = np.array([1.0, 5, -2, 4]), np.array([3.0, -1, 2, 2])
+        found, units = Groups.of(np.ones(4)).ratio(top, bottom), 8**2 / 18
+        error = np.linalg.norm(top - 8 / 6 * bottom) / 6 * np.sqrt(units / (units - 1))
+        assert_allclose([found.value, found.error, found.df], [[8 / 6], [error], [units - 1]])
+
     def test_two_rows_have_one_degree_of_freedom(self):
         assert Groups.of(np.ones(2)).ratio(np.array([1.0, 2]), np.array([2.0, 3])).df == 1
 
@@ -218,6 +230,24 @@ class TestMedians:
             [found.value, found.low, found.high], [[2, 0, 7.5], [np.nan, np.nan, 5], [np.nan] * 2 + [10]]
         )
 
+    @pytest.mark.parametrize("level", [0.2, 0.9])
+    def test_any_quantile_has_the_interval_of_its_binomial_share(self, level):
+        found = Groups.of(np.ones(200)).quantile(np.arange(200.0), level)
+        reach = stats.t.ppf(0.975, 199) * np.sqrt(level * (1 - level) / 199)
+        assert_allclose(ends(found), np.floor(200 * (level + np.array([-reach, reach]))))
+
+    @pytest.mark.parametrize("level", [0.1, 0.9])
+    @pytest.mark.parametrize("rows", [28, 29])
+    def test_an_outer_quantile_needs_rows_enough_to_have_one_beyond_it(self, level, rows):
+        found = Groups.of(np.ones(rows)).quantile(np.arange(rows * 1.0), level)
+        assert np.isfinite(found.low[0]) == (0.9**rows <= 0.05)
+
+    def test_clusters_widen_it_to_that_of_their_own_shares_below_the_median(self):
+        values = np.arange(400.0)
+        found = Groups.of(np.ones(400), Dependence.of(np.arange(400) // 20)).median(values)
+        shares = stats.ttest_1samp((values < 200).reshape(20, 20).mean(axis=1), 0).confidence_interval()
+        assert_allclose(ends(found), np.floor(400 * np.array(shares)))
+
 
 class TestScores:
     scores = Scores(np.array([2.0, 2.0, np.inf]), np.array([1.0, np.nan, 0]), np.array([5.0, 3.0, 1]))
@@ -225,6 +255,9 @@ class TestScores:
     def test_a_negative_factor_swaps_the_ends(self):
         assert self.scores.scaled(-2, 1).metrics()[0] == Metric(-3, -9, -1)
         assert self.scores.scaled(2).within(3, 8).metrics()[0] == Metric(4, 3, 8)
+
+    def test_a_root_is_taken_of_the_value_and_of_both_ends(self):
+        assert Scores(*np.array([[9.0], [4], [25]])).root().metrics() == [Metric(3, 2, 5)]
 
     def test_what_is_not_a_number_is_null(self):
         assert self.scores.metrics()[1:] == [Metric(2), Metric(None, note="Undefined: too large to compute.")]

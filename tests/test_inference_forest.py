@@ -46,3 +46,31 @@ def test_without_a_column_to_split_it_is_the_weighted_mean():
 
 def test_one_unit_foretells_nothing(rng):
     assert not foretell(rng.normal(size=(30, 1)), rng.normal(size=30), [np.zeros(30, int)]).values.any()
+
+
+def test_a_columns_importance_is_the_sum_of_squares_that_it_foretells_in_unseen_rows():
+    x, weight = np.arange(400) % 4 == 0, np.full(400, 0.5)
+    found = foretell(x[:, None], np.where(x, -8.0, -2.0), weight=weight)
+    assert_allclose(found.values, np.where(x, -8, -2))
+    unseen = 128 * 0.37 * weight.sum()  # over all trees
+    assert_allclose(found.importance, unseen * np.var(np.where(x, 1, 0.25)), rtol=0.03)
+
+
+def by_levels(codes, target, weight):
+    return out_of_bag(np.zeros((len(codes), 1), np.float32), target, weight, [np.arange(len(codes))], [codes])
+
+
+@pytest.mark.parametrize("effect", [0, 1])
+def test_many_levels_are_foretold_by_their_means_unless_these_are_noise(rng, effect):
+    codes = np.arange(400) % 40
+    means = 50 + effect * (-1.0) ** codes
+    found = by_levels(codes, means + rng.normal(0, 0.1, 400), rng.uniform(1, 3, 400))
+    assert (found.importance[1] > 0) == effect
+    assert_allclose(found.values, means, atol=0.35)
+
+
+@pytest.mark.parametrize(("pairs", "used"), [(8, False), (20, True)])
+def test_levels_must_differ_by_three_standard_errors(pairs, used):
+    """Among levels of one row, k pairs of equal values are √k standard errors of evidence."""
+    codes = np.append(np.arange(60), np.arange(pairs))
+    assert (by_levels(codes, 1000 + (-1.0) ** codes, np.ones(len(codes))).importance[1] > 0) == used

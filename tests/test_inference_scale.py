@@ -100,6 +100,16 @@ class TestSeries:
     def test_two_series_must_differ_by_a_factor_of_e(self, ratio, kind):
         assert self.scale([0.1, 0.1 * ratio]).kind == kind
 
+    def test_rows_count_by_their_weight_within_a_series(self):
+        series, residual, weight = (
+            np.repeat([0, 1], 20),
+            np.tile([1.0, -1, 99, -99], 10),
+            np.tile([1, 1, 0.001, 0.001], 10),
+        )
+        weight[20:] = 1
+        found = series_scale(series, residual, weight, absolute_scale(40))
+        assert_allclose(found.divisor[[0, -1]], [1.099 / 1.001, 50])
+
     def test_short_series_get_no_scale(self):
         assert self.scale([1.0, 10, 100], rows=19).kind == "absolute"
 

@@ -12,7 +12,7 @@ from regreport.stats.bins import bin_column
 from regreport.stats.groups import Groups
 from regreport.stats.persistence import allow_for_time
 from regreport.stats.score import Score, either, explained_squares, fitted, hotelling_p, score_test
-from regreport.stats.splines import Spline, knot_count, pieces, polynomial
+from regreport.stats.splines import Spline, inverse, knot_count, pieces, polynomial
 from regreport.stats.units import INDEPENDENT, Dependence, Periods
 
 
@@ -60,6 +60,7 @@ class TestAgainstOracles:
         found = slope_test(x, values)
         assert found.explained == pytest.approx(fit.ess - noise)
         assert found.design_effect == pytest.approx(noise / values.var())
+        assert found.noise == pytest.approx(noise)
         assert slope_test(x, rng.normal(size=300) / (1 + np.abs(x))).design_effect == 1
 
     def test_with_clusters_it_is_hotellings_test_of_their_own_coefficients(self, rng):
@@ -112,6 +113,15 @@ class TestUpperBound:
     def test_a_sample_quieter_than_noise_proves_no_more_than_a_usual_one(self):
         usual = explained_squares(np.ones(3), np.eye(3))[1]
         assert explained_squares(np.zeros(3), np.eye(3)) == (0, pytest.approx(usual))
+
+    def test_unequal_variances_get_satterthwaites_degrees_of_freedom(self):
+        unit, df = (81 + 1 + 4) / 12, 12**2 / (81 + 1 + 4)
+        explained, upper = explained_squares(np.array([6.0, -5, 2]), np.diag([9.0, 1, 2]))
+        assert (explained, stats.ncx2.cdf(65 / unit, df, upper / unit)) == pytest.approx((65 - 12, 0.05))
+
+    def test_the_usual_bound_is_that_of_a_pattern_at_the_edge_of_significance(self):
+        usual = Score(1, 0, 0, 3, noise=12).usual_upper
+        assert stats.ncx2.cdf(stats.chi2.isf(0.05, 3), 3, usual / 4) == pytest.approx(0.05)
 
     def test_it_covers_when_one_direction_is_noisier(self, rng):
         variances, truth = np.array([9.0, 1, 1]), np.array([14.0, 3, 3])
@@ -216,6 +226,16 @@ class TestSplines:
 
     def test_few_values_each_get_a_knot(self):
         assert_allclose(Spline.over(binned(np.repeat([0.0, 1, 2, 4], [97, 1, 1, 1]))[0], 4).knots, [0, 0.25, 0.5, 1])
+
+    def test_the_inverse_is_the_pseudo_inverse(self, rng):
+        vectors = rng.normal(size=(4, 2))
+        symmetric = vectors @ np.diag([1.0, -50]) @ vectors.T
+        assert_allclose(inverse(symmetric), np.linalg.pinv(symmetric, 1e-12))
+
+    def test_standard_units_are_weighted(self, rng):
+        x, weight = rng.integers(0, 9, 50) * 1.0, rng.lognormal(size=50)
+        bins = binned(x, weight)[0]
+        assert_allclose(np.average(polynomial(bins, 2)[bins.codes, :3], axis=0, weights=weight), [1, 0, 1], atol=1e-9)
 
     def test_pieces_interpolate(self):
         assert_allclose(pieces(np.array([0.5, 2.5]), np.array([0.0, 1, 3])), [[0.5, 0.5, 0], [0, 0.25, 0.75]])

@@ -89,6 +89,12 @@ def test_overlapping_forecasts_may_wander_for_as_long_as_their_window(rng):
     assert found.p > find_trend(means).p == find_trend(means, 30).p
 
 
+@pytest.mark.parametrize(("windows", "sought"), [(9.9, False), (10, True)])
+def test_a_step_is_sought_only_among_ten_windows(rng, windows, sought):
+    after = np.arange(40) >= 12
+    assert np.array_equal(find_trend(9 * after + rng.normal(size=40), windows).basis[:, 0], after) == sought
+
+
 @pytest.mark.parametrize(("count", "rho"), [(10, 0.0), (50, 0.0), (50, 0.7)])
 def test_normal_noise_seldom_passes_for_a_trend(rng, count, rho):
     assert_valid([find_trend(means).p for means in autoregression(rng.normal(size=(120, count)), rho)])

@@ -91,3 +91,15 @@ def test_the_units_outside_a_group_are_those_of_the_other_rows(panel, groupings)
     dependence = [Dependence(), Dependence.of(clusters), Dependence.of(clusters, blocks)][groupings]
     expected = [Groups.of(weight * (codes != code), dependence).units[0] for code in range(BINS)]
     assert_allclose(variance.units_outside(Groups.of(weight, dependence, codes, BINS).weights), expected)
+
+
+def test_without_cells_only_the_rows_own_squares_are_shared_by_clusters_and_blocks(panel):
+    values, weight, clusters, blocks, _ = panel
+    both, terms = Dependence.of(clusters, blocks), weight * values
+    found = variance.of_totals(Groups.of(weight, Dependence(both.clusters, both.blocks)).sums(values))
+    assert_allclose(found, sum((np.bincount(units, terms) ** 2).sum() for units in (clusters, blocks)) - terms @ terms)
+
+
+def test_parts_have_plain_weights_only_if_both_do():
+    plain, uneven = (Groups.of(np.array(weight)).weights for weight in ([1.0, 0], [1.0, 2]))
+    assert [(plain + other).plain for other in (plain, uneven)] == [True, False]
