@@ -76,3 +76,52 @@ def test_rows_that_lack_a_feature_are_left_out_of_its_test_and_it_is_said(rng):
 def test_a_test_that_is_undefined_says_why(rng, columns, name, reason):
     test = model_of(noisy(rng, 60).assign(**columns))["tests"][name]
     assert reported(test) == [None, None] and reason in test["note"]
+
+
+def classical(predicted, errors, **options):
+    predicted = np.asarray(predicted, dtype=float)
+    return model_of(actual=predicted + errors, predicted=predicted, **options)["tests"]
+
+
+def test_three_distinct_predictions_bear_only_a_square(rng):
+    predicted, errors = np.repeat([1.0, 2, 5], 10), rng.normal(3, 1, 30)
+    expected = linear_reset(sm.OLS(errors, sm.add_constant(predicted)).fit(), power=2, use_f=True)
+    reset = classical(predicted, errors)["reset"]
+    assert [*reported(reset), reset["df"], reset["df_residual"]] == approx([expected.fvalue, expected.pvalue, 1, 27])
+
+
+@pytest.mark.parametrize(
+    ("predicted", "defined"),
+    [
+        ([1, 2], []),
+        ([1, 2, 4], ["breusch_pagan"]),
+        ([1, 2, 4, 8], ["breusch_pagan"]),
+        ([1, 2, 4, 4], ["breusch_pagan", "reset"]),
+        ([1, 2, 4, 8, 9], ["breusch_pagan", "white", "reset"]),
+        ([1, 1, 1, 2, 2, 2], ["breusch_pagan"]),
+        ([1, 2, 4, 8, 9, 1e12], ["breusch_pagan"]),
+    ],
+)
+def test_a_test_needs_more_rows_and_distinct_predictions_than_it_has_terms(rng, predicted, defined):
+    tests = classical(predicted, rng.normal(size=len(predicted)))
+    assert [name for name in ("breusch_pagan", "white", "reset") if tests[name]["p_value"] is not None] == defined
+
+
+@pytest.mark.parametrize(("periods", "lags"), [(11, None), (12, 2), (29, 5)])
+def test_ljung_box_has_a_lag_for_every_five_periods(rng, periods, lags):
+    assert classical(np.arange(periods), rng.normal(size=periods), time=np.arange(periods))["ljung_box"]["df"] == lags
+
+
+def test_equal_errors_equal_means_and_a_constant_feature_leave_nothing_to_test(rng):
+    predicted = rng.uniform(0, 1000, 24)
+    assert all("of one size" in test["note"] for test in classical(predicted, -0.1).values())
+    tests = classical(predicted.round(), np.tile([1, 2], 12), time=np.arange(24) // 2, features=np.ones(24))
+    assert "periods that differ" in tests["durbin_watson"]["note"]
+    assert "no feature varies" in tests["breusch_pagan_features"]["note"]
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e30])
+def test_no_statistic_depends_on_the_unit(rng, unit):
+    predicted, errors = rng.uniform(5, 9, 30), -rng.exponential(size=30)
+    plain, scaled = ([reported(t) for t in classical(u * predicted, u * errors).values()] for u in (1, unit))
+    assert np.array(scaled) == approx(np.array(plain))

@@ -13,6 +13,8 @@ from regreport.render.figures.canvas import LETTER, LINE, MARGINS
 from regreport.render.figures.lines import draw_lines, on_the_band
 from regreport.schema.checks import Metric
 
+LOOKS = {"a": canvas.LOOKS[0], "b": canvas.LOOKS[1]}
+
 
 def inches(axes, text):
     """From the lower left corner of the axes to the text's anchor."""
@@ -188,11 +190,9 @@ class TestMarks:
 
 
 class TestLines:
-    LOOKS = dict(zip("ab", canvas.LOOKS, strict=False))
-
     def test_the_first_line_has_a_band_and_the_guide_is_dashed_and_in_the_key(self):
         axes, lines = blank(), {"a": {1: Metric(5, 4, 7), 2: Metric(6, 5, 8)}, "b": {1: Metric(3, -9, 99)}}
-        draw_lines(axes, lines, self.LOOKS, "MAE", ("naive", {1: Metric(2), 2: Metric(2.5)}))
+        draw_lines(axes, lines, LOOKS, "MAE", ("naive", {1: Metric(2), 2: Metric(2.5)}))
         assert [points(axes, "s"), points(axes, "^")] == [[(1, 5), (2, 6)], [(1, 3)]]
         assert points(axes, style="--") == [(1, 2), (2, 2.5)] and axes.get_ylim() == padded(2, 8)
         assert set(axes.collections[-1].get_paths()[0].vertices[:, 1]) == {4, 5, 7, 8}
@@ -203,13 +203,13 @@ class TestLines:
     @pytest.mark.parametrize("guide", [("naive", {}), ("", {1: Metric(5)})])
     def test_one_line_needs_no_key_and_a_long_one_has_fewer_markers(self, guide):
         axes, lines = blank(), {"a": {at: Metric(at) for at in range(61)}}
-        draw_lines(axes, lines, self.LOOKS, "MAE", guide)
+        draw_lines(axes, lines, LOOKS, "MAE", guide)
         assert (axes.figure.legends, axes.lines[-1].get_markevery(), axes.get_ylim()) == ([], 3, padded(0, 60))
         assert on_the_band(lines).startswith("Not every point")
         assert on_the_band({"a": {1: Metric(5, 4, 7)}}) == "The band is the 95% interval."
 
     @pytest.mark.parametrize(("shape", "letters"), [("half", 12), ("wide", 20)])
     def test_the_names_in_a_key_share_its_width(self, shape, letters):
-        axes, looks = blank(shape), {name * 40: look for name, look in self.LOOKS.items()}
+        axes, looks = blank(shape), {name * 40: look for name, look in LOOKS.items()}
         draw_lines(axes, {name: {1: Metric(1)} for name in looks}, looks, "", ("naive", {1: Metric(2)}))
         assert len(axes.figure.legends[0].texts[0].get_text()) == letters

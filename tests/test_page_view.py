@@ -8,6 +8,7 @@ from written_results import computed, result_of, with_metrics
 from regreport.render import headline, outcome
 from regreport.render.outcome import Signal
 from regreport.render.view import View
+from regreport.schema.changes import Changes, MetricChange
 from regreport.schema.checks import WITHHELD, Check, Metric, Place, Side
 from regreport.schema.metrics import OWN, MetricDescription
 from regreport.schema.register import Entry
@@ -199,6 +200,11 @@ class TestChoiceOfMetrics:
         pairs = [compared("a", "b", metric) for metric in ("mae", "rmse")]
         result = result_of({"a": {}}, settings={"metric_sets": ["insurance"]}, comparisons=pairs, loss=loss)
         assert [pair.metric for pair in headline.shown_comparisons(result)] == shown
+
+    def test_only_changes_in_headline_metrics_are_picked_out(self):
+        moved = [MetricChange("a", name, 1, 2, 1, None, None) for name in ("mse", "mae")]
+        changes = Changes(None, "", {}, moved, [], {}, [], [], [], [])
+        assert (view_of(changes=changes).headline_changes, view_of().headline_changes) == (moved[1:], [])
 
 
 class TestSignals:
