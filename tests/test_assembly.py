@@ -181,3 +181,17 @@ def test_what_comes_from_a_sample_of_large_data_says_so(rng, tmp_path):
     )
     assert model.tests["durbin_watson"].statistic == approx((means.diff() ** 2).sum() / (means**2).sum())
     assert result.scope.sampled_rows < 12_000 and model.rows_to_settle is None
+
+
+@pytest.mark.parametrize(("bias", "unpredicted", "told"), [(0, 0, True), (3, 0, False), (0, 20, False)])
+def test_a_model_is_told_how_many_rows_would_settle_it_only_if_more_rows_could(bias, unpredicted, told):
+    predicted = np.where(np.arange(60) < unpredicted, np.nan, PREDICTED)
+    model = regreport.evaluate(actual=PREDICTED + NOISE + bias, predicted=predicted).result.models["predicted"]
+    assert (model.outcome, bool(model.rows_to_settle)) == ("problems" if bias else "unproven", told)
+
+
+@pytest.mark.parametrize(("models", "whose"), [("a", [""]), ("ab", [" of a", " of b"])])
+def test_a_search_for_pockets_among_only_some_of_the_columns_is_noted(rng, models, whose):
+    options = {"predicted": dict.fromkeys(models, np.tile(PREDICTED, 2)), "features": rng.normal(size=(120, 24))}
+    notes = regreport.evaluate(actual=np.tile(PREDICTED + NOISE, 2), **options).result.scope.notes
+    assert [text.partition(" were")[0] for text in notes] == [f"Pockets in the errors{name}" for name in whose]

@@ -125,3 +125,7 @@ def test_no_statistic_depends_on_the_unit(rng, unit):
     predicted, errors = rng.uniform(5, 9, 30), -rng.exponential(size=30)
     plain, scaled = ([reported(t) for t in classical(u * predicted, u * errors).values()] for u in (1, unit))
     assert np.array(scaled) == approx(np.array(plain))
+
+
+def test_a_spread_that_is_the_same_at_every_prediction_has_a_statistic_of_zero():
+    assert reported(classical(np.repeat([1, 2, 7], 3), np.tile([0, 1, -3], 3))["breusch_pagan"]) == [0, 1]

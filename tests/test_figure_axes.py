@@ -105,6 +105,7 @@ class TestTicks:
         axes = blank(shape)
         scales.x_axis(axes, span, "")
         assert len(texts(axes)) - 1 == count and axes.get_xlim() == span
+        assert canvas.margins_of(axes) == approx(MARGINS)
 
     def test_bands_are_numbered_from_one(self):
         axes = blank()
@@ -212,4 +213,6 @@ class TestLines:
     def test_the_names_in_a_key_share_its_width(self, shape, letters):
         axes, looks = blank(shape), {name * 40: look for name, look in LOOKS.items()}
         draw_lines(axes, {name: {1: Metric(1)} for name in looks}, looks, "", ("naive", {1: Metric(2)}))
-        assert len(axes.figure.legends[0].texts[0].get_text()) == letters
+        (key,) = axes.figure.legends
+        assert len(key.texts[0].get_text()) == letters
+        assert key.columnspacing == approx(1 + 0.3 * letters if shape == "wide" else 1)  # room to grow on a phone

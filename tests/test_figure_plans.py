@@ -298,6 +298,12 @@ class TestLevels:
         assert axes.get_xscale() == "log" and points(axes, "o") == [(100, 11)]
         assert canvas.margins_of(axes)["right"] == approx(canvas.LETTER + 3 * 0.06)
 
+    @pytest.mark.parametrize(("count", "size", "as_image"), [(59, 16, False), (60, 6, False), (201, 6, True)])
+    def test_many_levels_get_smaller_dots_and_very_many_are_an_image(self, count, size, as_image):
+        chart = replace(self.CHART, points=self.CHART.points[:1] * count)
+        dots = drawn(segments.plan(subject(control_charts={"s": chart})), "segment1").collections[-1]
+        assert (dots.get_sizes().tolist(), dots.get_rasterized()) == ([size], as_image)
+
     def test_names_in_the_margin_stay_beside_their_levels_and_within_the_chart(self):
         marked = [r.LevelPoint(100, at, name, "small") for name, at in (("p", 10), ("q", 99), ("s", 100))]
         axes = drawn(segments.plan(subject(control_charts={"s": replace(self.CHART, points=marked)})), "segment1")
