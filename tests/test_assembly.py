@@ -192,6 +192,6 @@ def test_a_model_is_told_how_many_rows_would_settle_it_only_if_more_rows_could(b
 
 @pytest.mark.parametrize(("models", "whose"), [("a", [""]), ("ab", [" of a", " of b"])])
 def test_a_search_for_pockets_among_only_some_of_the_columns_is_noted(rng, models, whose):
-    options = {"predicted": dict.fromkeys(models, np.tile(PREDICTED, 2)), "features": rng.normal(size=(120, 24))}
-    notes = regreport.evaluate(actual=np.tile(PREDICTED + NOISE, 2), **options).result.scope.notes
+    options = {"predicted": dict.fromkeys(models, np.arange(120)), "features": rng.normal(size=(120, 24))}
+    notes = regreport.evaluate(actual=np.arange(120) + rng.normal(size=120), **options).result.scope.notes
     assert [text.partition(" were")[0] for text in notes] == [f"Pockets in the errors{name}" for name in whose]
