@@ -216,3 +216,10 @@ class TestLines:
         (key,) = axes.figure.legends
         assert len(key.texts[0].get_text()) == letters
         assert key.columnspacing == approx(1 + 0.3 * letters if shape == "wide" else 1)  # room to grow on a phone
+
+
+def test_an_undefined_value_is_not_drawn_and_takes_no_room():
+    ends = marks.ends_of([Metric(None), Metric(4, 3, 5), Metric(6)])
+    assert np.isnan(ends[:, 0]).all() and ends[:, 1:].T.tolist() == [[4, 3, 5], [6, 6, 6]]
+    assert scales.interval_limits(ends) == padded(3, 6)
+    assert scales.interval_limits(ends[:, :1], [1, 3]) == padded(1, 3)

@@ -8,6 +8,7 @@ from drawing import BANDS, DOTS, drawn, keys, padded, points, subject, texts
 from pytest import approx
 from written_results import MOSTLY_ZERO, computed, result_of, with_metrics
 
+import regreport
 from regreport.compute.dots import Dots
 from regreport.render.figure_plan import plan_figures
 from regreport.render.figures import (
@@ -406,3 +407,18 @@ class TestOverTime:
         ) == (False, True)
         assert [points(drawn(figures, key), style="--") for key in keys(figures)] == [[], [(0, 0), (2, 0)]]
         assert [figure.shape for figure in [*figures, *self.figures(["mae"], periods)]] == ["half", "half", "wide"]
+
+
+def test_the_histogram_of_weighted_rows_shows_shares_of_the_weight():
+    weighted = subject(settings={"weight": "w"}, distribution=replace(SHAPE, outside=0.03))
+    assert "3.0% of the weight" in next(distribution.plan(weighted)).reading
+    assert "Share of weight (%)" in texts(drawn(distribution.plan(weighted), "histogram"))
+
+
+def test_a_rival_is_drawn_behind_a_best_score_that_is_negative(rng):
+    actual = rng.normal(size=300)
+    predicted = {"near": actual + rng.normal(0, 0.01, 300), "far": actual + rng.normal(0, 0.1, 300)}
+    sd = {"near": np.full(300, 0.01), "far": np.full(300, 0.1)}
+    result = regreport.evaluate(actual=actual, predicted=predicted, sd=sd, loss="log_score").result
+    assert result.models["near"].metrics["log_score"].value < 0
+    assert all(gap > 0 for gap, _ in points(drawn(comparison.plan(result), "gaps"), "o"))

@@ -58,7 +58,7 @@ def test_numbers_in_cells_have_their_signs_and_enough_digits():
     view = View(computed())
     assert [view.signed(2.5), view.signed(-2.5)] == ["+2.50", "-2.50"]
     assert [view.total(12.0), view.total(-12.0), view.total(12.4)] == ["12", "-12", "12.4"]
-    assert [view.level_of(-100.1234, scale) for scale in (50, 2, -0.2)] == ["-100", "-100.1", "-100.12"]
+    assert [view.value_to_scale(-100.1234, scale) for scale in (50, 2, -0.2)] == ["-100", "-100.1", "-100.12"]
     assert view.margin(Range("", 0, -1234, 5678, 0, 0, Metric(0.9))) == "-1,230 to +5,680"
     tests = ClassicalTest(4.5, 2, 0.25, df_residual=1200), ClassicalTest(None, None, None)
     assert [list(CheckTables.test_figures(t).values()) for t in tests] == [["4.50", "2 and 1,200", "0.25"], ["–"] * 3]

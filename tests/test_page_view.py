@@ -130,7 +130,7 @@ class TestValues:
         assert [view.amount(2), view.amount(2, "mape"), view.signed(0), view.total(1e6 + 1e-5)] == [
             "$2.00", "2.00%", "$0", "$1,000,000",
         ]  # fmt: skip
-        assert [view.total(0.001), view.level_of(12_345, 0, rounded=True)] == ["$0.00100", "$12,300"]
+        assert [view.total(0.001), view.value_to_scale(12_345, 0, rounded=True)] == ["$0.00100", "$12,300"]
 
     def test_only_a_checks_entry_is_found_by_its_check(self):
         entries = [

@@ -135,6 +135,11 @@ def test_a_record_keeps_the_first_metrics_that_can_be_followed_without_their_not
     assert track_record.kept_metrics(given) == {f"m{number}": Metric(-1, -2, 0) for number in range(14)}
 
 
+def test_the_metrics_of_intervals_leave_room_for_the_crps():
+    names = [*(f"coverage_{level}" for level in range(1, 15)), "crps"]
+    assert list(track_record.kept_metrics(dict.fromkeys(names, Metric(1)))) == [*names[:13], "crps"]
+
+
 def carried(records, settings=None):
     now = a_result(a_model(), settings, metrics={"own": METRICS["mae"]})
     return track_record.with_track_record(now, a_result(a_model(), track_record=records)).track_record[:-1]

@@ -2,7 +2,6 @@
 
 import datetime
 from dataclasses import replace
-from itertools import islice
 
 from regreport.audit import lineage, privacy
 from regreport.schema.checks import Metric
@@ -34,15 +33,17 @@ def records_of(result: Result, review: int) -> list[Record]:
 
 
 def kept_metrics(metrics: dict[str, Metric]) -> dict[str, Metric]:
-    kept = (
-        (name, replace(metric, note=None))
+    """Where there are too many, those of single intervals go first."""
+    kept = {
+        name: replace(metric, note=None)
         for name, metric in metrics.items()
         if name not in _NOT_KEPT
         and not name.startswith("width_")
         and metric.value is not None
         and all(abs(end or 0) < _LARGEST for end in (metric.value, metric.low, metric.high))
-    )
-    return dict(islice(kept, MOST_METRICS))
+    }
+    ranked = sorted(kept, key=lambda name: (name.startswith("interval_score_"), name.startswith("coverage_")))
+    return {name: metric for name, metric in kept.items() if name in ranked[:MOST_METRICS]}
 
 
 def _carried(before: Result, now: Result) -> list[Record]:

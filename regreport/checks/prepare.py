@@ -20,7 +20,7 @@ from regreport.settings.limits import MIN_CHECK_ROWS, MIN_LEVEL_ROWS
 from regreport.stats import hashing, parallel, persistence
 from regreport.stats.arrays import sum_by
 from regreport.stats.bins import Bins, bin_column
-from regreport.stats.contrasts import LEAST_UNITS
+from regreport.stats.contrasts import LEAST_UNITS_IN_A_LEVEL
 from regreport.stats.groups import Groups
 from regreport.stats.scale import Scale, power_scale, series_scale
 from regreport.stats.spatial_blocks import allow_for_space
@@ -201,7 +201,7 @@ def _series(design: Design, settings: Settings, kept: Groups) -> list[Grouped]:
     if is_a_segment or np.bincount(labels.codes).max() < MIN_LEVEL_ROWS:
         return []
     column = _grouped(" and ".join(settings.series), "segment", labels, kept, design)
-    return [column] if column.groups.units.max() >= LEAST_UNITS else []
+    return [column] if column.groups.units.max() >= LEAST_UNITS_IN_A_LEVEL else []
 
 
 def _clusters(design: Design, settings: Settings, kept: Groups) -> Grouped | None:

@@ -96,7 +96,7 @@ class View:
         ends = [words.amount(end, self.unit) for end in (band.low, band.high)]
         return " to ".join(end if end.startswith("-") else f"+{end}" for end in ends)
 
-    def level_of(self, value: float, scale: float, rounded: bool = False) -> str:
+    def value_to_scale(self, value: float, scale: float, rounded: bool = False) -> str:
         """An actual or a prediction, in enough digits to show a difference of this size."""
         digits = next((n for n in range(3, 16) if abs(value) * 10.0 ** (2 - n) <= abs(scale)), 3)
         return words.with_unit(words.number(value, digits, rounded=rounded), self.unit)
@@ -237,21 +237,15 @@ class View:
 
     @property
     def settings(self) -> dict[str, str]:
-        """The settings that were given. The reviewer's own texts stand elsewhere in the report."""
-        elsewhere: tuple[str, ...] = (
-            "thresholds",
-            "responses",
-            "opinion",
-            "limitations",
-            "purpose",
-            "data_description",
-        )
-        elsewhere += ("findings", "sections")
+        """The settings that were given. The thresholds and the reviewer's own texts stand elsewhere in the report."""
+        texts = ("responses", "opinion", "limitations", "purpose", "data_description", "findings", "sections")
         given = results.to_dict(self.result.provenance.settings)
+        # A setting by model that names no model is stored under an empty name.
+        given |= {name: value[""] for name, value in given.items() if isinstance(value, dict) and list(value) == [""]}
         return {
             name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             for name, value in given.items()
-            if name not in elsewhere and value is not False and value not in (None, [], {})
+            if name not in ("thresholds", *texts) and value is not False and value not in (None, [], {})
         }
 
 

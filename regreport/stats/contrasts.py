@@ -14,7 +14,7 @@ from regreport.stats.groups import Groups, standard_error
 from regreport.stats.score import Score
 from regreport.stats.sums import Sums
 
-LEAST_UNITS = 2.5  # clusters or blocks in a level, and outside it: three, allowing for uneven sizes
+LEAST_UNITS_IN_A_LEVEL = 2.5  # clusters or blocks in a level, and outside it: three, allowing for uneven sizes
 MANY_LEVELS = 8  # for the χ² approximation to the sum over small levels
 _SMALLEST_P = 1e-300
 
@@ -76,7 +76,7 @@ def contrast_levels(sums: Sums, unjudged: int | None = None) -> Contrasts:
     rest = np.maximum(total.sum() - total, 0)
     judged = (np.minimum(weights.rows, weights.rows.sum() - weights.rows) >= MIN_LEVEL_ROWS) & (rest > 0)
     rest_units = variance.units_outside(weights)
-    judged &= np.minimum(units, rest_units) >= LEAST_UNITS
+    judged &= np.minimum(units, rest_units) >= LEAST_UNITS_IN_A_LEVEL
     if unjudged is not None:
         judged[unjudged] = False
     mean, overall = divide(sums.total, total), sums.total.sum() / total.sum()

@@ -22,14 +22,14 @@ TYPICAL_DEPTH = 10  # a tree reads its rows about so many times, so threads pay 
 
 
 @dataclass(frozen=True)
-class Foretold:
+class OutOfBag:
     values: Floats
     importance: Floats  # each column's part in what was rightly foretold
 
 
 def out_of_bag(
     design: NDArray[np.float32], target: Floats, weight: Floats, keys: list[Ints], levels: Sequence[Ints] = ()
-) -> Foretold:
+) -> OutOfBag:
     """`keys` has one array for each grouping. A tree foretells only rows that share no unit with those it saw.
 
     `levels` are the codes of columns with many levels. They follow the design's columns in the importances.
@@ -62,7 +62,7 @@ def out_of_bag(
 
     grown = parallel.each(grow, range(trees), design.size * TYPICAL_DEPTH)
     total, votes, importance = (np.sum(parts, axis=0) for parts in zip(*grown, strict=True))
-    return Foretold(divide(total, votes) * np.abs(target).max(), importance)
+    return OutOfBag(divide(total, votes) * np.abs(target).max(), importance)
 
 
 def _level_means(codes: Ints, target: Floats, weight: Floats) -> NDArray[np.float32]:

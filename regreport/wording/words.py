@@ -120,6 +120,15 @@ def p_value(value: float) -> str:
     return "< 0.0001" if value < 0.0001 else number(value, 2)
 
 
+def p_equals(value: float) -> str:
+    """
+    >>> p_equals(0.03), p_equals(1e-9)
+    ('p = 0.030', 'p < 0.0001')
+    """
+    shown = p_value(value)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 

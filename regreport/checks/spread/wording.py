@@ -37,8 +37,8 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Message:
         text += f" In percent the scatter is fairly steady, at {span} of the prediction."
         advice = "Quote margins in percent of the prediction."
     if finding.role == "prediction" and context.breusch_pagan and context.breusch_pagan.p_value is not None:
-        p = words.p_value(context.breusch_pagan.p_value)
-        text += f" The Breusch–Pagan test, which decides no status, gives p {p if p.startswith('<') else f'= {p}'}."
+        p = words.p_equals(context.breusch_pagan.p_value)
+        text += f" The Breusch–Pagan test, which decides no status, gives {p}."
     brief = f"Errors are widest where {context.where(first)}: {times} times their narrowest."
     return Message(title, text, advice, brief=brief if second else f"{title}, by a factor of {times}.")
 

@@ -32,7 +32,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
     side = found.height * (math.radians(EARTH_RADIUS_KM) if found.degrees else 1)
     shown, scale = "mean error", subject.model.scale.kind if subject.model.scale else "absolute"
     if lean_of(subject.model) == BEST_SHIFT:
-        shown, scale = subject.lean.lower(), "absolute"
+        shown, scale = subject.offset_label.lower(), "absolute"
     reading = [
         f"Each square, {wording.distance(side, in_kilometres=found.degrees)} wide, shows the {shown} of its rows.",
         "Where neighbours share no errors, the shades are mixed at random.",

@@ -90,7 +90,7 @@ def _gaps(result: Result, leaders: dict[str, str]) -> list[Gap]:
         if not best:
             continue
         for c in sorted(contests, key=lambda c: abs(c.difference))[: max(MOST_GAPS // len(leaders), 1)]:
-            rival, factor = (c.a, 100 / best) if c.b == leader else (c.b, -100 / best)
+            rival, factor = (c.a, 100 / abs(best)) if c.b == leader else (c.b, -100 / abs(best))
             gap = Metric(factor * c.difference)
             if c.low is not None and c.high is not None:
                 low, high = sorted([factor * c.low, factor * c.high])

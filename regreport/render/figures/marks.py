@@ -43,10 +43,12 @@ def _size_and_opacity(dots: int) -> tuple[float, float]:
 
 
 def ends_of(metrics: Sequence[Metric]) -> Floats:
-    """Three rows: the values, and the lower and upper ends of their intervals. Without one, the ends are the value."""
+    """Three rows: the values, and the lower and upper ends of their intervals. Without one, the ends are the value.
+
+    An undefined value is NaN, which is not drawn.
+    """
     table = np.array([[metric.value, metric.low, metric.high] for metric in metrics], dtype=np.float64).reshape(-1, 3)
-    value = np.nan_to_num(table[:, :1])
-    return np.where(np.isnan(table), value, table).T
+    return np.where(np.isnan(table), table[:, :1], table).T
 
 
 def upright_intervals(axes: Axes, x: Floats, ends: Floats) -> None:

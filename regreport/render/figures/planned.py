@@ -79,7 +79,12 @@ class Subject:
         return self.result.provenance.settings.unit
 
     @property
-    def lean(self) -> str:
+    def whole(self) -> str:
+        """What a share is of."""
+        return "weight" if self.result.provenance.settings.weighted_by else "rows"
+
+    @property
+    def offset_label(self) -> str:
         """The label of what a sound model keeps at 0."""
         name = lean_of(self.model)
         return "Mean residual" if name == "bias" else self.result.describe(name).label

@@ -8,10 +8,10 @@ from regreport.domains import pages as domains
 from regreport.render.figures import marks, scales
 from regreport.render.figures.canvas import Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
-from regreport.render.figures.segments import MOST_ROWS, draw_levels
-from regreport.render.levels import MOST_CHARTS, ranked_columns, worst_first
+from regreport.render.figures.segments import ByLevel, levels_figure
+from regreport.render.levels import MOST_CHARTS, ranked_columns
 from regreport.schema.predictions import MISSING_LABEL
-from regreport.schema.results import Level, RatioBand
+from regreport.schema.results import RatioBand
 from regreport.wording import words
 
 
@@ -36,26 +36,11 @@ def _by_feature(subject: Subject, metric: str, how_to_read: str) -> Iterator[Pla
 
 
 def _by_level(subject: Subject, metric: str, how_to_read: str) -> Iterator[Planned]:
-    model = subject.model
-    for position, name in enumerate(ranked_columns(model, model.segments)[:MOST_CHARTS], 1):
-        judged = [level for level in model.segments[name] if level.judged and level.metrics[metric].value is not None]
-        if len(judged) < 2:
-            continue
-        shown, total = worst_first(judged)[:MOST_ROWS], model.level_counts[name]
-        reading = f"With 95% intervals, the clearest gaps first. {how_to_read}"
-        if any(level.flagged for level in shown):
-            reading += " Red levels stand out."
-        if len(shown) < total:
-            reading += f" Shown: {len(shown)} of {total:,} levels."
-        yield subject.figure(
-            f"level-ratios{position}",
-            "segments",
-            partial(_levels, name=name, levels=shown, metric=metric, label=subject.result.describe(metric).label),
-            title=f"{subject.result.describe(metric).label} by {words.shorten(name, 60)}",
-            reading=reading,
-            shows=subject.checks("segment", on=name),
-            priority=Priority.USUAL if position == 1 else Priority.DETAIL,
-        )
+    label = subject.result.describe(metric).label
+    drawn = ByLevel(metric, label, label, 1, how_to_read)
+    for position, name in enumerate(ranked_columns(subject.model, subject.model.segments)[:MOST_CHARTS], 1):
+        priority = Priority.USUAL if position == 1 else Priority.DETAIL
+        yield from levels_figure(subject, name, f"level-ratios{position}", priority, drawn)
 
 
 def _along_a_feature(axes: Axes, dots: Dots, *, name: str, bands: list[RatioBand], label: str) -> None:
@@ -71,7 +56,3 @@ def start_of(band: RatioBand) -> str:
     if band.label == MISSING_LABEL:
         return "none"
     return "low" if band.start is None else words.exact(band.start)
-
-
-def _levels(axes: Axes, dots: Dots, *, name: str, levels: list[Level], metric: str, label: str) -> None:
-    draw_levels(axes, name, levels, metric, label, right=1)

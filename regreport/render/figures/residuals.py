@@ -40,7 +40,7 @@ def _mean_figure(subject: Subject, profile: Profile, key: str) -> Planned:
     if profile.curve and with_dots:
         reading = ["The curve is the mean residual, with its 95% band."]
     else:
-        reading = [f"Each mark is the {subject.lean.lower()} of a band of rows, with its 95% interval."]
+        reading = [f"Each mark is the {subject.offset_label.lower()} of a band of rows, with its 95% interval."]
     if subject.model.point == "mean" or subject.model.aim:
         reading.append("A sound model’s stays near 0.")
     if with_dots:

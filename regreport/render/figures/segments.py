@@ -1,6 +1,7 @@
 """The levels of a segment: the worst with their intervals, and all of them within control limits."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,31 +26,44 @@ _EXPLANATIONS = {
 }
 
 
+@dataclass(frozen=True)
+class ByLevel:
+    """A metric as it is drawn for each level. `ideal` is its value for a model without fault."""
+
+    metric: str
+    label: str
+    axis: str
+    ideal: float
+    reading: str
+
+
 def plan(subject: Subject) -> Iterator[Planned]:
     for position, name in enumerate(charted_segments(subject.model), 1):
         priority = Priority.USUAL if position == 1 else Priority.DETAIL
-        levels = [level for level in subject.model.segments.get(name, []) if level.judged]
-        levels = [level for level in levels if level.metrics[lean_of(subject.model)].value is not None]
-        if len(levels) > 1:
-            yield _levels_figure(subject, name, levels, f"levels{position}", priority)
+        label, reading = subject.offset_label, "Right of 0, the model under-predicts."
+        metric, axis = lean_of(subject.model), titled(label, subject.unit)
+        yield from levels_figure(subject, name, f"levels{position}", priority, ByLevel(metric, label, axis, 0, reading))
         if name in subject.model.control_charts:
             yield _chart_figure(subject, name, f"segment{position}", priority)
 
 
-def _levels_figure(subject: Subject, name: str, levels: list[Level], key: str, priority: Priority) -> Planned:
+def levels_figure(subject: Subject, name: str, key: str, priority: Priority, drawn: ByLevel) -> Iterator[Planned]:
+    """Nothing, unless two levels can be set side by side."""
+    levels = subject.model.segments.get(name, [])
+    levels = [level for level in levels if level.judged and level.metrics[drawn.metric].value is not None]
+    if len(levels) < 2:
+        return
     shown, total = worst_first(levels)[:MOST_ROWS], subject.model.level_counts.get(name, len(levels))
-    reading = "With 95% intervals, worst first; right of 0, the model under-predicts."
+    reading = f"With 95% intervals, the clearest gaps first. {drawn.reading}"
     if any(level.flagged for level in shown):
-        reading += " Red levels stand out, and come first."
+        reading += " Red levels stand out."
     if len(shown) < total:
         reading += f" Shown: {len(shown)} of {total:,} levels."
-    return subject.figure(
+    yield subject.figure(
         key,
         "segments",
-        lambda axes, _: draw_levels(
-            axes, name, shown, lean_of(subject.model), titled(subject.lean, subject.unit), right=0
-        ),
-        title=f"{subject.lean} by {words.shorten(name, 60)}",
+        lambda axes, _: _draw_levels(axes, name, shown, drawn),
+        title=f"{drawn.label} by {words.shorten(name, 60)}",
         reading=reading,
         shows=subject.checks("segment", on=name),
         priority=priority,
@@ -73,13 +87,12 @@ def _chart_figure(subject: Subject, name: str, key: str, priority: Priority) -> 
     )
 
 
-def draw_levels(axes: Axes, name: str, levels: list[Level], metric: str, label: str, right: float) -> None:
-    """A row for each level, with a line where the metric of a right model lies."""
-    ends = marks.ends_of([level.metrics[metric] for level in levels])
+def _draw_levels(axes: Axes, name: str, levels: list[Level], drawn: ByLevel) -> None:
+    ends = marks.ends_of([level.metrics[drawn.metric] for level in levels])
     flagged = np.array([level.flagged for level in levels])
     rows = scales.row_axis(axes, name, [level.label for level in levels])
-    scales.x_axis(axes, scales.interval_limits(ends, [right]), label)
-    marks.reference_line(axes, [right, right], axes.get_ylim())
+    scales.x_axis(axes, scales.interval_limits(ends, [drawn.ideal]), drawn.axis)
+    marks.reference_line(axes, [drawn.ideal] * 2, axes.get_ylim())
     marks.level_intervals(axes, rows[~flagged], ends[:, ~flagged], DOT)
     marks.level_intervals(axes, rows[flagged], ends[:, flagged], ALERT)
 

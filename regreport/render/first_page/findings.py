@@ -60,8 +60,7 @@ class Findings:
         tests = dict.fromkeys(self.result.provenance.settings.features, "breusch_pagan_features")
         test = self.result.models[name].tests.get((tests | {name: "breusch_pagan"}).get(str(check.on), ""))
         if test and test.p_value is not None:
-            p = words.p_value(test.p_value)
-            small = f"Breusch–Pagan p {p if p.startswith('<') else f'= {p}'}"
+            small = f"Breusch–Pagan {words.p_equals(test.p_value)}"
         text = self._whose(found) + (check.brief or f"{check.title}.") + _likewise(found)
         return Line(text, signal=Signal("unsure", "caution"), small=small)
 
