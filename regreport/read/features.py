@@ -15,7 +15,10 @@ from regreport.read.table import Table
 from regreport.schema.predictions import NOT_ASKED_FOR, Floats, Ints, Labels
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MAX_FEATURES, MAX_MAGNITUDE, MIN_MAGNITUDE
+from regreport.stats import parallel
 from regreport.wording import words
+
+Examinable = numbers.Numbers | Labels
 
 _LEADING_ZEROS = r"^\s*0\d+\s*$"  # codes such as 007 are labels
 
@@ -45,23 +48,26 @@ def sort_features(
         raise InputError(f"{table.source}: {total:,} columns to examine; the limit is {MAX_FEATURES:,}. Name fewer.")
     features, segments = [], list(settings.segments)
     order = by_products.sample_order(scored) if settings.features or others else np.empty(0, dtype=int)
-    for name in [*settings.features, *others]:
-        discovered = name not in settings.features
-        if discovered and discovery.named_like_identifier(name):
-            found.not_examined[name] = "an identifier, by its name"
-            continue
+
+    def read(name: str) -> Examinable | str:
+        if name not in settings.features:
+            return _if_fit(table, name, scored, order, settings)
         column = _parse_feature(table, name, settings)
-        if isinstance(column, numbers.Numbers) and not discovered:
-            check_not_huge(table, name, column.values)
-        if discovered and (reason := _why_unfit(name, column, scored, order)):
-            found.not_examined[name] = reason
-        elif column is None:
+        if column is None:
             raise InputError(f"{table.source}: the column {name!r} holds dates. Give it as --time, not --feature.")
+        if isinstance(column, numbers.Numbers):
+            check_not_huge(table, name, column.values)
+            if by_products.copies_actual(column.values, scored, order):
+                raise _copy_error(table, name)
+        return column
+
+    names = [*settings.features, *others]
+    for name, column in zip(names, parallel.each(read, names, table.rows), strict=True):
+        if isinstance(column, str):
+            found.not_examined[name] = column
         elif isinstance(column, Labels):
             found.labels[name] = column
             segments.append(name)
-        elif not discovered and by_products.copies_actual(column.values, scored, order):
-            raise _copy_error(table, name)
         else:
             parsed[name] = column
             features.append(name)
@@ -79,14 +85,12 @@ def usable_features(
     features, segments = {}, {}
     for name in names:
         try:
-            column = None if discovery.named_like_identifier(name) else _parse_feature(table, name, settings)
+            column = _if_fit(table, name, scored, order, settings)
         except InputError:
-            continue
-        if column is None or _why_unfit(name, column, scored, order):
             continue
         if isinstance(column, Labels):
             segments[name] = column
-        else:
+        elif isinstance(column, numbers.Numbers):
             values = missing.without_named(column.values, name, settings.missing)
             features[name] = np.where(np.isinf(values), np.nan, values)
     return features, segments
@@ -99,21 +103,25 @@ def _copy_error(table: Table, name: str) -> InputError:
     )
 
 
-def _why_unfit(name: str, column: numbers.Numbers | Labels | None, scored: list[Floats], order: Ints) -> str | None:
+def _if_fit(table: Table, name: str, scored: list[Floats], order: Ints, settings: Settings) -> Examinable | str:
+    """A column that nobody named; or why it is no feature."""
+    if discovery.named_like_identifier(name):
+        return "an identifier, by its name"
+    column = _parse_feature(table, name, settings)
     if column is None:
         return "holds dates; give it as --time to check for drift"
     if isinstance(column, Labels):
-        return discovery.unfit_labels(column) or by_products.origin_of(column, scored, order)
+        return discovery.unfit_labels(column) or by_products.origin_of(column, scored, order) or column
     largest = largest_size(column.values)
     if largest > MAX_MAGNITUDE or 0 < largest < MIN_MAGNITUDE:
         return f"its size is outside the limits of {MIN_MAGNITUDE:g} and {MAX_MAGNITUDE:g}"
-    return discovery.unfit_numbers(name, column.values) or by_products.origin_of(column.values, scored, order)
+    return discovery.unfit_numbers(name, column.values) or by_products.origin_of(column.values, scored, order) or column
 
 
-def _parse_feature(table: Table, name: str, settings: Settings) -> numbers.Numbers | Labels | None:
+def _parse_feature(table: Table, name: str, settings: Settings) -> Examinable | None:
     """Numbers, categories, or None for dates."""
     column = table.column(name)
-    known = missing.blanked(table, name, settings.missing)
+    known = missing.blanked(table.with_columns({name: column}), name, settings.missing)  # without fetching it again
     sample = sample_of(known)
     if pa.types.is_dictionary(column.type) or pa.types.is_boolean(column.type) or _is_mostly_words(sample):
         return None if dates.looks_like_dates(sample) else labels.parse(column)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
@@ -25,11 +25,21 @@ def each(function: Callable[[Item], Output], items: Iterable[Item], rows: int) -
         return [function(item) for item in items]
     tasks = [(item, _other_threads(os.getpid()).submit(function, item)) for item in items]
     try:
-        own = {task: function(item) for item, task in reversed(tasks) if task.cancel()}
-        return [own[task] if task in own else task.result() for _, task in tasks]
+        own = {task: _finished(function, item) for item, task in reversed(tasks) if task.cancel()}
+        return [own.get(task, task).result() for _, task in tasks]
     finally:
         for _, task in tasks:  # after an error or an interrupt
             task.cancel()
+
+
+def _finished(function: Callable[[Item], Output], item: Item) -> Future[Output]:
+    """An error is held back, so that the one raised is the first item's whichever thread met it."""
+    task = Future[Output]()
+    try:
+        task.set_result(function(item))
+    except Exception as error:  # noqa: BLE001
+        task.set_exception(error)
+    return task
 
 
 def meanwhile(function: Callable[[], Output], rows: int) -> Callable[[], Output]:

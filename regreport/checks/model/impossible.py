@@ -71,8 +71,8 @@ def _declared(case: Case, bounds: list[float | None]) -> list[tuple[Bound, Bools
 
 def _inferred(case: Case) -> list[tuple[Bound, Bools]]:
     """An end at which the actuals pile up, and else 0 below actuals that are never negative."""
-    values, position_of = np.unique(case.data.actual, return_inverse=True)
-    counts = np.bincount(position_of[case.data.evenly_drawn], minlength=len(values))
+    values, drawn = np.unique(case.data.actual), np.sort(case.data.actual[case.data.evenly_drawn])
+    counts = np.diff(np.searchsorted(drawn, values, "right"), prepend=0)
     ends = []
     for is_upper, position in ((False, 0), (True, -1)):
         piled = _is_a_pile(counts, position)

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import special
-from statsmodels.stats.diagnostic import het_breuschpagan
-from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from regreport.checks.case import Case
 from regreport.compute.scope import row_noun
@@ -48,8 +46,7 @@ def classical_tests(case: Case) -> dict[str, ClassicalTest]:
             tests["reset"] = _reset(residual, powers[:degree], round_off)
     if case.features:
         tests["breusch_pagan_features"] = _on_features(case, residual, round_off)
-    statistic, p, *_ = jarque_bera(residual)
-    tests["jarque_bera"] = ClassicalTest(float(statistic), 2, float(p))
+    tests["jarque_bera"] = _jarque_bera(residual)
     if periods is not None:
         if whole := case.data.whole:
             of_all = whole.over_time[case.forecast.name]
@@ -73,23 +70,28 @@ def _on_features(case: Case, residual: Floats, round_off: float) -> ClassicalTes
 
 
 def _breusch_pagan(residual: Floats, regressors: Sequence[Floats], round_off: float) -> ClassicalTest:
-    """Koenker's n·R². statsmodels gets the one combination of the regressors that has their R², and df is their rank.
+    """Koenker's n·R² of the squared residuals, with the regressors' rank as df.
 
-    Handed the columns themselves, it would count collinear ones, lose large ones to round-off and copy them all.
+    statsmodels would count collinear columns, lose large ones to round-off and copy them all.
     """
     if len(residual) <= 2:
         return notes.undefined("few rows")
     if np.ptp(np.abs(residual)) <= 2 * round_off:
         return notes.undefined("one size")
-    fitted, rank = _project(residual * residual, regressors)
+    squares = residual * residual
+    fitted, rank = _project(squares, regressors)
     if not rank or len(residual) <= rank + 1:
         return notes.undefined("few rows" if rank else "no feature")
-    statistic = 0.0
-    if fitted.std() > NEGLIGIBLE * np.mean(residual * residual):
-        design = np.array([np.ones(len(fitted)), fitted / fitted.std()]).T  # by columns: twice as fast in statsmodels
-        with np.errstate(divide="ignore"):  # in the F form, which is not used, when the fit is exact
-            statistic = max(0.0, float(het_breuschpagan(residual, design)[0]))
+    statistic = float(len(squares) * fitted.var() / squares.var())
     return ClassicalTest(statistic, rank, float(special.chdtrc(rank, statistic)))
+
+
+def _jarque_bera(residual: Floats) -> ClassicalTest:
+    z = (residual - residual.mean()) / residual.std()
+    squares = z * z
+    skew, kurtosis = squares @ z / len(z), squares @ squares / len(z)
+    statistic = float(len(z) / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4))
+    return ClassicalTest(statistic, 2, float(special.chdtrc(2, statistic)))
 
 
 def _reset(residual: Floats, powers: list[Floats], round_off: float) -> ClassicalTest:
@@ -105,7 +107,8 @@ def _reset(residual: Floats, powers: list[Floats], round_off: float) -> Classica
 
 
 def _over_time(sums: Floats, rows: Floats) -> dict[str, ClassicalTest]:
-    from statsmodels.tsa.stattools import acf, q_stat  # slow to import
+    from statsmodels.stats.stattools import durbin_watson  # slow to import
+    from statsmodels.tsa.stattools import acf, q_stat
 
     means = sums / rows
     if len(means) < MIN_PAIRS or np.ptp(means) <= NEGLIGIBLE:

@@ -24,9 +24,9 @@ class Text:
 
 
 def decode(data: bytes, source: str, settings: Settings) -> Text:
+    if data.isascii() and not settings.encoding:
+        return Text(data, ENCODINGS["utf_8"])  # ASCII is its own UTF-8, which spares a large file its copies
     text, encoding = _decode(data, source, settings.encoding)
-    if text.isascii() and len(text) == len(data) and not settings.encoding:
-        return Text(data, encoding)  # ASCII is its own UTF-8, which spares a large file a copy
     guessed = encoding == ENCODINGS["cp1252"] and not settings.encoding
     return Text(text.encode(errors="replace"), encoding, _check_guess(text, source, settings) if guessed else [])
 

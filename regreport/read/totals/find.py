@@ -14,6 +14,7 @@ from regreport.read.table import Table
 from regreport.read.totals.arithmetic import describes, find_sums, sums_up, usual_last_digit
 from regreport.read.totals.labels import NamedRows, OtherCells
 from regreport.schema.predictions import Bools, Floats, Ints
+from regreport.stats import parallel
 
 HEADER, SUMMARY, NOTE = "a further header row", "a total or other summary row", "a note beside the table"
 EDGE_ROWS = 12  # the most that a block of totals and notes has, above or below the data
@@ -98,8 +99,10 @@ def _unlabelled_sums(values: Floats, found: Summaries, digit: Floats) -> Ints:
     rest = np.flatnonzero(found.others(values.shape[1]))
     own = values if len(rest) == values.shape[1] else values[:, rest]
     candidates: list[tuple[int, Ints]] = []
-    for step in (1, -1):  # totals stand below their rows, or above them
-        if len(rest) <= _LEAST_SUMMED or not (sums := find_sums(own[:, ::step], digit)):
+    steps = (1, -1) if len(rest) > _LEAST_SUMMED else ()  # totals stand below their rows, or above them
+    in_each_order = parallel.each(lambda step: find_sums(own[:, ::step], digit), steps, len(rest))
+    for step, sums in zip(steps, in_each_order, strict=True):
+        if not sums:
             continue
         positions, counts = np.array(sums).T
         positions = positions if step == 1 else len(rest) - 1 - positions
