@@ -1,6 +1,7 @@
 """A promised gain is the fall in the page's own RMSE that the correction would bring on new rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import check, findings, model_of
 from pytest import approx
@@ -92,3 +93,15 @@ def test_a_gain_honours_weights(rng):
     table["actual"] += (table.b > 0) * 1.0
     residual, root = table.actual - table.predicted, table.w**0.5
     assert check(model_of(table, weight="w"), "bias")["gain"] == approx(fall(root * residual, root * 0.9), abs=0.02)
+
+
+def test_a_gain_is_not_undone_by_predictions_near_zero_on_a_relative_scale():
+    rng = np.random.default_rng(1)
+    size = rng.lognormal(0, 0.6, 4000)
+    truth = 100 * size**1.7
+    actual = truth * rng.lognormal(-0.02, 0.2, 4000)
+    predicted = np.polyval(np.polyfit(size, actual, 1), size)  # below 0 for the smallest
+    model = model_of(pd.DataFrame({"actual": actual, "predicted": predicted}), scale="relative")
+    assert check(model, "curvature", "predicted")["gain"] == approx(
+        fall(actual - predicted, truth - predicted), abs=0.1
+    )

@@ -142,11 +142,13 @@ def gain_in(case: Case, groups: Groups, bases: list[Floats | None], *, with_bias
     if not case.in_rmse:
         offset = case.signal.mean if with_bias or case.slopes else 0.0
         return loss_gains.of_a_pattern(case, groups, bases, case.signal.values + offset)
+    errors, biases = case.signal.values + case.signal.mean, [case.signal.mean]
     if case.scale.kind != "absolute":  # the correction is on the error scale, and RMSE is not
-        groups = groups.weighted(case.scale.divisor**2)
-    errors = case.signal.values + case.signal.mean
-    offset = 0.0 if with_bias else case.signal.mean
-    return _share_of_rmse(case, max(_saved(groups, errors, offset, basis) for basis in bases))
+        groups, weight = groups.weighted(case.scale.divisor**2), case.kept.weight * case.scale.divisor**2
+        # A few tiny predictions can set the mean on that scale. Leaving so much in every large one would undo the gain.
+        biases.append(float(np.average(errors, weights=weight)))
+    offsets = [0.0] if with_bias else biases
+    return _share_of_rmse(case, max(_saved(groups, errors, offset, basis) for offset in offsets for basis in bases))
 
 
 def _saved(groups: Groups, errors: Floats, offset: float, basis: Floats | None) -> float:
