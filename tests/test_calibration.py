@@ -256,7 +256,7 @@ def test_a_trend_must_also_show_between_the_outer_bands(last, trend, have):
         ({"fault": "sure", "gain": 0.2, "draws": 50}, ["(95% interval 1.8"], "flatters"),
         ({"fault": "sure", "gain": 0.0, "draws": 9, "by_rank": True}, ["Judged by rank"], "flatters"),
         ({"fault": "cautious", "gain": 0.2, "draws": 9, "rescaled_coverage": 0.8}, ["would hold 80%"], "flatters"),
-        ({"fault": "long tails"}, ["longer tails", "narrow intervals hold too many", "state longer"], "Multiplying"),
+        ({"fault": "long tails"}, ["longer tails", "inner intervals hold too many", "state longer"], "Multiplying"),
         (
             {"fault": "short tails", "by_rank": True},
             ["shorter tails", "With ties", "wide intervals hold too many"],

@@ -52,7 +52,7 @@ HEIGHT = {part: height for height, line in enumerate(ORDER) for part in line.spl
 # What the order allows, and still must not happen.
 COMPUTING = {"checks", "compute.scoring", "compute.descriptive", "compute.analysis"}
 BARRED = {"read": {"metrics", *COMPUTING}, "render": {"read", *COMPUTING}}  # a page depends on its result
-ONLY_IN = {"jinja2": {"render", "audit.verify"}, "matplotlib": {"render"}, "distributed": {"read.large"}}
+ONLY_IN = {"jinja2": {"render", "audit.verify"}, "matplotlib": {"render", "report"}, "distributed": {"read.large"}}
 
 
 def part_of(names):

@@ -164,4 +164,6 @@ def _check_metric(rule: Limit | PairedRule, metrics: Metrics) -> None:
 
 def _check_name(rule: Limit | PairedRule, name: str | None, known: list[str], what: str) -> None:
     if name is not None and len(matches(name, known)) != 1:
-        raise InputError(f"The requirement {rule.text!r} names {name!r}, which is no {what}.{suggestion(name, known)}")
+        on_skill = ' To require that a model beats the naive forecast, write "skill.low > 0".'
+        hint = suggestion(name, known) or (on_skill if "naive" in name.lower() else "")
+        raise InputError(f"The requirement {rule.text!r} names {name!r}, which is no {what}.{hint}")

@@ -82,7 +82,8 @@ def _breusch_pagan(residual: Floats, regressors: Sequence[Floats], round_off: fl
     fitted, rank = _project(squares, regressors)
     if not rank or len(residual) <= rank + 1:
         return notes.undefined("few rows" if rank else "no feature")
-    statistic = float(len(squares) * fitted.var() / squares.var())
+    is_level = fitted.std() <= NEGLIGIBLE * squares.mean()  # but for round-off
+    statistic = 0.0 if is_level else float(len(squares) * fitted.var() / squares.var())
     return ClassicalTest(statistic, rank, float(special.chdtrc(rank, statistic)))
 
 

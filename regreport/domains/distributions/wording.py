@@ -46,7 +46,7 @@ def describe(finding: Finding, detail: WrongSpread, context: Context) -> Message
     elif detail.fault in ("long tails", "short tails"):
         length = "longer" if detail.fault == "long tails" else "shorter"
         title = f"The errors have {length} tails than the model states{where}"
-        many, few = ("narrow", "wide") if detail.fault == "long tails" else ("wide", "narrow")
+        many, few = ("inner", "outer") if detail.fault == "long tails" else ("outer", "inner")
         shape = (
             f"Its {many} intervals hold too many actuals and its {few} ones too few, which no one factor would mend."
         )
