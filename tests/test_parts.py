@@ -167,7 +167,7 @@ def test_errors_that_persist_in_time_widen_the_interval(tmp_path):
 
 
 def test_merged_clusters_give_about_the_same_interval(parquet, monkeypatch):
-    monkeypatch.setattr("regreport.read.large.sums._MOST_CELLS", 150)
+    monkeypatch.setattr("regreport.read.large.answers._MOST_CELLS", 150)
     options = {"actual": "y", "predicted": "a", "cluster": "shop"}
     whole, parts = (regreport.evaluate(parquet, **options | size).result.models["a"] for size in ({}, SMALL))
     width = [model.metrics["bias"].high - model.metrics["bias"].low for model in (whole, parts)]

@@ -8,13 +8,13 @@ import numpy as np
 from regreport.audit.rules import read_rules
 from regreport.read import unscored
 from regreport.read.large import periods, sampling
+from regreport.read.large.answers import Plan, answer_from_all_rows
 from regreport.read.large.coding import Coder
 from regreport.read.large.copies import refuse_copies
 from regreport.read.large.over_time import Recipe
 from regreport.read.large.passes import Passes, count_rows
 from regreport.read.large.probe import probe
 from regreport.read.large.summary import summarise
-from regreport.read.large.sums import Plan, answer_from_all_rows
 from regreport.read.large.workers import workers_for
 from regreport.read.loaded import Loaded, assemble, check_size, discovered
 from regreport.read.parted import part_rows
