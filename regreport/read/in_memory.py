@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.audit import privacy
-from regreport.errors import InputError
 from regreport.read import repeats, trimming, unnamed, unscored
 from regreport.read.backtest import build
 from regreport.read.columns import finite, parse_columns
@@ -19,7 +18,7 @@ from regreport.read.reshape.gaps import actuals_without_a_row
 from regreport.read.reshape.selection import searchable
 from regreport.read.reshape.shape import Shaped, shape
 from regreport.read.rows import find_faults, usable_rows
-from regreport.read.samples import choose_samples, held_out_rows
+from regreport.read.samples import NOT_HELD_OUT, Samples
 from regreport.read.source import Source
 from regreport.read.table import Table
 from regreport.schema.predictions import HORIZON, Backtest, Bools, Floats, Forecast, Ints, Predictions, Split, Unnamed
@@ -32,7 +31,8 @@ def load_whole(source: Source) -> Loaded:
     columns = parse_columns(table, settings, shaped.models, shaped.passed_over, shaped.parsed)
     columns.narrow(source.single_precision)
     cases = ~repeats.duplicates(searchable(table), settings)
-    in_scope = cases & held_out_rows(columns, table.source)
+    samples = Samples.of(columns.labels[settings.split], settings, table.source) if settings.split else None
+    in_scope = cases & samples.held_out if samples else cases
     if not source.recorded:
         _cluster_repeats(table, columns, in_scope)
 
@@ -54,12 +54,12 @@ def load_whole(source: Source) -> Loaded:
         columns.settings = replace(columns.settings, segments=[*columns.settings.segments, HORIZON])
 
     usable, excluded = usable_rows(table, faults, cases)
-    extreme = trimming.extreme_ratios(columns, shaped.models, usable)
+    extreme = trimming.extreme_ratios(columns, shaped.models, usable, samples.labels if samples else None)
     used = usable & in_scope & ~extreme
-    split = _split(shaped, columns, usable & ~extreme) if settings.split else None
+    split = _split(shaped, columns, samples, usable & ~extreme) if samples else None
     left_out = {
         "repeats an earlier row and its id": ~cases,
-        "not in the held-out sample": usable & ~in_scope,
+        NOT_HELD_OUT: usable & ~in_scope,
         TRIMMED: extreme & in_scope,
     }
     excluded |= shaped.removed | {reason: int(rows.sum()) for reason, rows in left_out.items() if rows.any()}
@@ -100,16 +100,10 @@ def _unnamed(table: Table, columns: Columns, scored: list[Floats], used: Bools) 
     return unnamed.read_unnamed(table.take(rows), names, chosen, [values[rows] for values in scored], columns.settings)
 
 
-def _split(shaped: Shaped, columns: Columns, usable: Bools) -> Split:
-    everything = columns.labels[str(columns.settings.split)]
-    holdout, training = choose_samples(everything.names, columns.settings, shaped.table.source)
-    samples = everything.take(usable)
-    if holdout not in samples.names:
-        raise InputError(f"{shaped.table.source}: the held-out sample {holdout!r} has no usable rows.")
-    trained_on = samples.names.index(training) if training in samples.names else None
-    return Split(
-        _take(shaped, columns, usable, None, examined=False), samples, samples.names.index(holdout), trained_on
-    )
+def _split(shaped: Shaped, columns: Columns, samples: Samples, usable: Bools) -> Split:
+    samples.check_usable(usable, shaped.table.source)
+    columns.warnings += samples.warnings
+    return samples.split(_take(shaped, columns, usable, None, examined=False), samples.labels.take(usable))
 
 
 def _take(shaped: Shaped, columns: Columns, chosen: Bools, backtest: Backtest | None, *, examined: bool) -> Predictions:

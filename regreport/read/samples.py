@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,12 +11,14 @@ from regreport.errors import AmbiguousInputError, InputError, suggestion
 from regreport.read import roles
 from regreport.read.names import conventional, fold, matches, show
 from regreport.read.parse import cells, labels
-from regreport.read.parsed import Columns
 from regreport.read.reshape.selection import sample_of
 from regreport.read.table import Table
-from regreport.schema.predictions import MISSING_LABEL, Bools, Labels
+from regreport.schema.predictions import MISSING_LABEL, Bools, Floats, Labels, Predictions, Split
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MAX_SAMPLES
+from regreport.wording import words
+
+NOT_HELD_OUT = "not in the held-out sample"  # why a usable row is not scored
 
 Meaning = Literal["training", "test", "validation", "either"]
 
@@ -51,12 +53,9 @@ def with_split(table: Table, settings: Settings) -> Settings:
     """Use a column that plainly parts training from held-out rows as --split. If one only seems to, ask."""
     if settings.split:
         return settings
-    free = roles.free_columns(table, settings)
-    examined = conventional([*settings.segments, *settings.features], table.names)
-    telling = [name for name in free if _names_a_split(name) or conventional(_SAMPLE_NAMES, [name]) or meaning_of(name)]
-    doubtful = []
-    for name in dict.fromkeys([*telling, *(free if len(free) <= _MOST_SEARCHED else []), *examined]):
-        if not (found := _levels(table, name, always=name in telling or name in examined)):
+    examined, doubtful = _examined(table, settings), []
+    for name in candidates(table, settings):
+        if not (found := _levels(table, name)):
             continue
         meanings = set(map(meaning_of, found))
         is_plain = "training" in meanings and bool(meanings & {"test", "validation"}) and None not in meanings
@@ -76,14 +75,29 @@ def with_split(table: Table, settings: Settings) -> Settings:
     return settings
 
 
-def _levels(table: Table, name: str, *, always: bool) -> list[str]:
-    """The labels of a column that could name samples, or none."""
+def candidates(table: Table, settings: Settings) -> list[str]:
+    """The columns that could name samples, by their name or by a few of their cells."""
+    free, examined = roles.free_columns(table, settings), _examined(table, settings)
+    telling = [name for name in free if _names_a_split(name) or conventional(_SAMPLE_NAMES, [name]) or meaning_of(name)]
+    searched = dict.fromkeys([*telling, *(free if len(free) <= _MOST_SEARCHED else []), *examined])
+    return [name for name in searched if _has_few_labels(table, name, any_words=name in telling or name in examined)]
+
+
+def _examined(table: Table, settings: Settings) -> list[str]:
+    return conventional([*settings.segments, *settings.features], table.names)
+
+
+def _has_few_labels(table: Table, name: str, *, any_words: bool) -> bool:
+    """Unless `any_words` will do, one of them must be a word for a sample."""
     sample = sample_of(table.column(name))
-    if not always and not cells.is_text(sample):
-        return []
+    if not any_words and not cells.is_text(sample):
+        return False
     distinct = cells.as_text(sample).drop_null().unique()
-    if len(distinct) > MAX_SAMPLES or not (always or any(map(meaning_of, distinct.to_pylist()))):
-        return []
+    return len(distinct) <= MAX_SAMPLES and (any_words or any(map(meaning_of, distinct.to_pylist())))
+
+
+def _levels(table: Table, name: str) -> list[str]:
+    """The column's labels, or none if there are too few or too many to be samples."""
     found = labels.parse(table.column(name)).names
     if not _is_flag(name, found):  # in which a blank is a no
         found = [label for label in found if label != MISSING_LABEL]
@@ -115,19 +129,19 @@ def _seems_to_part(name: str, found: list[str]) -> bool:
 def _held_out(name: str, found: list[str]) -> str | None:
     """The held-out label, if the words leave no doubt."""
     if _is_flag(name, found):
-        candidates = [label for label in found if (label.casefold() in _YES) != (meaning_of(name) == "training")]
-        return candidates[0] if len(candidates) == 1 else None
+        possible = [label for label in found if (label.casefold() in _YES) != (meaning_of(name) == "training")]
+        return possible[0] if len(possible) == 1 else None
     meanings = {label: meaning_of(label) for label in found}
     for wanted in ("test", "validation"):
-        if candidates := [label for label in found if meanings[label] == wanted]:
-            return candidates[0] if len(candidates) == 1 and None not in meanings.values() else None
+        if possible := [label for label in found if meanings[label] == wanted]:
+            return possible[0] if len(possible) == 1 and None not in meanings.values() else None
     others = [label for label in found if meanings[label] != "training"]
     return others[0] if len(others) == 1 < len(found) and meanings[others[0]] else None
 
 
-def merge_spellings(samples: Labels) -> tuple[Labels, list[str]]:
+def merge_spellings(samples: Labels, rows_each: Floats | None = None) -> tuple[Labels, list[str]]:
     """One sample for test and Test, under its commonest spelling, and the spellings that were merged."""
-    rows = np.bincount(samples.codes, minlength=len(samples.names))
+    rows = np.bincount(samples.codes, rows_each, minlength=len(samples.names))
     commonest = {fold(samples.names[code]): samples.names[code] for code in np.argsort(rows, kind="stable")}
     spelled = [commonest[fold(name)] if meaning_of(name) else name for name in samples.names]
     code_of = {name: code for code, name in enumerate(dict.fromkeys(spelled))}
@@ -156,9 +170,32 @@ def choose_samples(found: list[str], settings: Settings, source: str) -> tuple[s
     return held_out, training[0] if len(training) == 1 else None
 
 
-def held_out_rows(columns: Columns, source: str) -> Bools | bool:
-    if not columns.settings.split:
-        return True
-    samples = columns.labels[columns.settings.split]
-    holdout, _ = choose_samples(samples.names, columns.settings, source)
-    return np.asarray(samples.codes == samples.names.index(holdout))
+@dataclass(frozen=True)
+class Samples:
+    """The --split column as it is understood."""
+
+    labels: Labels
+    holdout: str
+    training: str | None
+    warnings: list[str]
+
+    @staticmethod
+    def of(written: Labels, settings: Settings, source: str, rows_each: Floats | None = None) -> "Samples":
+        """`rows_each` says how many rows each code stands for, if not one."""
+        found, merged = merge_spellings(written, rows_each)
+        spellings = words.listing([words.quoted(label) for label in merged]) if merged else None
+        warning = f"In {settings.split}, {spellings} is read as another spelling of the sample of that name."
+        return Samples(found, *choose_samples(found.names, settings, source), [warning] if merged else [])
+
+    @property
+    def held_out(self) -> Bools:
+        return np.asarray(self.labels.codes == self.labels.names.index(self.holdout))
+
+    def check_usable(self, usable: Bools, source: str) -> None:
+        if not (usable & self.held_out).any():
+            raise InputError(f"{source}: the held-out sample {self.holdout!r} has no usable rows.")
+
+    def split(self, data: Predictions, labels: Labels) -> Split:
+        """Of the usable rows of every sample, and their labels."""
+        training = labels.names.index(self.training) if self.training in labels.names else None
+        return Split(data, labels, labels.names.index(self.holdout), training)

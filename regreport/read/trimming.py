@@ -5,11 +5,11 @@ import numpy as np
 from regreport.errors import InputError
 from regreport.read.model_columns import ModelColumns
 from regreport.read.parsed import Columns
-from regreport.schema.predictions import Bools
+from regreport.schema.predictions import Bools, Labels
 from regreport.stats.arrays import divide
 
 
-def extreme_ratios(columns: Columns, models: list[ModelColumns], usable: Bools) -> Bools:
+def extreme_ratios(columns: Columns, models: list[ModelColumns], usable: Bools, split: Labels | None) -> Bools:
     """The rows whose ratio lies over --trim interquartile ranges beyond a quartile (Tukey's fences).
 
     Models share their rows, so a row that is extreme for one is left out for all. Each sample has its own fences.
@@ -17,10 +17,7 @@ def extreme_ratios(columns: Columns, models: list[ModelColumns], usable: Bools) 
     settings, extreme = columns.settings, np.zeros(len(usable), dtype=bool)
     if not (reach := settings.trim):
         return extreme
-    samples = [usable]
-    if settings.split:
-        codes = columns.labels[settings.split].codes
-        samples = [usable & (codes == code) for code in np.unique(codes[usable])]
+    samples = [usable & (split.codes == code) for code in np.unique(split.codes[usable])] if split else [usable]
     actual = columns.numbers[str(settings.actual)]
     for rows in samples:
         for name in filter(None, (model.point for model in models)):
