@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.errors import InputError
-from regreport.read import keys, missing, roles, samples
+from regreport.read import keys, missing, roles
 from regreport.read.features import other_columns, sort_features
 from regreport.read.model_columns import ModelColumns, scored_columns
 from regreport.read.parse import dates, labels, numbers
@@ -44,12 +44,10 @@ def parse_columns(
     unit = _common_sign(table, {name: parsed[name].sign for name in scored})
     timed, time_unit = numbers.in_one_unit(table, {name: parsed[name] for name in scored}, settings.unit)
     parsed |= timed
-    for name in filter(None, [*settings.segments, *settings.series, settings.fold]):
+    for name in filter(None, [*settings.segments, *settings.series, settings.fold, settings.split]):
         found.labels[name] = labels.parse(table.column(name))
     if settings.series:
         found.series = keys.crossed([found.labels[name] for name in settings.series])
-    if settings.split:
-        _parse_samples(table, settings.split, found)
     for name in filter(None, [settings.cluster, settings.id]):
         if name not in found.labels:
             found.labels[name] = labels.parse(table.column(name), ordered=False)
@@ -88,13 +86,6 @@ def _time(table: Table, name: str, found: Columns) -> Time:
     time, how = dates.parse_time(table, name, missing.blanked(table, name, found.settings.missing), found.settings)
     found.reading.append(how)
     return time
-
-
-def _parse_samples(table: Table, name: str, found: Columns) -> None:
-    found.labels[name], merged = samples.merge_spellings(labels.parse(table.column(name)))
-    if merged:
-        spellings = words.listing([words.quoted(label) for label in merged])
-        found.warnings.append(f"In {name}, {spellings} is read as another spelling of the sample of that name.")
 
 
 def _codes(name: str, peers: list[str], found: Columns) -> list[float]:
