@@ -10,7 +10,7 @@ from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.criteria import Criteria
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.intervals import usual_levels
-from regreport.metrics.model_rows import ModelRows, anchored_means
+from regreport.metrics.model_rows import ModelRows, Transform, anchored_means
 from regreport.metrics.questions import Tally, WeightSums
 from regreport.schema.checks import SAMPLED, Metric
 from regreport.schema.predictions import COMPARISONS, STATED_LEVELS, Floats, Forecast, Labels, Predictions, Split
@@ -50,11 +50,17 @@ def score(rows: ModelRows, metrics: Iterable[MetricDefinition]) -> list[dict[str
     if settings.weighted_by:
         for code in np.flatnonzero(privacy.dominated(*rows.ask(WeightSums()), privacy.least_rows(settings))):
             groups[code] = privacy.redact_dominated(groups[code], of_all_rows=rows.groups.codes is None)
-    sampled = [metric.name for metric in metrics if metric.needs_all_rows and rows.answers.of_all_rows]
+    beside_sums = rows.answers.of_all_rows and rows.data.is_sampled
+    sampled = [metric.name for metric in metrics if metric.needs_all_rows and beside_sums]
     for group in groups:
         for name in sampled if sampled and not privacy.is_withheld(group) else ():
-            group[name] = replace(group[name], note=sentences(SAMPLED, group[name].note))
+            group[name] = as_sampled(group[name])
     return groups
+
+
+def as_sampled(metric: Metric) -> Metric:
+    """With a note that it is not of all rows, by which a rule too knows that."""
+    return metric if SAMPLED in (metric.note or "") else replace(metric, note=sentences(SAMPLED, metric.note))
 
 
 def per_level(metrics: list[MetricDefinition], asked_for: set[str]) -> list[MetricDefinition]:
@@ -97,17 +103,24 @@ def by_period(rows: ModelRows, periods: Labels, metrics: list[MetricDefinition])
     found = levels(rows, periods, [m for m in metrics if m.better == "lower" or not rows.settings.aggregate_only])
     if rows.data.whole is None:
         return found
-    return [
-        replace(level, metrics={name: replace(m, note=sentences(SAMPLED, m.note)) for name, m in level.metrics.items()})
-        for level in found
-    ]
+    return [replace(level, metrics={name: as_sampled(m) for name, m in level.metrics.items()}) for level in found]
+
+
+def transformed(rows: ModelRows, transform: Transform, criteria: Criteria) -> dict[str, Metric]:
+    """Of all rows, on another scale."""
+    rows = rows.transformed(transform)
+    rows.answers.take_from(rows.data.whole, (rows.forecast.name, transform))
+    return score(rows, [criteria.metrics[name] for name in transform.metrics])[0]
+
+
+def each_sample(split: Split, model: str, metrics: list[MetricDefinition], criteria: Criteria) -> list[Level]:
+    rows, metrics = criteria.rows_with_errors(split.data, model), [metric for metric in metrics if metric.by_sample]
+    return levels(rows, split.samples, metrics, with_totals=criteria.with_totals, segment=criteria.settings.split)
 
 
 def samples(split: Split, model: str, held_out: dict[str, Metric], criteria: Criteria) -> list[Level]:
     """The held-out sample's figures are the headline ones, to the digit."""
-    rows = criteria.rows_with_errors(split.data, model)
-    metrics = [metric for metric in criteria.metrics.of_model(rows.forecast) if metric.by_sample]
-    found = levels(rows, split.samples, metrics, with_totals=criteria.with_totals)
+    found = each_sample(split, model, criteria.metrics.of_model(split.data.forecast(model)), criteria)
     found[split.holdout] = replace(found[split.holdout], metrics=held_out)
     return found
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from regreport.audit import privacy
+from regreport.compute.scoring import as_sampled
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.predictions import MISSING_LABEL, Forecast
@@ -24,7 +25,7 @@ def along(
     unit: str | None = None,
     rival: Forecast | None = None,
 ) -> list[RatioBand]:
-    """Bands of equal weight, and then one for any rows without a value."""
+    """Bands of equal weight, and then one for any rows without a value. Of a sample, they count the sampled rows."""
     least = privacy.least_rows(rows.settings)
     spans = privacy.publishable(
         bins.bands(min(MOST_BANDS, bins.known // band_rows), by_weight=True), bins, rows.groups, least
@@ -39,6 +40,8 @@ def along(
     banded = rows.by(bins.band_of_bin(spans)[bins.codes], len(labels))
     groups, sums = banded.groups, banded.totals() if with_totals else None
     actual, ratios = groups.mean(rows.actual), ratio.score(banded).metrics()
+    if rows.data.is_sampled:
+        ratios = list(map(as_sampled, ratios))
     means = {forecast.name: groups.mean(forecast.centre) for forecast in filter(None, [rows.forecast, rival])}
     found = []
     for i in np.flatnonzero(~privacy.dominated(groups.total, groups.weights.squares, least)).tolist():

@@ -10,10 +10,10 @@ from regreport.checks.result import CheckResult
 from regreport.metrics.comparison import ComparedRows
 from regreport.metrics.criteria import Criteria
 from regreport.metrics.definition import MetricDefinition
-from regreport.metrics.model_rows import ModelRows
+from regreport.metrics.model_rows import ModelRows, Transform
 from regreport.schema.checks import Kind, Place
 from regreport.schema.findings import Finding
-from regreport.schema.predictions import Predictions
+from regreport.schema.predictions import Floats, Predictions
 from regreport.schema.results import Model, Result
 from regreport.settings.declared import Settings
 from regreport.wording.context import Context, Message
@@ -40,6 +40,14 @@ class Domain:
     def checks(self, usual: Checks) -> Checks:
         """The checks in their order, with its own added and others amended."""
         return usual
+
+    def transforms(self) -> list[Transform]:
+        """The other scales on which it scores point predictions. Large data is added up on these too."""
+        return []
+
+    def extremes(self, part: Predictions) -> list[Floats]:
+        """Values for each row, of which its choices need the highest. A sample of large data holds those rows."""
+        return []
 
     def revise(self, results: list[CheckResult], case: Case, checks: Checks) -> list[CheckResult]:
         """One model's results, most important first, before they are put into words."""

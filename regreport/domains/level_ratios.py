@@ -180,7 +180,7 @@ def _describe(finding: Finding, detail: LevelRatios, context: Context) -> Messag
     if detail.reference:
         rest = f"in {context.values(detail.reference)}, where it is nearer to 1"
     text = (
-        f"Where {where} ({words.count(worst.rows, 'row')}), the {measure} is "
+        f"Where {where} ({context.counted(worst.rows)}), the {measure} is "
         f"{context.figure(detail.by.metric, worst.ratio)}: {off} than {rest} ({typical})."
     )
     title = f"The {measure} differs by {name}"

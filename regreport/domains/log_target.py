@@ -9,9 +9,10 @@ from regreport.checks.definition import Checks
 from regreport.compute import scoring
 from regreport.domains.interface import Domain, reworded
 from regreport.metrics.definition import MetricDefinition
-from regreport.metrics.model_rows import ModelRows
+from regreport.metrics.model_rows import ModelRows, Transform
+from regreport.metrics.questions import At
 from regreport.schema.findings import Finding
-from regreport.schema.predictions import Forecast
+from regreport.schema.predictions import Floats
 from regreport.schema.results import Model
 from regreport.settings.declared import LOG_BASES
 from regreport.stats.arrays import divide
@@ -42,12 +43,15 @@ class LogTarget(Domain):
     def checks(self, usual: Checks) -> Checks:
         return reworded(usual, "bias", _with_smearing)
 
+    def transforms(self) -> list[Transform]:
+        return [Transform(At(_logarithm, LOG_BASES[str(self.settings.log_target)]), ON_LOGS)]
+
     def extend_model(self, model: Model, case: Case, rows: ModelRows) -> Model:
-        base = LOG_BASES[str(self.settings.log_target)]
-        actual, predicted = (np.log(values) / np.log(base) for values in (rows.actual, rows.predicted))
-        forecast = Forecast(rows.forecast.name, rows.forecast.point, predicted)
-        logs = replace(rows, data=replace(rows.data, actual=actual), forecast=forecast)
-        return replace(model, on_logs=scoring.score(logs, [case.criteria.metrics[name] for name in ON_LOGS])[0])
+        return replace(model, on_logs=scoring.transformed(rows, self.transforms()[0], case.criteria))
+
+
+def _logarithm(values: Floats, base: float) -> Floats:
+    return np.asarray(np.log(values) / np.log(base))
 
 
 def _with_smearing(message: Message, finding: Finding, context: Context) -> Message:

@@ -32,9 +32,7 @@ class MetricSet(Domain):
 
     def own(self, metrics: Iterable[MetricDefinition]) -> list[MetricDefinition]:
         requires = f"--metric-set {self.name} and a point prediction"
-        return [
-            replace(m, family=self.name, computed=self.applies, requires=requires, needs_all_rows=True) for m in metrics
-        ]
+        return [replace(metric, family=self.name, computed=self.applies, requires=requires) for metric in metrics]
 
     def extend_model(self, model: Model, case: Case, rows: ModelRows) -> Model:
         """With the ratio along each feature, the most important first."""

@@ -1,16 +1,25 @@
 """What a metric is computed from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from regreport.metrics.baseline import Baseline
-from regreport.metrics.questions import Answer, Answers, Question
+from regreport.metrics.questions import Answer, Answers, GivenWeight, Mean, Question
 from regreport.schema.predictions import Floats, Forecast, Ints, Predictions
 from regreport.schema.results import Totals
 from regreport.settings.declared import Settings
 from regreport.stats.groups import Groups
+
+
+@dataclass(frozen=True)
+class Transform:
+    """A function of the target, such as its logarithm, and the metrics that are given on that scale too."""
+
+    function: Callable[[Floats], Floats]  # like a term, it must equal itself when it is built again
+    metrics: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -32,11 +41,15 @@ class ModelRows:
     def by(self, codes: Ints, count: int) -> "ModelRows":
         return replace(self, groups=self.groups.by(codes, count))
 
+    def transformed(self, transform: Transform) -> "ModelRows":
+        """The actuals and the point predictions on that scale."""
+        forecast = Forecast(self.forecast.name, self.forecast.point, transform.function(self.predicted))
+        return replace(self, data=replace(self.data, actual=transform.function(self.actual)), forecast=forecast)
+
     def totals(self) -> list[Totals]:
-        """For each group, with the weights as they were given."""
-        given = self.data.given_weight
-        exposure = self.groups.total * (1.0 if given is None else float(given.mean()))
-        sums = exposure, exposure * self.groups.mean(self.actual), exposure * self.groups.mean(self.predicted)
+        """For each group, with the weights as they were given. From a sample, they are estimates for all rows."""
+        exposure = self.ask(GivenWeight())
+        sums = exposure, exposure * self.ask(Mean(actual_of)), exposure * self.ask(Mean(prediction_of))
         return list(map(Totals, *(column.tolist() for column in sums)))
 
     @property
@@ -66,6 +79,14 @@ class ModelRows:
             return (self.actual - self.groups.per_row(self.mean_actual)) ** 2
         anchors, offsets = anchored_means(self.actual, self.groups)
         return (self.actual - self.groups.per_row(anchors) - self.groups.per_row(offsets)) ** 2
+
+
+def actual_of(rows: ModelRows) -> Floats:
+    return rows.actual
+
+
+def prediction_of(rows: ModelRows) -> Floats:
+    return rows.predicted
 
 
 def anchored_means(values: Floats, groups: Groups) -> tuple[Floats, Floats]:

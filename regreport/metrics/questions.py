@@ -91,6 +91,20 @@ class WeightSums:
 
 
 @dataclass(frozen=True)
+class GivenWeight:
+    """The total of the weights as they were given, such as an exposure."""
+
+    def answer(self, rows: Any) -> Floats:
+        return np.asarray(rows.groups.total * rows.data.weight_unit)
+
+    def of_part(self, rows: Any, groups: Groups, guess: Floats) -> Floats:
+        return self.answer(rows)
+
+    def finish(self, added: Floats, guess: Floats) -> Floats:
+        return added
+
+
+@dataclass(frozen=True)
 class Mean:
     term: Term
 
@@ -187,7 +201,7 @@ class Proportion:
 
 @dataclass(frozen=True)
 class Ratio:
-    """Of two means. `bottom` is never negative. `rooted` says that the ratio's root will be taken."""
+    """Of two means. `rooted` says that the ratio's root will be taken."""
 
     top: Term
     bottom: Term
@@ -196,19 +210,21 @@ class Ratio:
     def answer(self, rows: Any) -> Estimate:
         return ratio_of(rows.groups, self.top(rows), self.bottom(rows), rooted=self.rooted)
 
-    def of_part(self, rows: Any, groups: Groups, guess: Estimate) -> tuple[Sums, Sums, Floats]:
+    def of_part(self, rows: Any, groups: Groups, guess: Estimate) -> tuple[Sums, Sums, Floats, Sums]:
         bottom = self.bottom(rows)
         excess = self.top(rows) - groups.per_row(_finite(guess)) * bottom
         products = groups.layout.add_up(groups.weight * groups.weight * excess * bottom)
-        return groups.sums(excess), groups.sums(bottom), products
+        divisors = groups.sums(bottom)
+        return groups.sums(excess), divisors, products, groups.sums(np.abs(bottom)) if (bottom < 0).any() else divisors
 
-    def finish(self, added: tuple[Sums, Sums, Floats], guess: Estimate) -> Estimate:
+    def finish(self, added: tuple[Sums, Sums, Floats, Sums], guess: Estimate) -> Estimate:
         """A ratio is a mean in which each row weighs w times its divisor."""
-        excess, bottom, products = added
-        shares, shift = formulas.as_weights(bottom), divide(excess.total, bottom.total)
-        centred = replace(excess, weights=shares, cross=products).minus(shift)
-        units, shares = variance.effective_units(bottom.weights), _shares_of_root(bottom) if self.rooted else shares
-        return formulas.ratio_from(_finite(guess) + shift, centred, bottom.total, shares, units)
+        excess, bottom, products, sizes = added
+        shift = divide(excess.total, bottom.total)
+        centred = replace(excess, weights=formulas.as_weights(bottom), cross=products).minus(shift)
+        shares = _shares_of_root(bottom) if self.rooted else formulas.as_weights(sizes)
+        units = variance.effective_units(bottom.weights)
+        return formulas.ratio_from(_finite(guess) + shift, centred, np.abs(bottom.total), shares, units)
 
 
 def ratio_of(groups: Groups, top: Floats, bottom: Floats, *, rooted: bool) -> Estimate:

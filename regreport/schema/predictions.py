@@ -1,5 +1,6 @@
 """Checked input: what the readers produce and the statistics consume."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -137,8 +138,9 @@ class Backtest:
     naive_mse: Floats | None = None
 
 
-# What metrics are asked about: a model, and a segment or None for all rows.
-Subject: TypeAlias = tuple[str | None, str | None]
+# What metrics are asked about: a model, and a view of its rows. That is None for all of them, the name of a column for
+# its levels, or a Transform for all of them on another scale.
+Subject: TypeAlias = tuple[str | None, Hashable]
 COMPARISONS: Subject = (None, None)
 
 
@@ -207,6 +209,24 @@ class Predictions:
     def evenly_drawn(self) -> Bools | slice:
         """The rows that need no weights. A sample also holds the extremes, and more of small levels."""
         return self.whole.evenly_drawn if self.whole and self.whole.evenly_drawn.any() else slice(None)
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether these are only some of the rows. If a filter or a split leaves few, their sample has them all."""
+        return self.whole is not None and len(self) < self.whole.rows
+
+    @property
+    def own_weight(self) -> Floats:
+        """Each row's weight as it is among all rows, without what it carries for those that were not sampled."""
+        if self.whole is None:
+            return self.weight
+        return self.weight / self.whole.stands_for * float(self.whole.stands_for.sum() / self.weight.sum())
+
+    @property
+    def weight_unit(self) -> float:
+        """What a weight of 1 here amounts to among all rows: in the weights as they were given, or else in rows."""
+        given = np.ones(len(self)) if self.given_weight is None else self.given_weight
+        return float((given @ self.whole.stands_for if self.whole else given.sum()) / self.weight.sum())
 
     def count(self, rows: Bools) -> int:
         """How many of all rows are like these: in a sample, an estimate."""

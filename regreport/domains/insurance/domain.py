@@ -18,7 +18,7 @@ from regreport.metrics.criteria import Criteria
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
 from regreport.schema.checks import Place
-from regreport.schema.predictions import Floats
+from regreport.schema.predictions import Floats, Predictions
 from regreport.schema.results import Model, RatioBand, Result
 from regreport.stats.bins import bin_column
 
@@ -45,13 +45,17 @@ class Insurance(MetricSet):
             return usual
         return replace(usual, loss_rule=metrics.choose_loss, ranks_by="gini", with_totals=True)
 
+    def extremes(self, part: Predictions) -> list[Floats]:
+        """One fraction among all the claims makes them amounts, which have another deviance than counts."""
+        return [metrics.distance_from_whole(part)]
+
     def checks(self, usual: Checks) -> Checks:
         found = reworded(reworded(usual, "bias", wording.bias), "baseline", wording.baseline)
         if not self.decides:
             return found
         overfit, baseline = found["overfit"], found["baseline"]
         found = amended(
-            found,
+            reworded(found, "overfit", wording.overfit),
             "overfit",
             measure=checks.measure_overfit,
             test=f"{overfit.test} Gini likewise.",

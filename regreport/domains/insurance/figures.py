@@ -14,9 +14,11 @@ from regreport.render.figures.lines import MOST_MODELS
 from regreport.render.figures.planned import Planned, Priority, Subject, looks_of
 from regreport.render.figures.ratios import start_of
 from regreport.render.levels import ranked_columns
+from regreport.schema.checks import SAMPLED
 from regreport.schema.predictions import Floats
 from regreport.schema.results import RatioBand, Result, Totals
 from regreport.wording import words
+from regreport.wording.context import sentences
 
 MOST_ONE_WAYS = 24
 MOST_LEVELS = 15
@@ -44,7 +46,10 @@ def plan(subject: Subject) -> Iterator[Planned]:
             "field",
             lambda axes, _: _lift(axes, bands, "prediction", subject.result),
             title="Lift",
-            reading="Bands of equal exposure. For a good model the actual climbs steeply, and the prediction with it.",
+            reading=_of_bands(
+                "Bands of equal exposure. For a good model the actual climbs steeply, and the prediction with it.",
+                bands,
+            ),
             shows=subject.checks("baseline", "bias") + subject.checks("slope", "curvature", on=subject.name),
             finding=f"The mean actual is {first} in the lowest band and {last} in the highest.",
             priority=Priority.MAIN,
@@ -59,7 +64,9 @@ def plan_double_lift(result: Result) -> Iterator[Planned]:
             "comparison",
             None,
             "Double lift",
-            f"Bands of equal exposure, by {first} over {second}. The better model follows the actual line.",
+            _of_bands(
+                f"Bands of equal exposure, by {first} over {second}. The better model follows the actual line.", bands
+            ),
             result.ranking.summary,
             lambda axes, _: _lift(axes, bands, "ratio of the predictions", result),
             Priority.MAIN,
@@ -105,9 +112,14 @@ def _of_a_segment(result: Result, models: list[str], column: str) -> OneWay:
 def _of_a_feature(result: Result, models: list[str], column: str) -> OneWay:
     tables = {name: bands for name in models if (bands := result.models[name].feature_bands.get(column))}
     totals = {name: [band.totals for band in bands if band.totals] for name, bands in tables.items()}
-    return OneWay(
-        column, list(map(start_of, tables[models[0]])), totals, "Bands are named by where they start.", ordered=True
-    )
+    first = tables[models[0]]
+    remark = _of_bands("Bands are named by where they start.", first)
+    return OneWay(column, list(map(start_of, first)), totals, remark, ordered=True)
+
+
+def _of_bands(reading: str, bands: list[RatioBand]) -> str:
+    """How to read a figure, and then whether its bands are those of a sample."""
+    return sentences(reading, SAMPLED if SAMPLED in (bands[0].ratio.note or "") else None)
 
 
 def _one_way(axes: Axes, dots: Dots, *, chart: OneWay, result: Result) -> None:

@@ -8,12 +8,13 @@ import numpy as np
 from scipy import special
 
 from regreport.metrics.definition import MetricDefinition, loss
-from regreport.metrics.model_rows import ModelRows
-from regreport.metrics.questions import At
+from regreport.metrics.model_rows import ModelRows, actual_of, prediction_of
+from regreport.metrics.questions import At, Mean, Ratio, Tally
 from regreport.schema.predictions import Bools, Floats, Forecast, Predictions
 from regreport.settings.declared import Settings
 from regreport.stats.arrays import divide, sum_by
 from regreport.stats.estimates import Scores
+from regreport.stats.quantiles import median
 
 _WHOLE = 0.01  # a count that was stored as a rounded rate comes back this near to a whole number
 _MANY_CLAIMS = 100  # whole numbers that are usually larger are taken for amounts
@@ -21,13 +22,20 @@ _ROUND_OFF = 1e-12
 LEAST_POSITIVE = 1e-30
 
 
+def _is_negative(rows: ModelRows) -> Bools:
+    return rows.actual < 0
+
+
+_NEGATIVE_ACTUALS = Tally(_is_negative)
+
+
 def actual_to_expected(rows: ModelRows) -> Scores:
-    estimate = rows.groups.ratio(rows.actual, rows.predicted)
-    positive = rows.actual.min() >= 0
+    estimate = rows.ask(Ratio(actual_of, prediction_of))
+    positive = not rows.ask(_NEGATIVE_ACTUALS).any()
     scores = estimate.log_interval() if positive else estimate.interval()
     if positive:  # without a single claim, the data says nothing about the spread
         scores = replace(scores, high=np.where(scores.value > 0, scores.high, np.nan))
-    return scores.undefined(rows.groups.mean(rows.predicted) <= 0, "Undefined: the predicted total is not above 0.")
+    return scores.undefined(rows.ask(Mean(prediction_of)) <= 0, "Undefined: the predicted total is not above 0.")
 
 
 def gini(rows: ModelRows) -> Scores:
@@ -58,10 +66,23 @@ def choose_loss(data: Predictions, forecasts: Sequence[Forecast], settings: Sett
     return name if defined else "rmse"
 
 
+def distance_from_whole(data: Predictions) -> Floats:
+    """Of each row's claims from a whole number; 0 without any."""
+    claims = np.maximum(_claims(data), 0)
+    return np.asarray(np.abs(claims - claims.round()))
+
+
+def _claims(data: Predictions) -> Floats:
+    return data.actual if data.given_weight is None else data.actual * data.given_weight
+
+
 def _are_counts(data: Predictions) -> bool:
-    totals = data.actual if data.given_weight is None else data.actual * data.given_weight
-    claims = totals[totals > 0]
-    return not len(claims) or bool(np.abs(claims - claims.round()).max() < _WHOLE and np.median(claims) < _MANY_CLAIMS)
+    if distance_from_whole(data).max() >= _WHOLE:
+        return False
+    claims = _claims(data)
+    claimed = claims > 0
+    stands_for = data.whole.stands_for[claimed] if data.whole else None
+    return not claimed.any() or median(claims[claimed], stands_for) < _MANY_CLAIMS
 
 
 def _ginis(rows: ModelRows, order: Floats) -> tuple[Floats, Floats]:
@@ -76,7 +97,8 @@ def _ginis(rows: ModelRows, order: Floats) -> tuple[Floats, Floats]:
 
 
 def _gini_scores(rows: ModelRows, value: Floats, influence: Floats) -> Scores:
-    outside = (rows.groups.mean(rows.actual) <= 0) | (rows.groups.tally(rows.actual < 0) > 0)
+    """A sample may lack a level's negative actuals. Those of all rows are known, since actual to expected asks too."""
+    outside = (rows.groups.mean(rows.actual) <= 0) | (rows.ask(_NEGATIVE_ACTUALS) > 0)
     scores = rows.groups.estimate(value, influence).interval().within(-1, 1)
     return scores.undefined(outside, "Undefined: it needs no negative actual, and a total above 0.")
 
@@ -110,6 +132,10 @@ def deviances(y: Floats, mu: Floats, power: float) -> Floats:
     return np.asarray(np.maximum(2 * half, 0))
 
 
+def _is_defined(rows: ModelRows, power: float) -> bool:
+    return bool(in_domain(rows.actual, rows.predicted, power).all())
+
+
 def _row_deviance(rows: ModelRows, power: float) -> Floats:
     return np.where(
         in_domain(rows.actual, rows.predicted, power), deviances(rows.actual, rows.predicted, power), np.nan
@@ -137,7 +163,7 @@ def definitions(power: float) -> list[MetricDefinition]:
         power,
         proper_name=True,
         has_leader=False,
-        compared_if=lambda rows: bool(in_domain(rows.actual, rows.predicted, power).all()),
+        compared_if=At(_is_defined, power),
     )
     return [
         MetricDefinition(
@@ -152,6 +178,7 @@ def definitions(power: float) -> list[MetricDefinition]:
             "2 · mean (y F) / mean y − 1, with F the weighted mid-rank of p",
             name="gini",
             formula_of=gini,
+            needs_all_rows=True,
             better="higher",
             for_the_mean="zero",
             proper_name=True,
@@ -162,6 +189,7 @@ def definitions(power: float) -> list[MetricDefinition]:
             "Gini / the Gini of y ranked by itself",
             name="gini_normalised",
             formula_of=gini_normalised,
+            needs_all_rows=True,
             better="higher",
             for_the_mean="zero",
         ),

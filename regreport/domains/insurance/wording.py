@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from regreport.checks.model.baseline import RivalConstant
+from regreport.checks.model.overfit import Samples
 from regreport.schema.findings import Finding
 from regreport.schema.results import Caution
 from regreport.wording.context import Context, Message
@@ -21,6 +22,12 @@ def baseline(message: Message, finding: Finding, context: Context) -> Message:
 def bias(message: Message, finding: Finding, context: Context) -> Message:
     advice = "Rebase the model on recent experience. If it was fitted to logarithms, correct it for smearing."
     return replace(message, advice=advice) if finding.places and not context.by_slope else message
+
+
+def overfit(message: Message, finding: Finding, context: Context) -> Message:
+    if not (context.all_rows and isinstance(finding.detail, Samples) and finding.detail.ranking):
+        return message
+    return replace(message, text=f"{message.text} The loss is from all rows, and Gini from the sampled rows.")
 
 
 def absolute_errors_mislead(metrics: Collection[str]) -> Caution:
