@@ -134,7 +134,8 @@ def _misses(scaled: Floats, data: Predictions, criteria: Criteria) -> Floats:
     """
     if not criteria.settings.exposure and not criteria.with_totals:
         return scaled
-    return scaled * np.minimum(data.weight, np.sqrt(data.weight))
+    exposure = data.own_weight
+    return scaled * np.minimum(exposure, np.sqrt(exposure))
 
 
 def _obstacle(exact: Bools) -> Skip | None:

@@ -11,14 +11,17 @@ from regreport.checks.mean.curves import Slope
 from regreport.checks.model.baseline import RivalConstant
 from regreport.checks.result import CheckResult
 from regreport.checks.skips import INFINITE_LOSS
+from regreport.metrics.criteria import Criteria
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.model_rows import ModelRows
+from regreport.metrics.questions import Average, Tally
 from regreport.schema.checks import Kind
 from regreport.schema.findings import Detail, Skip
-from regreport.schema.predictions import Floats, Split
+from regreport.schema.predictions import Split
 from regreport.settings.limits import MIN_CHECK_ROWS
 from regreport.stats.arrays import divide
 from regreport.stats.confidence import LARGEST_LOG, ONE_SIDED_Z
+from regreport.stats.estimates import Estimate
 from regreport.stats.groups import Groups
 from regreport.stats.splines import SINGULAR
 
@@ -42,18 +45,17 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     assert split is not None
     if split.training is None or case.obstacle:
         return case.obstacle or Skip(_NO_TRAINING)
-    if not (found := by_sample(case, split)):
+    if not (found := by_sample(case.criteria, split, case.forecast.name)):
         return Skip(INFINITE_LOSS)
-    metric, loss, rows = found
-    samples = rows.groups
-    estimate, pair = samples.average(loss), [split.training, split.holdout]
+    metric, estimate, rows = found
+    pair = [split.training, split.holdout]
     values, errors = estimate.value[pair], estimate.error[pair]
     if metric.root:
         values, errors = np.sqrt(values), divide(errors, 2 * np.sqrt(values))
     trained, held_out = values
     if not held_out:
         return Skip(_NO_LOSS)
-    if samples.rows[pair].min() < MIN_CHECK_ROWS or np.isnan(errors).any():
+    if rows.ask(Tally())[pair].min() < MIN_CHECK_ROWS or np.isnan(errors).any():
         return Skip(_FEW_IN_SAMPLE, MIN_CHECK_ROWS)
     means = np.maximum([trained, held_out], held_out / LARGEST_RATIO)  # training rows may be fitted exactly
     ratio, parts = float(means[1] / means[0]), np.maximum((errors / means) ** 2, SINGULAR**2)
@@ -65,9 +67,9 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     return Evidence(p, ratio, ratio / limit, highest, highest / limit, harmless=True, detail=detail)
 
 
-def by_sample(case: Case, split: Split) -> tuple[MetricDefinition, Floats, ModelRows] | None:
-    """The loss, its value in each row of every sample, and those rows grouped by sample; None if it is infinite."""
-    criteria, forecast = case.criteria, split.data.forecast(case.forecast.name)
+def by_sample(criteria: Criteria, split: Split, model: str) -> tuple[MetricDefinition, Estimate, ModelRows] | None:
+    """The loss, its mean in each sample, and the rows grouped by sample; None if it is infinite."""
+    forecast = split.data.forecast(model)
     usual = criteria.metrics["wis" if forecast.point == "none" else "mae"]
     declared = criteria.declared_loss(split.data, [forecast])
     metric = criteria.metrics.without_root(
@@ -77,7 +79,11 @@ def by_sample(case: Case, split: Split) -> tuple[MetricDefinition, Floats, Model
     if not np.isfinite(loss := metric.values(rows)).all():
         return None
     groups = criteria.design(split.data).groups([loss]).by(split.samples.codes, len(split.samples.names))
-    return metric, loss, replace(rows, groups=groups)
+    rows = replace(rows, groups=groups)
+    rows.answers.take_from(split.data.whole, (model, criteria.settings.split))
+    assert metric.row_value
+    mean = rows.ask(Average(metric.row_value))
+    return (metric, mean, rows) if np.isfinite(mean.value).all() else None
 
 
 def with_harm(gap: CheckResult, results: list[CheckResult]) -> CheckResult:
