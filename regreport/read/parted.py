@@ -36,16 +36,17 @@ class Parted:
 
 
 def refuse_what_needs_memory(settings: Settings, source: str) -> None:
-    flags = [option.flag for name, option in OPTIONS.items() if option.needs_memory and getattr(settings, name)]
-    if not flags:
-        return
-    advice = "To hold all rows in memory, raise --memory-rows."
-    if settings.split:
-        advice += f" To score one sample of {settings.split!r} in parts, choose it with --where."
-    raise InputError(
-        f"{source} is too large to hold (--memory-rows is {settings.memory_rows:,}), and {words.listing(flags)} "
-        f"cannot run part by part. {advice}"
-    )
+    flags = []
+    for name, option in OPTIONS.items():
+        if isinstance(option.needs_memory, tuple):
+            flags += [f"{option.flag} {value}" for value in getattr(settings, name) if value in option.needs_memory]
+        elif option.needs_memory and getattr(settings, name):
+            flags.append(option.flag)
+    if flags:
+        raise InputError(
+            f"{source} is too large to hold (--memory-rows is {settings.memory_rows:,}), and {words.listing(flags)} "
+            "cannot run part by part. To hold all rows in memory, raise --memory-rows."
+        )
 
 
 def part_rows(settings: Settings) -> int:

@@ -33,7 +33,8 @@ class Option:
     # It names a column, several, or some by model and level. The library also takes the values in place of a name.
     names: Literal["column", "columns", "by model", "by level"] | None = None
     array_name: str = ""  # for the columns of a matrix
-    needs_memory: bool = False  # it needs rows that lie far apart to be seen together, or figures that are no sums
+    # It needs rows that lie far apart to be seen together, or figures that are no sums; or only these of its values do.
+    needs_memory: bool | tuple[str, ...] = False
     from_texts: Callable[[values.Texts, str], Any] | None = None  # the command's texts as the library's value
     to_stored: Callable[[Any], Any] | None = None  # before its type is checked
     check: Callable[[Any], None] | None = None  # after that, unless it is None
@@ -98,12 +99,8 @@ class Settings:
         in_library="Or a fitted model, or several by name.",
     )
     weight: str | None = column(COLUMNS, "--weight", "Case weights.")
-    exposure: str | None = column(
-        COLUMNS, "--exposure", "The actuals and predictions are totals over this.", needs_memory=True
-    )
-    log_target: Literal["e", "10"] | None = setting(
-        COLUMNS, "--log-target e|10", "Both are logarithms: undo them.", needs_memory=True
-    )
+    exposure: str | None = column(COLUMNS, "--exposure", "The actuals and predictions are totals over this.")
+    log_target: Literal["e", "10"] | None = setting(COLUMNS, "--log-target e|10", "Both are logarithms: undo them.")
     cluster: str | None = column(COLUMNS, "--cluster", "What repeats across rows: a customer, a parcel.")
     id: str | None = column(COLUMNS, "--id", "Identifies a case, and names it among the largest misses.")
 
@@ -193,10 +190,10 @@ class Settings:
     )
     loss: str | None = setting(MODELS, "--loss METRIC", "What the model is meant to make small.")
     fold: str | None = column(MODELS, "--fold", "The fold of out-of-fold predictions.")
-    split: str | None = column(MODELS, "--split", "Says which sample (train, test) each row is in.", needs_memory=True)
+    split: str | None = column(MODELS, "--split", "Says which sample (train, test) each row is in.")
     holdout: str | None = setting(MODELS, "--holdout LABEL", "The held-out sample in the --split column.")
     metric_sets: list[Literal["valuation", "insurance"]] = setting(
-        MODELS, "--metric-set SET...", "Judge as in valuation or in insurance.", list, needs_memory=True
+        MODELS, "--metric-set SET...", "Judge as in valuation or in insurance.", list, needs_memory=("valuation",)
     )
     tweedie_power: float | None = setting(
         MODELS,

@@ -22,11 +22,15 @@ def measure_overfit(case: Case, column: None, alpha: float) -> Evidence | Skip:
     if isinstance(evidence, Skip) or case.forecast.point == "none":
         return evidence
     assert split and split.training is not None and evidence.p is not None and isinstance(evidence.detail, Samples)
-    found, pair = overfit.by_sample(case, split), [split.training, split.holdout]
+    found, gini = overfit.by_sample(case.criteria, split, case.forecast.name), case.criteria.metrics["gini"]
     assert found
-    scores = case.criteria.metrics["gini"].score(found[-1])
-    trained, held_out = scores.value[pair].tolist()
-    error = float(np.hypot(*(scores.high - scores.low)[pair])) / ERRORS_IN_AN_INTERVAL
+    scores = gini.score(found[-1])
+    # The held-out rows of large data have a larger sample of their own, which gives the headline figure.
+    own, at = (gini.score(case.rows()), 0) if case.data.whole else (scores, split.holdout)
+    trained, held_out = float(scores.value[split.training]), float(own.value[at])
+    error = (
+        float(np.hypot((scores.high - scores.low)[split.training], (own.high - own.low)[at])) / ERRORS_IN_AN_INTERVAL
+    )
     if not np.isfinite(trained + held_out + error) or not error:
         return evidence
     fall, limit = trained - held_out, case.settings.thresholds.overfit_gini

@@ -1,27 +1,31 @@
 """The pass that adds up. The sample is scored first, to learn what the metrics ask; all rows then give the answers."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from regreport.audit.rules import Limit, PairedRule, metrics_by_level, models_of
+from regreport.checks.model import overfit
 from regreport.compute import scoring
-from regreport.compute.plan import plan_for
+from regreport.compute.plan import ReviewPlan
 from regreport.metrics import quantile, shared_scale
 from regreport.metrics.comparison import ComparedRows, compare, difference
 from regreport.metrics.criteria import Criteria
-from regreport.metrics.model_rows import ModelRows
-from regreport.read.large import clusters
+from regreport.metrics.definition import MetricDefinition
+from regreport.metrics.model_rows import ModelRows, Transform
+from regreport.read.large import clusters, periods
 from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.over_time import ByPeriod, Recipe
 from regreport.read.large.passes import Passes
 from regreport.read.large.periods import Blocks
+from regreport.read.large.sampling import Sampled
+from regreport.read.large.summary import Summary
 from regreport.read.names import matches
 from regreport.read.parted import Batch
-from regreport.schema.predictions import COMPARISONS, Floats, Ints, Predictions, Subject
-from regreport.settings.own_metrics import MetricFunction
+from regreport.schema.predictions import COMPARISONS, Floats, Forecast, Ints, Predictions, Split, Subject
 from regreport.stats.groups import Groups
 from regreport.stats.scale import ScaleKind, power_divisor
 from regreport.stats.units import INDEPENDENT, Dependence, Units
@@ -35,63 +39,89 @@ _OVER_TIME = (COMPARISONS, ByPeriod)  # its key among the sums
 
 
 @dataclass(frozen=True)
-class Plan:
+class Summing:
     """All that a worker needs to sum a batch."""
 
     coder: Coder
-    means: dict[str | None, Floats]
+    means: dict[Hashable, Floats]  # of the actuals, for each view of the rows
     buckets: Ints | None  # those that hold a cluster
     blocks: Blocks | None
-    guesses: dict[Subject, dict[Any, Any]]
+    guesses: dict[Subject, dict[Any, Any]] = field(default_factory=dict)
     scale: tuple[ScaleKind, float, float] = ("absolute", 0, 1)  # that models share: its kind, floor and mean
     over_time: Recipe | None = None
 
+    @staticmethod
+    def of(coder: Coder, summary: Summary, sampled: Sampled) -> "Summing":
+        buckets = None if summary.rows_by_bucket is None else np.flatnonzero(summary.rows_by_bucket).astype(np.int32)
+        return Summing(coder, sampled.means, buckets, periods.blocks_of(summary.times, sampled.by_period))
 
-def answer_from_all_rows(
-    passes: Passes,
-    plan: Plan,
-    sample: Predictions,
-    rules: list[Limit | PairedRule],
-    functions: dict[str, MetricFunction],
+
+def answer_for_the_review(
+    passes: Passes, summing: Summing, sample: Predictions, plan: ReviewPlan, rules: list[Limit | PairedRule]
 ) -> Predictions:
-    """The sample, with the answers for the whole."""
-    assert sample.whole
-    settings = plan.coder.reader.settings
-    scale = shared_scale.of_the_consensus(sample, settings)
+    """The sample of the rows that are scored, with the answers for all of them."""
+    scale = shared_scale.of_the_consensus(sample, plan.criteria.settings)
     mean = float(np.average(scale.divisor, weights=sample.weight))
     passes.progress("Scoring the sample")
-    _ask_everything(plan.coder, replace(sample, clusters=None, time=None), rules, functions)
-    plan = replace(plan, guesses=sample.whole.answers, scale=(scale.kind, scale.floor or 0, mean))
-    added = passes.add_up("Adding up", plan.coder.reader.names(features=False), partial(_add_up, plan))
+    _ask_everything(_as_independent(sample), list(summing.coder.levels), plan, rules)
+    return _with_answers(passes, replace(summing, scale=(scale.kind, scale.floor or 0, mean)), sample)
+
+
+def answer_for_the_split(passes: Passes, summing: Summing, split: Split, criteria: Criteria) -> Split:
+    """Likewise for the table of the samples, and for the comparison of their losses."""
+    asked = replace(split, data=_as_independent(split.data))
+    for forecast in split.data.forecasts:
+        scoring.each_sample(asked, forecast.name, _of_sums(criteria, forecast), criteria)
+        overfit.by_sample(criteria, asked, forecast.name)
+    return replace(split, data=_with_answers(passes, summing, split.data))
+
+
+def _as_independent(sample: Predictions) -> Predictions:
+    """The sample's answers are only guesses, which need no allowance for clusters or time."""
+    return replace(sample, clusters=None, time=None)
+
+
+def _of_sums(criteria: Criteria, forecast: Forecast) -> list[MetricDefinition]:
+    return [metric for metric in criteria.metrics.of_model(forecast) if not metric.needs_all_rows]
+
+
+def _with_answers(passes: Passes, summing: Summing, sample: Predictions) -> Predictions:
+    """To each question that the sample has been asked."""
+    assert sample.whole
+    summing = replace(summing, guesses=sample.whole.answers)
+    added = passes.add_up("Adding up", summing.coder.reader.names(features=False), partial(_add_up, summing))
     with np.errstate(over="ignore", invalid="ignore"):
         answers = {
             subject: {
                 question: question.finish(added[subject, i], guess) for i, (question, guess) in enumerate(asked.items())
             }
-            for subject, asked in plan.guesses.items()
+            for subject, asked in summing.guesses.items()
         }
-    over_time = added[_OVER_TIME].by_model([forecast.name for forecast in sample.forecasts]) if plan.over_time else {}
+    names = [forecast.name for forecast in sample.forecasts]
+    over_time = added[_OVER_TIME].by_model(names) if summing.over_time else {}
     return replace(sample, whole=replace(sample.whole, answers=answers, added_up=True, over_time=over_time))
 
 
-def _ask_everything(
-    coder: Coder, data: Predictions, rules: list[Limit | PairedRule], functions: dict[str, MetricFunction]
-) -> None:
+def _ask_everything(data: Predictions, segments: list[str], plan: ReviewPlan, rules: list[Limit | PairedRule]) -> None:
     """The questions and the sample's answers are left in `data.whole`."""
-    criteria, by_level = plan_for(coder.reader.settings, data, functions).criteria, metrics_by_level(rules)
+    criteria, by_level = plan.criteria, metrics_by_level(rules)
     compared = scoring.compared_rows(data, None, criteria, shared_scale.shared_divisor(data, criteria.settings))
+    transforms = [transform for domain in plan.domains for transform in domain.transforms()]
     for forecast in data.forecasts:
-        rows = scoring.rows_of_all(compared, forecast)
-        metrics = [metric for metric in criteria.metrics.of_model(forecast) if not metric.needs_all_rows]
+        rows, metrics = scoring.rows_of_all(compared, forecast), _of_sums(criteria, forecast)
         scoring.score(rows, metrics)
         quantile.quantile_scores(rows)
         quantile.interval_scores(rows)
-        for segment in coder.levels:
+        if criteria.with_totals:
+            rows.totals()
+        for transform in transforms if forecast.point != "none" else []:
+            scoring.transformed(rows, transform, criteria)
+        for segment in segments:
             scoring.segment_levels(rows, segment, scoring.per_level(metrics, by_level), criteria)
     scoring.of_the_mean(compared)
     compare(compared)
     for rule in rules:
-        if isinstance(rule, PairedRule):
+        if isinstance(rule, PairedRule) and not rule.since_last:
             _ask_paired(compared, rule)
 
 
@@ -103,25 +133,28 @@ def _ask_paired(compared: ComparedRows, rule: PairedRule) -> None:
             difference(compared, forecasts[name], forecasts[other], metric, margin=rule.margin)
 
 
-def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], Any] | None:
-    coded, _ = plan.coder.code(batch, first)
+def _add_up(summing: Summing, batch: Batch, first: int) -> dict[tuple[Subject, Any], Any] | None:
+    coded, _ = summing.coder.code(batch, first)
     if not len(coded.rows):
         return None
-    data, settings = plan.coder.predictions(coded), plan.coder.reader.settings
-    kind, floor, mean = plan.scale
+    data, settings = summing.coder.predictions(coded), summing.coder.reader.settings
+    kind, floor, mean = summing.scale
     divisor: Floats | float = 1.0
     if kind != "absolute":
         divisor = power_divisor(kind, floor, shared_scale.consensus_of(data.forecasts)) / mean
-    forecasts = [*data.forecasts, scoring.constant_forecast(plan.means[None][0], len(data))]
-    groupings = {segment: _groups(plan, coded, data, segment) for segment in plan.means}
-    sums: dict[tuple[Subject, Any], Any] = {_OVER_TIME: ByPeriod.of(data, plan.over_time)} if plan.over_time else {}
-    for subject, asked in plan.guesses.items():
-        model, segment = subject
-        groups = groupings[segment]
+    forecasts = [*data.forecasts, scoring.constant_forecast(summing.means[None][0], len(data))]
+    groupings = {view: _groups(summing, coded, data, view) for view in {view for _, view in summing.guesses}}
+    sums: dict[tuple[Subject, Any], Any] = {}
+    if summing.over_time:
+        sums[_OVER_TIME] = ByPeriod.of(data, summing.over_time)
+    for subject, asked in summing.guesses.items():
+        model, view = subject
+        groups = groupings[view]
         rows: object = ComparedRows(data, None, Criteria(settings), divisor)
         if subject != COMPARISONS:
             forecast = next(forecast for forecast in forecasts if forecast.name == model)
-            rows = ModelRows(data, forecast, groups, settings, divisor, mean_actual=plan.means[segment])
+            own = ModelRows(data, forecast, groups, settings, divisor, mean_actual=summing.means[view])
+            rows = own.transformed(view) if isinstance(view, Transform) else own
         # By position, since a question that has travelled to a worker and back may no longer equal itself.
         with np.errstate(all="ignore"):
             for i, (question, guess) in enumerate(asked.items()):
@@ -129,13 +162,13 @@ def _add_up(plan: Plan, batch: Batch, first: int) -> dict[tuple[Subject, Any], A
     return sums
 
 
-def _groups(plan: Plan, coded: Coded, data: Predictions, segment: str | None) -> Groups:
-    levels = len(plan.means[segment])
+def _groups(summing: Summing, coded: Coded, data: Predictions, view: Hashable) -> Groups:
+    levels = len(summing.means[view])
     most = int(np.clip(_MOST_CELLS // levels, _LEAST_UNITS, _MOST_UNITS))
     dependence = INDEPENDENT
-    if plan.blocks:
-        dependence = Dependence(blocks=plan.blocks.of_rows(data, most), inflation=plan.blocks.inflation)
-    if plan.buckets is not None:
-        ranks = clusters.ranks_among(plan.buckets, coded.clusters)
-        dependence = replace(dependence, clusters=Units(ranks % most, min(len(plan.buckets), most)))
-    return Groups.of(data.weight, dependence, None if segment is None else coded.codes[segment], levels)
+    if summing.blocks:
+        dependence = Dependence(blocks=summing.blocks.of_rows(data, most), inflation=summing.blocks.inflation)
+    if summing.buckets is not None:
+        ranks = clusters.ranks_among(summing.buckets, coded.clusters)
+        dependence = replace(dependence, clusters=Units(ranks % most, min(len(summing.buckets), most)))
+    return Groups.of(data.weight, dependence, coded.codes[view] if isinstance(view, str) else None, levels)

@@ -11,7 +11,9 @@ from regreport.read.large import clusters
 from regreport.read.large.reader import Parsed, Reader
 from regreport.read.large.summary import Spellings, Summary
 from regreport.read.parse import labels
+from regreport.read.parsed import Columns
 from regreport.read.parted import Batch
+from regreport.read.table import Table
 from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions, Time
 from regreport.stats.arrays import sum_by
 
@@ -25,8 +27,8 @@ class Levels:
     rows: Floats  # of each level
 
     @staticmethod
-    def of(spellings: Spellings, *, pooled: bool) -> "Levels":
-        every = labels.parse(spellings.texts, rows=spellings.used)
+    def of(spellings: Spellings, every: Labels, *, pooled: bool) -> "Levels":
+        """`every` has the label of each of the spellings. Those without a usable row are left out."""
         used = spellings.used > 0
         found = every.take(used)
         if pooled:
@@ -40,7 +42,7 @@ class Levels:
 @dataclass(frozen=True)
 class Coded:
     rows: Ints  # positions in the source
-    numbers: dict[str, Floats]
+    numbers: dict[str, Floats]  # as they are given
     codes: dict[str, Ints]
     times: Floats  # 0 without a time column
     clusters: Ints  # their keys; 0 without a cluster column
@@ -66,13 +68,16 @@ class Coder:
     reader: Reader
     levels: dict[str, Levels]
     heaviest: float
-    dates: bool
 
     @staticmethod
-    def of(reader: Reader, summary: Summary, *, dates: bool) -> "Coder":
-        pooled = reader.settings.aggregate_only
-        levels = {name: Levels.of(spellings, pooled=pooled) for name, spellings in summary.spellings.items()}
-        return Coder(reader, levels, float(summary.heaviest.scores[0]), dates)
+    def of(reader: Reader, summary: Summary, samples: Labels | None = None) -> "Coder":
+        """`samples` has the label of each spelling of the split, if that is the one segment. They are never pooled."""
+        pooled = reader.settings.aggregate_only and not samples
+        levels = {
+            name: Levels.of(spellings, samples or labels.parse(spellings.texts, rows=spellings.used), pooled=pooled)
+            for name, spellings in summary.spellings.items()
+        }
+        return Coder(reader, levels, float(summary.heaviest.scores[0]))
 
     def code(self, batch: Batch, first: int, *, features: bool = False) -> tuple[Coded, Parsed]:
         parsed, cluster = self.reader.parse(batch, first, features=features), self.reader.settings.cluster
@@ -93,15 +98,17 @@ class Coder:
     def predictions(self, coded: Coded) -> Predictions:
         """Weights are relative to the heaviest of all rows, so that those of different parts can be added."""
         settings = self.reader.settings
-        given = coded.numbers[settings.weight] if settings.weight else None
+        no_cells = Table(self.reader.source, [], 0, str)  # an earlier pass has refused what cannot be converted
+        numbers = self.reader.converted(no_cells, Columns(settings, {}, coded.numbers)).numbers
+        given = numbers[settings.weighted_by] if settings.weighted_by else None
         return Predictions(
-            coded.numbers[str(settings.actual)],
-            [model.forecast(coded.numbers, slice(None)) for model in self.reader.models],
+            numbers[str(settings.actual)],
+            [model.forecast(numbers, slice(None)) for model in self.reader.models],
             np.ones(len(coded.rows)) if given is None else np.maximum(given / self.heaviest, 1e-30),
             coded.rows + 1,
             segments={name: self.labels(coded, name) for name in settings.segments},
-            time=Time(settings.time, coded.times, self.dates) if settings.time else None,
+            time=Time(settings.time, coded.times, self.reader.dates) if settings.time else None,
             given_weight=given,
-            formula_columns={word: coded.numbers[name] for word, name in self.reader.in_formulas.items()},
+            formula_columns={word: numbers[name] for word, name in self.reader.in_formulas.items()},
             folds=self.labels(coded, settings.fold) if settings.fold else None,
         )

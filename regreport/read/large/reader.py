@@ -8,17 +8,22 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
+import pyarrow.compute as pc
 
+from regreport.domains.interface import Domain
 from regreport.errors import InputError
+from regreport.read import roles
 from regreport.read import rows as row_rules
 from regreport.read.columns import parse_columns
+from regreport.read.conversions import convert
 from regreport.read.large.picked import stacked
 from regreport.read.model_columns import ModelColumns, scored_columns
-from regreport.read.parse import labels
+from regreport.read.parse import cells, labels
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch
 from regreport.read.reshape import filters
 from regreport.read.reshape.selection import cells_at
+from regreport.read.samples import NOT_HELD_OUT
 from regreport.read.scored import parse_pair
 from regreport.read.table import Table, row_position
 from regreport.read.totals import find
@@ -33,9 +38,10 @@ class Parsed:
     """The reference rows, and then those of a batch that pass the filters."""
 
     table: Table
-    columns: Columns
+    columns: Columns  # as they are given: logarithms are not yet undone, nor totals divided
     rows: Ints  # positions in the source
-    used: Bools
+    in_scope: Bools  # the batch's own rows; of a split, perhaps only those that are held out
+    used: Bools  # those of them that can be scored
     excluded: dict[str, int]
     # The actuals above the first predictions, for every row of the batch, filtered or not.
     pair: Floats
@@ -56,11 +62,26 @@ class Reader:
     header_rows: Ints  # below the header, such as a row of units
     single_precision: list[str]
     in_formulas: dict[str, str]  # the column for each word
+    in_filters: list[str]
+    dates: bool  # the times are dates
+    domains: list[Domain]  # those that apply
     expected: dict[str, Floats] = field(default_factory=dict)  # how the reference reads
+    held_out: Any = None  # the cells of the --split column that mark the rows to score; without them, all are scored
 
     def calibrated(self) -> "Reader":
         columns = self._columns(self._table(self.reference), {}, features=True)
         return replace(self, expected=_values(columns))
+
+    def of_every_sample(self) -> "Reader":
+        """For the rows of all samples, with the split as their one segment. Nothing else is examined in them."""
+        settings = replace(self.settings, segments=[str(self.settings.split)], features=[], fold=None, id=None)
+        return replace(self, settings=settings)
+
+    def converted(self, table: Table, columns: Columns) -> Columns:
+        """A copy with the values that are scored."""
+        columns = replace(columns, numbers=dict(columns.numbers))
+        convert(table, columns, self.models)
+        return columns
 
     def names(self, *, features: bool) -> list[str]:
         """The columns to read, as the source calls them."""
@@ -90,18 +111,20 @@ class Reader:
         columns = self._columns(table, known, features=features)
         self._check_reference(columns, rows == REFERENCE, features=features)
         faults = row_rules.find_faults(table, columns, self.models, {})
-        used, excluded = row_rules.without_faults(faults, rows != REFERENCE)
-        return Parsed(table, columns, rows, used, excluded | removed, pair.values[:, above:])
+        in_scope = rows != REFERENCE
+        usable, excluded = row_rules.without_faults(faults, in_scope)
+        if self.held_out is not None:
+            in_scope &= cells.flags(pc.is_in(labels.spelled(table.column(str(settings.split))), self.held_out))
+            removed[NOT_HELD_OUT] = int((usable & ~in_scope).sum())
+        return Parsed(table, columns, rows, in_scope, usable & in_scope, excluded | removed, pair.values[:, above:])
 
     def _in_use(self, *, features: bool) -> list[str]:
-        settings = self.settings
-        filtered = bool(settings.where)  # a filter may name a feature
-        spare = [] if features or filtered else settings.features
-        needed = [settings.weight, *self.in_formulas.values()]
-        return [name for name in self.reference.column_names if name not in spare or name in needed]
+        named = roles.named_columns(self.settings if features else replace(self.settings, features=[]))
+        needed = {*(name for _, name in named), *self.in_formulas.values(), *self.in_filters}
+        return [name for name in self.reference.column_names if name in needed]
 
-    def _table(self, cells: Any) -> Table:
-        return Table(self.source, cells.column_names, cells.num_rows, cells.column, usual_decimal=self.usual_decimal)
+    def _table(self, own: Any) -> Table:
+        return Table(self.source, own.column_names, own.num_rows, own.column, usual_decimal=self.usual_decimal)
 
     def _columns(self, table: Table, known: dict[str, Any], *, features: bool) -> Columns:
         """The numbers and the time. Labels are left as they are."""
@@ -115,7 +138,7 @@ class Reader:
     def _check_reference(self, columns: Columns, reference: Bools, *, features: bool) -> None:
         values = _values(columns)
         for name, expected in self.expected.items():
-            if name not in values and not features:
+            if name not in values and not (features and name in self.settings.features):
                 continue
             if name not in values or not np.array_equal(values[name][reference], expected, equal_nan=True):
                 raise InputError(

@@ -3,6 +3,7 @@
 Each row is weighted by the inverse of its chance (Horvitz and Thompson, 1952), so the sample stands for the whole.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,20 +22,20 @@ from regreport.read.large import clusters, periods
 from regreport.read.large.coding import Coded, Coder
 from regreport.read.large.passes import Passes
 from regreport.read.large.picked import Picked
-from regreport.read.large.probe import Probe
-from regreport.read.large.summary import Summary
+from regreport.read.large.summary import Summary, miss_sizes
 from regreport.read.model_columns import scored_columns
 from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch
 from regreport.read.table import Table, row_position
-from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions
+from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions, Whole
 from regreport.settings.declared import Settings
 from regreport.stats import hashing
 from regreport.stats.arrays import divide
 from regreport.stats.groups import Groups
 
 _SAMPLES_IN_MEMORY = 5  # the sample is this many times smaller than what may be held whole
+_SMALLER_FOR_A_SPLIT = 4  # the sample of training and held-out rows together serves only the metrics that rank rows
 _LARGE_SHARE = 1 / 200  # of the sample: a level up to this size is small, and a cluster beyond it cannot be kept whole
 _LEVELS_SHARE = 1 / 4  # of the sample: what small levels may add to it
 _LEAST_OF_A_LEVEL = 30  # so that none is missed by chance
@@ -79,7 +80,7 @@ class _Share(NamedTuple):
 
 class _Drawn(NamedTuple):
     shares: list[_Share]
-    means: dict[str | None, Means]  # for all rows, and by segment
+    means: dict[Hashable, Means]  # for each view of the rows
     by_period: Floats | None
     checksum: int
     unnamed: Picked | None
@@ -88,19 +89,17 @@ class _Drawn(NamedTuple):
 @dataclass(frozen=True)
 class Sampled:
     data: Predictions
-    even: Bools  # the rows that were drawn at the common rate
-    chance: Floats
     warnings: list[str]
-    means: dict[str | None, Floats]
+    means: dict[Hashable, Floats]  # of the actuals of all rows, for each view of them
     by_period: Floats | None
-    checksum: int
 
 
 def sample_rows(settings: Settings) -> int:
     rows = settings.memory_rows // _SAMPLES_IN_MEMORY
     if settings.cluster:  # the checks keep sums for each, which can take twice the memory a row
-        return rows // 2
-    return rows
+        rows //= 2
+    of_every_sample = settings.split in settings.segments
+    return rows // _SMALLER_FOR_A_SPLIT if of_every_sample else rows
 
 
 def misses_to_keep(rows: int, settings: Settings) -> int:
@@ -108,13 +107,15 @@ def misses_to_keep(rows: int, settings: Settings) -> int:
     return MOST_MISSES + min(_OVERLAP * rows // wanted, int(_LARGE_SHARE * wanted))
 
 
-def draw_sample(passes: Passes, coder: Coder, summary: Summary, probed: Probe) -> Sampled:
+def draw_sample(passes: Passes, coder: Coder, summary: Summary, header: Table, others: list[str]) -> Sampled:
+    """`others` are the columns that no option names, and that are to be screened."""
     reader, settings = coder.reader, coder.reader.settings
-    others = [name for name in unnamed.unnamed_columns(probed.columns.not_examined) if name in reader.stored_as]
     names = list(dict.fromkeys([*reader.names(features=True), *others]))
-    drawn = passes.add_up("Sampling", names, partial(_draw, coder, _design(coder, summary, others), probed.times))
+    drawn = passes.add_up("Sampling", names, partial(_draw, coder, _design(coder, summary, others), summary.times))
     coded = Coded.joined([share.coded for share in drawn.shares])
     chance = np.concatenate([share.chance for share in drawn.shares])
+    even = np.concatenate([share.even for share in drawn.shares])
+    means = {view: found.mean for view, found in drawn.means.items()}
     warnings = _screen(coded, coder)
     data = coder.predictions(coded)
     weight = data.weight / chance
@@ -123,16 +124,16 @@ def draw_sample(passes: Passes, coder: Coder, summary: Summary, probed: Probe) -
         weight=weight / weight.mean(),
         features={name: finite(coded.numbers[name]) for name in settings.features},
         clusters=pd.factorize(coded.clusters)[0] if settings.cluster else None,
+        whole=Whole(summary.used, float(means[None][0]), even, 1 / chance, drawn.checksum % 2**64),
     )
     if settings.id and not settings.aggregate_only:
-        data = replace(data, ids=_ids_of_misses(data, pa.chunked_array([share.ids for share in drawn.shares])))
+        ids = pa.chunked_array([share.ids for share in drawn.shares])
+        data = replace(data, ids=_ids_of_misses(data, ids, settings))
     if drawn.unnamed:
-        rows, table = np.searchsorted(coded.rows, drawn.unnamed.rows), drawn.unnamed.as_table(probed.shaped.table)
+        rows, table = np.searchsorted(coded.rows, drawn.unnamed.rows), drawn.unnamed.as_table(header)
         scored = [coded.numbers[name][rows] for name in scored_columns(settings, reader.models)]
         data = replace(data, unnamed=unnamed.read_unnamed(table, others, rows, scored, settings))
-    even = np.concatenate([share.even for share in drawn.shares])
-    means = {name: found.mean for name, found in drawn.means.items()}
-    return Sampled(data, even, chance, warnings, means, drawn.by_period, drawn.checksum % 2**64)
+    return Sampled(data, warnings, means, drawn.by_period)
 
 
 def _design(coder: Coder, summary: Summary, others: list[str]) -> _Design:
@@ -142,7 +143,7 @@ def _design(coder: Coder, summary: Summary, others: list[str]) -> _Design:
     return _Design(
         min(1.0, wanted / summary.used),
         {name: np.minimum(quota / found.rows, 1) for name, found in coder.levels.items()},
-        np.unique(np.concatenate([highest.rows for highest in summary.extremes])),
+        np.unique(np.concatenate([highest.items for highest in summary.extremes])),
         None if summary.rows_by_bucket is None else summary.rows_by_bucket > _LARGE_SHARE * wanted,
         others,
         unnamed.sample_size(len(others)) / min(wanted, summary.used) if others else 0.0,
@@ -173,9 +174,11 @@ def _draw(coder: Coder, design: _Design, times: Floats, batch: Batch, first: int
 
     data = coder.predictions(coded)
     everyone = Groups.of(data.weight)
-    means: dict[str | None, Means] = {None: Means.of(data.actual, everyone)}
+    means: dict[Hashable, Means] = {None: Means.of(data.actual, everyone)}
     for name, levels in coder.levels.items():
         means[name] = Means.of(data.actual, everyone.by(coded.codes[name], len(levels.rows)))
+    for domain in coder.reader.domains:
+        means |= {each: Means.of(each.function(data.actual), everyone) for each in domain.transforms()}
     share = _Share(coded.take(chosen), chance, even[chosen], ids)
     picked = None
     if design.unnamed:
@@ -203,10 +206,10 @@ def _screen(coded: Coded, coder: Coder) -> list[str]:
     return columns.warnings
 
 
-def _ids_of_misses(data: Predictions, ids: Any) -> Labels:
+def _ids_of_misses(data: Predictions, ids: Any, settings: Settings) -> Labels:
     """No other row's id is shown, and millions of names would cost more than all the numbers."""
     shown = np.zeros(len(data), dtype=bool)
     for forecast in data.forecasts:
-        sizes = np.abs(data.actual - forecast.centre)
+        sizes = miss_sizes(data, forecast, settings)
         shown |= sizes >= np.sort(sizes)[-MOST_MISSES:][0]
     return labels.parse(pc.if_else(shown, ids, None), ordered=False)

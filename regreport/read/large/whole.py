@@ -3,23 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from regreport.audit.rules import read_rules
-from regreport.read import unscored
-from regreport.read.large import periods, sampling
-from regreport.read.large.answers import Plan, answer_from_all_rows
+from regreport.compute.plan import plan_for
+from regreport.read import unnamed, unscored
+from regreport.read.large import copies, sampling
+from regreport.read.large.answers import Summing, answer_for_the_review
 from regreport.read.large.coding import Coder
-from regreport.read.large.copies import refuse_copies
 from regreport.read.large.over_time import Recipe
 from regreport.read.large.passes import Passes, count_rows
 from regreport.read.large.probe import probe
+from regreport.read.large.split import EverySample
 from regreport.read.large.summary import summarise
 from regreport.read.large.workers import workers_for
 from regreport.read.loaded import Loaded, assemble, check_size, discovered
 from regreport.read.parted import part_rows
 from regreport.read.source import Source
-from regreport.schema.predictions import Whole
 from regreport.schema.results import Rows
 from regreport.settings.own_metrics import MetricFunction
 
@@ -38,22 +36,31 @@ def _load(passes: Passes, source: Source, functions: dict[str, MetricFunction]) 
     probed = probe(passes, source)
     reader, columns, settings = probed.reader, probed.columns, probed.reader.settings
     rules = read_rules(settings, [model.name for model in reader.models])
-    summary = summarise(passes, probed, sampling.misses_to_keep(passes.rows, settings))
-    refuse_copies(summary.alike, summary.by_actual, probed, recorded=bool(source.recorded))
-    coder = Coder.of(reader, summary, dates=bool(columns.time and columns.time.dates))
+    every_sample = EverySample.count(passes, probed) if settings.split else None
+    if every_sample:
+        reader = replace(reader, held_out=every_sample.held_out_cells)
+        columns.warnings += every_sample.samples.warnings
+    summary = summarise(passes, probed, reader, sampling.misses_to_keep(passes.rows, settings))
+    of_every_row = every_sample.summary.suspects if every_sample else summary.suspects
+    if not source.recorded:
+        copies.refuse_stacked(of_every_row, probed)
+    copies.refuse_duplicates(of_every_row, probed)
+    if not source.recorded:
+        copies.refuse_repeated_cases(summary.suspects, probed)
 
-    sampled = sampling.draw_sample(passes, coder, summary, probed)
+    coder = Coder.of(reader, summary)
+    others = [name for name in unnamed.unnamed_columns(columns.not_examined) if name in reader.stored_as]
+    sampled = sampling.draw_sample(passes, coder, summary, probed.shaped.table, others)
     check_size(sampled.data, reader.source, settings)
     columns.warnings += sampled.warnings
-    whole = Whole(summary.used, float(sampled.means[None][0]), sampled.even, 1 / sampled.chance, sampled.checksum)
-    buckets = None if summary.rows_by_bucket is None else np.flatnonzero(summary.rows_by_bucket).astype(np.int32)
-    plan = Plan(coder, sampled.means, buckets, periods.blocks_of(probed.times, sampled.by_period), {})
-    data = replace(sampled.data, whole=whole, discovered=discovered(source, settings))
+    data, summing = replace(sampled.data, discovered=discovered(source, settings)), Summing.of(coder, summary, sampled)
     if settings.time:
-        plan = replace(plan, over_time=Recipe.of(data, probed.times, settings))
-    data = answer_from_all_rows(passes, plan, data, rules, functions)
+        summing = replace(summing, over_time=Recipe.of(data, summary.times, settings))
+    plan = plan_for(settings, data, functions)
+    data = answer_for_the_review(passes, summing, data, plan, rules)
+    split = every_sample.add_up(passes, probed, plan.criteria) if every_sample else None
 
     by_level = {name: spellings.by_level() for name, spellings in summary.spellings.items()}
     lacking = unscored.summarise(summary.tally, by_level, settings.thresholds.unpredicted_share)
     rows = Rows(passes.rows, summary.used, summary.excluded)
-    return assemble(source, probed.shaped, columns, data, rows, lacking, summary.empty_rows)
+    return assemble(source, probed.shaped, columns, data, rows, lacking, summary.empty_rows, split)
