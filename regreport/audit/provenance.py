@@ -69,8 +69,8 @@ def values_sha256(loaded: Loaded) -> str:
     if loaded.untrimmed:
         columns += _columns(loaded.untrimmed)
     digests = parallel.each(_digest, columns, len(loaded.data))
-    if whole := loaded.data.whole:
-        digests.append(whole.checksum.to_bytes(8))
+    wholes = [loaded.data.whole, loaded.split.data.whole if loaded.split else None]
+    digests += [whole.checksum.to_bytes(8) for whole in wholes if whole]
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 

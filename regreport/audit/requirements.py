@@ -121,6 +121,8 @@ def _since_last(
     gap = trend.difference(trend.scaled(old, worsening), new)
     if gap.low is None or gap.high is None:
         return Judgement("not assessable", wording.not_comparable(definition))
+    if SAMPLED in (new.note or "") + (old.note or "") and gap.low <= 0 <= gap.high:
+        return Judgement("not assessable", wording.too_near_for_a_sample(definition))
     met = gap.high < 0 if lower else gap.low > 0
     detail = wording.since_last(definition, change, gap, rule.margin, now.provenance.settings.unit, met=met)
     return Judgement("met" if met else "failed", detail)
