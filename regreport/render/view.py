@@ -13,7 +13,7 @@ from regreport.render.levels import notable_levels, ranked_columns
 from regreport.render.metric_names import name_at
 from regreport.schema import results
 from regreport.schema.changes import MetricChange
-from regreport.schema.checks import WITHHELD, Check, CheckRef, Metric, Place
+from regreport.schema.checks import SAMPLED, WITHHELD, Check, CheckRef, Metric, Place
 from regreport.schema.metrics import MetricDescription
 from regreport.schema.register import Entry
 from regreport.schema.results import Comparison, Level, Model, Range, Requirement, Result
@@ -150,11 +150,18 @@ class View:
         if columns:
             text = f"Errors against {words.listing(['the prediction', *columns], 9)}."
         if sampled := self.result.scope.sampled_rows:
-            text += f" The checks and the median use {sampled:,} sampled rows."
+            users = ["The checks", "the median", *self.sampled_among(self.headline)]
+            text += f" {words.listing(users, len(users))} use {sampled:,} sampled rows."
         if left_out and not self.result.abridged_to:
             named = words.listing(list(left_out)) if len(left_out) <= 3 else words.count(len(left_out), "other column")
             text += f" Not examined: {named}."
         return text
+
+    def sampled_among(self, names: Iterable[str], levels: Iterable[Level] = ()) -> list[str]:
+        """The labels of the metrics that come from sampled rows: in these levels, or else in any model."""
+        tables = [level.metrics for level in levels] or [model.metrics for model in self.result.models.values()]
+        noted = {name for table in tables for name, metric in table.items() if SAMPLED in (metric.note or "")}
+        return [metric_values.in_a_sentence(self.result.describe(name)) for name in names if name in noted]
 
     @property
     def facts(self) -> dict[str, str]:

@@ -55,11 +55,17 @@ def on_uncounted_clusters(name: str) -> str:
 
 def on_parts(sampled: int, rows: int, settings: Settings) -> list[str]:
     notes = [
-        "The data was read part by part. The metrics other than the median, the tables of levels, the paired "
+        "The data was read part by part. The metrics that follow from sums, the tables of levels, the paired "
         f"differences, the largest misses and the errors by period come from all {rows:,} rows. The other checks, the "
-        f"median, the curves and the other tables come from {sampled:,} sampled rows. The sample holds the "
-        "most extreme rows and more than its share of small levels, and is weighted to stand for the whole."
+        f"metrics that rank the rows, such as the median, the curves and the other tables come from {sampled:,} "
+        "sampled rows. The sample holds the most extreme rows and more than its share of small levels, and is weighted "
+        "to stand for the whole."
     ]
+    if settings.split:
+        notes.append(
+            f"The table by {settings.split} and the comparison of training and held-out losses come from all rows too, "
+            "apart from the metrics that rank the rows."
+        )
     if settings.all_features:
         notes.append("Which columns can be features was judged on some of the rows only.")
     if settings.id:
