@@ -70,6 +70,20 @@ def test_the_command_uses_the_scheduler_that_it_is_given(cli, parquet, here, clu
     assert cluster.scheduler.n_tasks > before and json.loads((tmp_path / "r.json").read_text()) == here
 
 
+def test_a_split_with_exposure_logarithms_and_insurance_is_as_on_one_machine(table, cluster, tmp_path):
+    logs = np.log(table[["actual", "predicted"]])
+    table = table.assign(**logs, rival=logs.predicted + 0.01, years=1 + table.index % 3)
+    table["part"] = np.where(table.index < ROWS - 2500, "train", "test")
+    table.to_parquet(tmp_path / "data.parquet")
+    options = OPTIONS | {"predicted": ["predicted", "rival"], "exposure": "years", "log_target": "e"}
+    options |= {"metric_sets": "insurance", "split": "part"}
+    here = regreport.evaluate(tmp_path / "data.parquet", **options).to_dict()
+    with Client(cluster):
+        there = regreport.evaluate(dd.from_pandas(table, npartitions=3), **options).to_dict()
+    assert here["provenance"]["values_sha256"] == there["provenance"]["values_sha256"]
+    assert in_results(here | {"provenance": None}, there | {"provenance": None}) == []
+
+
 def test_a_small_frame_is_collected_and_needs_no_client(table):
     report = regreport.evaluate(dd.from_pandas(table[:200], npartitions=3))
     assert (report.result.rows.used, report.result.scope.sampled_rows) == (200, None)
