@@ -45,10 +45,10 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     assert split is not None
     if split.training is None or case.obstacle:
         return case.obstacle or Skip(_NO_TRAINING)
-    if not (found := by_sample(case.criteria, split, case.forecast.name)):
+    metric, rows = by_sample(case.criteria, split, case.forecast.name)
+    estimate, pair = mean_losses(metric, rows), [split.training, split.holdout]
+    if not np.isfinite(estimate.value).all():
         return Skip(INFINITE_LOSS)
-    metric, estimate, rows = found
-    pair = [split.training, split.holdout]
     values, errors = estimate.value[pair], estimate.error[pair]
     if metric.root:
         values, errors = np.sqrt(values), divide(errors, 2 * np.sqrt(values))
@@ -67,8 +67,8 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
     return Evidence(p, ratio, ratio / limit, highest, highest / limit, harmless=True, detail=detail)
 
 
-def by_sample(criteria: Criteria, split: Split, model: str) -> tuple[MetricDefinition, Estimate, ModelRows] | None:
-    """The loss, its mean in each sample, and the rows grouped by sample; None if it is infinite."""
+def by_sample(criteria: Criteria, split: Split, model: str) -> tuple[MetricDefinition, ModelRows]:
+    """The loss, and the rows of every sample, grouped by sample."""
     forecast = split.data.forecast(model)
     usual = criteria.metrics["wis" if forecast.point == "none" else "mae"]
     declared = criteria.declared_loss(split.data, [forecast])
@@ -76,14 +76,17 @@ def by_sample(criteria: Criteria, split: Split, model: str) -> tuple[MetricDefin
         declared if declared and declared.by_sample and declared.nonnegative else usual
     )
     rows = criteria.rows(split.data, forecast, Groups.of(split.data.weight))
-    if not np.isfinite(loss := metric.values(rows)).all():
-        return None
+    loss = np.nan_to_num(metric.values(rows), posinf=0, neginf=0)
     groups = criteria.design(split.data).groups([loss]).by(split.samples.codes, len(split.samples.names))
     rows = replace(rows, groups=groups)
     rows.answers.take_from(split.data.whole, (model, criteria.settings.split))
+    return metric, rows
+
+
+def mean_losses(metric: MetricDefinition, rows: ModelRows) -> Estimate:
     assert metric.row_value
-    mean = rows.ask(Average(metric.row_value))
-    return (metric, mean, rows) if np.isfinite(mean.value).all() else None
+    with np.errstate(all="ignore"):
+        return rows.ask(Average(metric.row_value))
 
 
 def with_harm(gap: CheckResult, results: list[CheckResult]) -> CheckResult:
