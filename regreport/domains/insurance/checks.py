@@ -22,9 +22,8 @@ def measure_overfit(case: Case, column: None, alpha: float) -> Evidence | Skip:
     if isinstance(evidence, Skip) or case.forecast.point == "none":
         return evidence
     assert split and split.training is not None and evidence.p is not None and isinstance(evidence.detail, Samples)
-    found, gini = overfit.by_sample(case.criteria, split, case.forecast.name), case.criteria.metrics["gini"]
-    assert found
-    scores = gini.score(found[-1])
+    gini = case.criteria.metrics["gini"]
+    scores = gini.score(overfit.by_sample(case.criteria, split, case.forecast.name)[1])
     # The held-out rows of large data have a larger sample of their own, which gives the headline figure.
     own, at = (gini.score(case.rows()), 0) if case.data.whole else (scores, split.holdout)
     trained, held_out = float(scores.value[split.training]), float(own.value[at])

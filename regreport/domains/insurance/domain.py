@@ -47,7 +47,7 @@ class Insurance(MetricSet):
 
     def extremes(self, part: Predictions) -> list[Floats]:
         """One fraction among all the claims makes them amounts, which have another deviance than counts."""
-        return [metrics.distance_from_whole(part)]
+        return [metrics.distance_from_whole(metrics.claims_of(part))]
 
     def checks(self, usual: Checks) -> Checks:
         found = reworded(reworded(usual, "bias", wording.bias), "baseline", wording.baseline)

@@ -66,23 +66,23 @@ def choose_loss(data: Predictions, forecasts: Sequence[Forecast], settings: Sett
     return name if defined else "rmse"
 
 
-def distance_from_whole(data: Predictions) -> Floats:
-    """Of each row's claims from a whole number; 0 without any."""
-    claims = np.maximum(_claims(data), 0)
-    return np.asarray(np.abs(claims - claims.round()))
-
-
-def _claims(data: Predictions) -> Floats:
+def claims_of(data: Predictions) -> Floats:
+    """Each row's count or amount, of which the actual is the rate."""
     return data.actual if data.given_weight is None else data.actual * data.given_weight
 
 
+def distance_from_whole(claims: Floats) -> Floats:
+    """From the nearest whole number; 0 without a claim."""
+    return np.where(claims > 0, np.abs(claims - claims.round()), 0)
+
+
 def _are_counts(data: Predictions) -> bool:
-    if distance_from_whole(data).max() >= _WHOLE:
-        return False
-    claims = _claims(data)
-    claimed = claims > 0
-    stands_for = data.whole.stands_for[claimed] if data.whole else None
-    return not claimed.any() or median(claims[claimed], stands_for) < _MANY_CLAIMS
+    claims = claims_of(data)
+    claimed = np.flatnonzero(claims > 0)
+    if not len(claimed):
+        return True
+    claims, stands_for = claims[claimed], data.whole.stands_for[claimed] if data.whole else None
+    return bool(distance_from_whole(claims).max() < _WHOLE and median(claims, stands_for) < _MANY_CLAIMS)
 
 
 def _ginis(rows: ModelRows, order: Floats) -> tuple[Floats, Floats]:

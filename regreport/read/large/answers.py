@@ -72,7 +72,7 @@ def answer_for_the_split(passes: Passes, summing: Summing, split: Split, criteri
     asked = replace(split, data=_as_independent(split.data))
     for forecast in split.data.forecasts:
         scoring.each_sample(asked, forecast.name, _of_sums(criteria, forecast), criteria)
-        overfit.by_sample(criteria, asked, forecast.name)
+        overfit.mean_losses(*overfit.by_sample(criteria, asked, forecast.name))
     return replace(split, data=_with_answers(passes, summing, split.data))
 
 
