@@ -3,10 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import check, findings, model_of, values, visible_text
+from helpers import check, findings, loaded, model_of, values, visible_text
 from pytest import approx
+from test_wording import context, place
 
 import regreport
+from regreport.domains import log_target
+from regreport.schema.checks import Metric
+from regreport.schema.findings import Finding
+from regreport.wording.context import Message
 
 
 def logs(rng, rows=3000, noise=1.0):
@@ -53,3 +58,22 @@ def test_quantiles_and_history_are_logarithms_too(rng):
 def test_what_is_no_logarithm_is_refused():
     with pytest.raises(regreport.InputError, match="too far from 0 to be a logarithm"):
         regreport.evaluate(actual=[250_000, 310_000], predicted=[12.4, 12.6], log_target="e")
+
+
+@pytest.mark.parametrize(
+    ("mean", "factor", "by_slope", "is_told"),
+    [(5, 1.2, False, True), (-5, 1.2, False, False), (5, 0.9, False, False), (5, 1.2, True, False)],
+)
+def test_smearing_is_blamed_only_for_a_mean_that_falls_short(mean, factor, by_slope, is_told):
+    finding = Finding("bias", None, None, "problem", places=[place(mean)])
+    given = context(metrics={"smearing": Metric(factor)}, by_slope=by_slope)
+    assert ("smearing" in log_target._with_smearing(Message("", "", ""), finding, given).text) == is_told
+
+
+@pytest.mark.parametrize(
+    ("options", "sd"),
+    [({"exposure": "years"}, [1, 0.5]), ({"log_target": "10", "exposure": "years"}, np.log(10) * np.array([0.5, 2]))],
+)
+def test_an_exposure_divides_a_standard_deviation_unless_it_is_of_the_logarithm(options, sd):
+    table = {"actual": [1, 2], "predicted": [2, 1], "s": [0.5, 2], "years": [0.5, 4]}
+    assert loaded(table, sd="s", **options).data.forecasts[0].sd == approx(sd)

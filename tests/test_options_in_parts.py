@@ -19,8 +19,8 @@ SMALL = {"memory_rows": 10_000}
 USUAL = {"actual": "actual", "predicted": ["new", "old"], "segments": "area", "scale": "counts", "date": "2026-01-01"}
 CLAIMS = {"exposure": "years", "metric_sets": "insurance"}
 EVERYTHING = USUAL | CLAIMS | {"split": "part", "features": "power", "id": "policy"}
-# These rank the rows, but for the last, whose scale is fitted to the sample.
-OF_THE_SAMPLE = {"median_ae", "gini", "gini_normalised", "scaled_mae"}
+# These rank the rows, but for the scaled MAE, whose scale is fitted to the sample.
+OF_THE_SAMPLE = {"median_ae", "gini", "gini_normalised", "scaled_mae", "best_shift"}
 
 
 @pytest.fixture(scope="module")
@@ -119,6 +119,7 @@ def test_a_split_an_exposure_and_insurance_together(in_memory, in_parts):
         ("book", "csv", {"exposure": "years", "ignore": "part", "where": "area!=b"}),
         ("book", "parquet", {"metric_sets": "insurance", "ignore": "part", "tweedie_power": 1.2}),
         ("book", "parquet", CLAIMS | {"holdout": "validation", "aggregate_only": True}),
+        ("book", "parquet", {"exposure": "years", "metrics": {"short": "max(residual, 0) * years"}, "loss": "short"}),
         ("logs", "csv", {"log_target": "10", "ignore": "part"}),
         ("logs", "parquet", CLAIMS | {"log_target": "e", "baseline": "old"}),
         ("logs", "parquet", {"log_target": "10", "predicted": "new", "sd": "years"}),
@@ -237,6 +238,13 @@ def test_a_few_held_out_rows_at_the_end_are_found_unasked_and_all_kept(book, tmp
     assert (parts.result.rows.used, parts.result.scope.sample) == (25, "test")
     exact, own = (report.result.models["new"].metrics["gini"] for report in (whole, parts))
     assert (own.value, own.note) == (approx(exact.value), None)
+
+
+def test_a_flag_names_the_samples_past_a_repeated_header(book, tmp_path):
+    table = book[:12_000][["actual", "new"]].assign(is_test=lambda t: t.index % 7 == 0)
+    (tmp_path / "a.csv").write_text(table[:9000].to_csv(index=False) + table[9000:].to_csv(index=False))
+    whole, parts = (loaded(tmp_path / "a.csv", predicted="new", split="is_test", **size) for size in ({}, SMALL))
+    assert (parts.rows, parts.split.samples.names) == (whole.rows, ["False", "True"]) and parts.split.training == 0
 
 
 def test_one_fraction_among_the_claims_makes_them_amounts(book, tmp_path):
