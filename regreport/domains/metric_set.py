@@ -19,8 +19,6 @@ class MetricSet(Domain):
 
     name: ClassVar[str]
     ratio: ClassVar[level_ratios.LevelMeasure]
-    headline: ClassVar[tuple[str, ...]]  # the first page's metrics, with its loss
-    by_level: ClassVar[tuple[str, ...]]  # the columns of a segment's table, likewise
 
     @property
     def applies(self) -> bool:

@@ -73,22 +73,21 @@ def _open(data: Any, options: dict[str, Any], review: Review, progress: Callable
 def _open_as_recorded(data: Any, report: Result) -> Source:
     """In parts if the report was made so, whatever holds the rows now."""
     settings, in_parts = checked(report.provenance.settings), report.scope.sampled_rows is not None
+    source = None
     if isinstance(data, str | os.PathLike):
         source = _open_file(Path(data), settings, may_be_parts=in_parts)
-        if in_parts and not source.parts:
-            data = {name: source.table.column(name) for name in source.table.names if name}
-    elif in_parts:
-        source = None
-    else:
+        if source.parts or not in_parts:
+            return replace(source, recorded=report.provenance)
+        data = {name: source.table.column(name) for name in source.table.names if name}  # it could only be read whole
+    if not in_parts:
         frame = data.compute() if frames.is_dask_frame(data) else data
-        source = Source(frames.read_frame(frame, {"draws": settings.draws}, _names_in(settings))[0], settings)
-    if source is None or (in_parts and not source.parts):
-        from regreport.read.large.frames import frame_in_parts
+        table, _ = frames.read_frame(frame, {"draws": settings.draws}, _names_in(settings))
+        return Source(table, settings, recorded=report.provenance)
+    from regreport.read.large.frames import frame_in_parts
 
-        parts = frame_in_parts(data, _names_in(settings), None, lambda step: None)
-        source = source or Source(parts.header, settings)
-        source = replace(source, parts=replace(parts, header=source.table))
-    return replace(source, recorded=report.provenance)
+    parts = frame_in_parts(data, _names_in(settings), None, lambda step: None)
+    source = source or Source(parts.header, settings)
+    return replace(source, parts=replace(parts, header=source.table), recorded=report.provenance)
 
 
 def _open_file(path: Path, settings: Settings, *, may_be_parts: bool) -> Source:

@@ -30,8 +30,6 @@ class Insurance(MetricSet):
     ratio = LevelMeasure(
         "actual_to_expected", "expected_gap", checks.excess_claims, "ratio of actual to expected", of_means=True
     )
-    headline = ("actual_to_expected", "gini", "gini_normalised")
-    by_level = ("actual_to_expected",)
 
     def metrics(self) -> list[MetricDefinition]:
         """Absolute errors favour the median, which lies far below the mean claim."""
