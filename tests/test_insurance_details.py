@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import check, loaded, model_of, values
+from helpers import check, loaded, model_of
 from pytest import approx
 from scipy import stats
 from test_figure_marks import drawn, subject
@@ -151,6 +151,12 @@ def test_amounts_keep_their_margins_and_get_the_caution_on_absolute_errors(rng):
     assert {caution["metric"] for caution in model["cautions"][1:]} <= {"r2"}
 
 
+def test_a_model_of_the_median_is_not_warned_off_absolute_errors(rng):
+    predicted = rng.uniform(50, 150, 300)
+    model = model_of(actual=rng.gamma(2, predicted / 2), predicted=predicted, metric_sets="insurance", loss="mae")
+    assert not any("median claim" in caution["text"] for caution in model["cautions"])
+
+
 def test_a_prediction_of_0_leaves_no_double_lift_and_rows_without_a_value_get_a_band(rng):
     new, x = rng.uniform(1, 2, 100), np.where(np.arange(100) < 30, np.nan, rng.random(100))
     table = pd.DataFrame({"actual": rng.poisson(new), "new": new, "old": np.r_[0, new[:0:-1]], "x": x})
@@ -160,15 +166,24 @@ def test_a_prediction_of_0_leaves_no_double_lift_and_rows_without_a_value_get_a_
     assert (missing.label, missing.rows, missing.totals.actual) == ("(missing)", 30, approx(table.actual[:30].sum()))
 
 
-def test_levels_that_are_each_a_little_off_count_by_their_typical_gap_less_noise(rng):
-    ratios, codes = np.tile([0.93, 1.07], 5), np.repeat(np.arange(10), 40)
-    table = pd.DataFrame({"predicted": 100.0, "area": codes, "actual": 100 * ratios[codes] + np.tile([-9, 9], 200)})
-    noise = stats.sem(np.tile([-0.09, 0.09], 20)) * stats.t.ppf(0.975, 39) / 1.96
-    model = model_of(table, segments="area", metric_sets="insurance")
-    found = check(model, "segment", "area")
-    assert values(model, "actual_to_expected") == approx([1]) and found["status"] == "problem"
-    assert found["effect_high"] == approx(0.07 + 1.645 * noise, rel=0.01)
-    assert "though no single one stands out" in found["summary"]
+def segment_check(ratios, scatter):
+    """Of levels of 40 rows, whose actuals lie by turns this far above and below their ratio."""
+    codes = np.repeat(np.arange(len(ratios)), 40)
+    actual = 100 * (np.array(ratios)[codes] + np.resize([-scatter, scatter], len(codes)))
+    table = pd.DataFrame({"predicted": 100.0, "area": codes, "actual": actual})
+    return check(model_of(table, segments="area", metric_sets="insurance"), "segment", "area")
+
+
+def test_levels_that_are_each_a_little_off_count_by_their_typical_gap_less_noise():
+    found, noise = segment_check([0.93, 1.07] * 5, 0.25), 0.25 / np.sqrt(39) * stats.t.ppf(0.975, 39) / 1.96
+    assert [found["effect"], found["effect_high"]] == approx(
+        [np.sqrt(0.07**2 - noise**2), 0.07 + 1.645 * noise], rel=0.01
+    )
+
+
+def test_the_level_that_is_furthest_off_is_named_first():
+    summary = segment_check([1, 1.2, 1, 0.6, 1, 1], 0.05)["summary"]
+    assert summary.startswith("Where area is “3”") and "stand out: “1” (1.20)" in summary
 
 
 def level(name, ratio):

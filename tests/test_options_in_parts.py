@@ -240,6 +240,24 @@ def test_a_few_held_out_rows_at_the_end_are_found_unasked_and_all_kept(book, tmp
     assert (own.value, own.note) == (approx(exact.value), None)
 
 
+def test_two_held_out_rows_are_not_pooled_with_the_training_rows(book, tmp_path):
+    table = book[["actual", "new"]].assign(stage=np.where(book.index < ROWS - 2, "train", "test"))
+    found = loaded(write(tmp_path, table), predicted="new", **SMALL)
+    assert (found.settings.split, found.data.row_numbers.tolist()) == ("stage", [ROWS - 1, ROWS])
+    found = loaded(write(tmp_path, table), predicted="new", holdout="train", aggregate_only=True, **SMALL)
+    assert found.split.samples.names == ["test", "train"]
+
+
+def test_the_sample_holds_the_largest_totals_and_the_largest_rates(tmp_path, rng):
+    table = pd.DataFrame({"years": rng.uniform(0.5, 1, 12_000), "predicted": rng.uniform(1, 2, 12_000)})
+    table["actual"] = table.predicted + rng.uniform(-0.5, 0.5, 12_000)
+    table.loc[6000:6004] = [[0.001, 1 + i / 9, 1 + i / 9] for i in range(5)]
+    table.loc[7000:7004] = [[2, 4 + i / 9, 4 + i / 9] for i in range(5)]
+    table.loc[8000:8029, "years"] = np.linspace(3, 4, 30)  # so that those are not the longest exposures
+    sampled = loaded(write(tmp_path, table), exposure="years", **SMALL).data.row_numbers - 1
+    assert {*range(6000, 6005), *range(7000, 7005)} <= set(sampled)
+
+
 def test_a_flag_names_the_samples_past_a_repeated_header(book, tmp_path):
     table = book[:12_000][["actual", "new"]].assign(is_test=lambda t: t.index % 7 == 0)
     (tmp_path / "a.csv").write_text(table[:9000].to_csv(index=False) + table[9000:].to_csv(index=False))

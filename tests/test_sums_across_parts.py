@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from regreport import InputError
 from regreport.metrics import questions as q
 from regreport.metrics.model_rows import ModelRows
+from regreport.read import unscored
 from regreport.read.large import clusters, periods, sampling
 from regreport.read.large.over_time import ByPeriod, Recipe
 from regreport.read.large.passes import add
@@ -180,3 +181,19 @@ def test_the_sample_is_smaller_with_clusters_or_for_a_split_and_then_holds_more_
 )
 def test_over_half_the_rows_may_be_left_out_only_by_choice(excluded, is_refused):
     assert bool(most_are_unusable(excluded, 10)) == is_refused
+
+
+def test_blocks_allow_for_a_lasting_gap_between_two_models_errors(rng):
+    errors, sizes, lasting = rng.normal(size=2000), rng.normal(9, 1, 2000), np.repeat(rng.normal(size=40), 50)
+
+    def blocks(gap):
+        sums = np.array([np.ones(2000), errors, sizes, errors, sizes + gap / 100])
+        return periods.blocks_of(np.arange(2000.0), sums).units.count
+
+    assert blocks(lasting) < blocks(rng.permutation(lasting)) / 5
+
+
+@pytest.mark.parametrize(("lacking_weight", "share", "of"), [(6, 0.3, "weight"), (1, 0.1, "rows")])
+def test_what_is_unscored_is_the_larger_of_its_shares_of_the_rows_and_of_the_weight(lacking_weight, share, of):
+    tally = np.array([[9, 10, 10, 1, 20, lacking_weight]]).T
+    assert unscored.summarise(tally, {}, 0.05) == unscored.Unscored(share, of)
