@@ -10,7 +10,7 @@ import pandas as pd
 from regreport.audit.lineage import Earlier
 from regreport.audit.stored import held_in_memory, open_earlier
 from regreport.errors import InputError
-from regreport.render import outputs
+from regreport.render import notebook, outputs
 from regreport.render.overview import ModelRow, open_entries, rows_of
 from regreport.render.view import View
 from regreport.report import AnyPath, Report
@@ -37,6 +37,9 @@ class Overview:
 
         context = {"rows": self._rows, "entries": open_entries(self._rows), "date": self._date}
         return Templates(None).fill("overview.html", context | {"MOST_ENTRIES": MOST_ENTRIES})
+
+    def _repr_html_(self) -> str:
+        return notebook.in_a_frame(self.to_html())
 
     def save(self, *paths: AnyPath) -> None:
         """Write each file, as .html or .xlsx: all of them, or none."""

@@ -259,7 +259,7 @@ def test_a_trend_must_also_show_between_the_outer_bands(last, trend, have):
         ({"fault": "long tails"}, ["longer tails", "inner intervals hold too many", "state longer"], "Multiplying"),
         (
             {"fault": "short tails", "by_rank": True},
-            ["shorter tails", "With ties", "wide intervals hold too many"],
+            ["shorter tails", "With ties", "outer intervals hold too many"],
             "rank",
         ),
         ({"fault": "off centre", "below_median": 0.8}, ["lies too high", "80% of the actuals below"], "actuals there"),

@@ -7,6 +7,7 @@ from regreport.metrics.comparison import ComparedRows, compare
 from regreport.metrics.wins import find_wins
 from regreport.schema.results import Comparison, Model, Ranking
 from regreport.wording import comparison as wording
+from regreport.wording.context import sentences
 
 
 def rank(compared: ComparedRows, models: dict[str, Model], checks: Checks) -> tuple[list[Comparison], Ranking, str]:
@@ -14,6 +15,8 @@ def rank(compared: ComparedRows, models: dict[str, Model], checks: Checks) -> tu
     settings, metrics, comparisons = compared.settings, compared.criteria.metrics, compare(compared)
     leaders, choice = find_leaders(comparisons, models, compared), choose(comparisons, models, compared, checks)
     flips = [privacy.redact_flip(flip, settings) for flip in find_flips(comparisons, models, compared)]
+    conclusion = wording.conclusion(metrics, choice, comparisons, leaders)
+    reasons = wording.reasons(metrics, choice, comparisons, leaders, models)
     ranking = Ranking(
         wording.summary(metrics, comparisons, leaders, settings.unit),
         [wording.disagreement(flip, len(models), choice.barred) for flip in flips],
@@ -21,10 +24,9 @@ def rank(compared: ComparedRows, models: dict[str, Model], checks: Checks) -> tu
         [],
         leaders,
         choice.model,
-        wording.advice(metrics, choice, comparisons, leaders, models),
-        wording.reasons(metrics, choice, comparisons, leaders, models),
+        sentences(conclusion, reasons),
+        reasons,
         compared.point_loss.name,
     )
-    conclusion = wording.conclusion(metrics, choice, comparisons, leaders)
     private = [name for name, metric in metrics.items() if metric.privacy != "shown" and settings.aggregate_only]
     return privacy.redact_comparisons(comparisons, models.values(), private), ranking, conclusion

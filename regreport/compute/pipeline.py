@@ -55,7 +55,7 @@ def _compute(loaded: Loaded, progress: Progress, earlier: Earlier | None) -> Res
         progress(f"Checking {forecast.name} ({position} of {len(data.forecasts)})")
         case = replace(prepare(data, split, examined, forecast, plan.criteria), untrimmed=loaded.untrimmed)
         models[forecast.name] = analyse(case, plan, compared, by_level, periods(), loaded.unscored.share)
-        remarks += scope.notes_on(case)
+        remarks += scope.notes_on(case, models[forecast.name].checks)
 
     progress("Summing up")
     judged = {name: model for name, model in models.items() if name != settings.baseline} or models

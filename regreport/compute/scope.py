@@ -4,6 +4,7 @@ from regreport.checks.case import Case
 from regreport.checks.examined import Examined
 from regreport.checks.mean import pocket
 from regreport.metrics.design import Design
+from regreport.schema.checks import Check
 from regreport.schema.predictions import Predictions
 from regreport.settings.declared import Settings
 from regreport.stats.persistence import MIN_BLOCKS
@@ -45,8 +46,8 @@ def shared_notes(design: Design, examined: Examined, settings: Settings) -> list
     return found + [notes.on_gaps(bins.name, bins.missing, row_noun(data)) for bins in gappy[:MOST_GAP_NOTES]]
 
 
-def notes_on(case: Case) -> list[str]:
-    if case.forecast.point == "none":
+def notes_on(case: Case, checks: list[Check]) -> list[str]:
+    if not any(check.kind == "pocket" and check.status != "skipped" for check in checks):
         return []
     searched, total = [column.name for column in pocket.searched(case)], len(pocket.searchable(case))
     if len(searched) == total:

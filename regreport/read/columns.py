@@ -35,7 +35,7 @@ def parse_columns(
 
     Codes for a missing value are not sought in a part of a table, which cannot show what stands apart in the whole.
     """
-    found = Columns(settings, known, in_formulas=roles.formula_columns(table, settings))
+    found = Columns(settings, in_formulas=roles.formula_columns(table, settings))
     scored = scored_columns(settings, models)
     required = filter(None, [*_required_columns(scored, found), settings.horizon])
     parsed = {name: known.get(name) or required_numbers(table, name, settings) for name in required}

@@ -20,7 +20,6 @@ class Columns:
     """Parsed columns over all rows, with the settings as they turned out: features, segments and unit."""
 
     settings: Settings
-    known: dict[str, Numbers]  # columns that an earlier step has parsed already
     numbers: dict[str, Floats] = field(default_factory=dict)
     labels: dict[str, Labels] = field(default_factory=dict)
     in_formulas: dict[str, str] = field(default_factory=dict)  # the column for each word

@@ -14,6 +14,7 @@ from regreport.read.totals.headings import worded_rows
 from regreport.schema.predictions import Bools, Floats
 from regreport.settings.declared import Settings
 from regreport.settings.limits import MAX_MAGNITUDE
+from regreport.stats import parallel
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class ScoredPair:
 def parse_pair(table: Table, pair: Sequence[str], settings: Settings) -> ScoredPair:
     """A cell that is no number is no error yet, since a filter may leave its row out."""
     columns = {name: missing.blanked(table, name, settings.missing) for name in pair}
-    found = {name: numbers.parse(column, settings.decimal) for name, column in columns.items()}
+    attempts = parallel.each(lambda column: numbers.parse(column, settings.decimal), columns.values(), table.rows)
+    found = dict(zip(columns, attempts, strict=True))
     parsed = {name: each for name, each in found.items() if isinstance(each, Numbers)}
     headers, notes = np.zeros((2, table.rows), dtype=bool) if len(parsed) == 2 else worded_rows(table, pair)
     for name in found.keys() - parsed.keys():
@@ -36,8 +38,9 @@ def parse_pair(table: Table, pair: Sequence[str], settings: Settings) -> ScoredP
         found[name] = numbers.parse(pc.if_else(is_number, column, None), settings.decimal)
     has_comma = any(isinstance(each, Numbers) and each.decimal == "comma" for each in found.values())
     values = np.full((2, table.rows), np.nan)
-    for row, each in enumerate(found.values()):
+    for row, (name, each) in enumerate(found.items()):
         if isinstance(each, Numbers):
-            values[row] = each.with_comma if has_comma and each.with_comma is not None else each.values
+            as_written = each.with_comma if has_comma and each.with_comma is not None else each.values
+            values[row] = missing.without_named(as_written, name, settings.missing)
     values[(values > MAX_MAGNITUDE) | (values < -MAX_MAGNITUDE)] = np.nan
     return ScoredPair(values, headers, notes, parsed)

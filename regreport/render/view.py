@@ -107,6 +107,8 @@ class View:
         text = f"{words.listing(list(self.result.models), 3)} against {settings.actual}"
         if file:
             text += f" in {file}"
+        if settings.fold:
+            text += ", out of fold"
         if settings.weight:
             text += f", weighted by {settings.weight}"
         if settings.exposure:

@@ -98,17 +98,21 @@ class Settings:
         "predicted",
         in_library="Or a fitted model, or several by name.",
     )
-    weight: str | None = column(COLUMNS, "--weight", "Case weights.")
+    weight: str | None = column(COLUMNS, "--weight", "How much each row counts.")
     exposure: str | None = column(COLUMNS, "--exposure", "The actuals and predictions are totals over this.")
-    log_target: Literal["e", "10"] | None = setting(COLUMNS, "--log-target e|10", "Both are logarithms: undo them.")
+    log_target: Literal["e", "10"] | None = setting(
+        COLUMNS, "--log-target e|10", "The actuals and predictions are logarithms to this base."
+    )
     cluster: str | None = column(COLUMNS, "--cluster", "What repeats across rows: a customer, a parcel.")
     id: str | None = column(COLUMNS, "--id", "Identifies a case, and names it among the largest misses.")
 
     features: list[str] = columns(EXAMINE, "--feature", "A column to check the errors against.", "x")
-    segments: list[str] = columns(EXAMINE, "--segment", "A column of groups.", "segment")
+    segments: list[str] = columns(
+        EXAMINE, "--segment", "A column of groups, each of which is scored and checked.", "segment"
+    )
     all_features: bool = setting(EXAMINE, "--all-features", "Examine every other column that can be a feature.", False)
     ignore: list[str] = columns(EXAMINE, "--ignore", "A column to neither examine nor screen.", "")
-    time: str | None = column(EXAMINE, "--time", "Dates, years or periods, for drift and autocorrelation.")
+    time: str | None = column(EXAMINE, "--time", "When each row happened. Row order is never taken for time.")
     coordinates: list[str] = setting(
         EXAMINE,
         "--coordinates X,Y",
@@ -193,7 +197,11 @@ class Settings:
     split: str | None = column(MODELS, "--split", "Says which sample (train, test) each row is in.")
     holdout: str | None = setting(MODELS, "--holdout LABEL", "The held-out sample in the --split column.")
     metric_sets: list[Literal["valuation", "insurance"]] = setting(
-        MODELS, "--metric-set SET...", "Judge as in valuation or in insurance.", list, needs_memory=("valuation",)
+        MODELS,
+        "--metric-set SET...",
+        "valuation or insurance: judge by that field's measures.",
+        list,
+        needs_memory=("valuation",),
     )
     tweedie_power: float | None = setting(
         MODELS,
@@ -204,7 +212,7 @@ class Settings:
     trim: float | None = setting(
         MODELS,
         "--trim K",
-        "Valuation: drop ratios K IQRs beyond the quartiles.",
+        "Valuation: drop ratios K interquartile ranges beyond a quartile.",
         needs_memory=True,
         check=requires(
             lambda k: 0 < k < math.inf, "--trim is a number of interquartile ranges above 0, such as 1.5 or 3."
@@ -213,9 +221,11 @@ class Settings:
 
     layout: LayoutName | None = setting(SHAPE, "--layout NAME", "Another tool's layout, or none. Found by itself.")
     where: list[str] = setting(SHAPE, "--where COL=VALUE...", "Keep these rows. Also with != < <= > >=.", list)
-    model_column: str | None = column(SHAPE, "--model-column", "One row for each model and case.", needs_memory=True)
-    level_column: str | None = column(SHAPE, "--level-column", "One row for each quantile level.", needs_memory=True)
-    draw_column: str | None = column(SHAPE, "--draw-column", "One row for each draw.", needs_memory=True)
+    model_column: str | None = column(SHAPE, "--model-column", "Names the model in a long table.", needs_memory=True)
+    level_column: str | None = column(
+        SHAPE, "--level-column", "Holds the quantile level in a long table.", needs_memory=True
+    )
+    draw_column: str | None = column(SHAPE, "--draw-column", "Numbers the draws in a long table.", needs_memory=True)
     # `join` and `history` are given as tables, and recorded as the SHA-256 of each file.
     join: list[str] = setting(
         SHAPE, "--join FILE...", "Add this table's columns.", list, in_library="Or a data frame.", needs_memory=True
@@ -230,7 +240,7 @@ class Settings:
     first_horizon: int | None = setting(
         BACKTEST,
         "--first-horizon N",
-        "What the data calls one step ahead (1).",
+        "The horizon that means one step ahead. Default: 1.",
         check=requires(lambda n: abs(n) <= MAX_LEVELS, "--first-horizon is a number of steps, such as 0 or 1."),
     )
     history: str | None = setting(
@@ -243,7 +253,7 @@ class Settings:
     season: int | None = setting(
         BACKTEST,
         "--season N",
-        "The lag of the naive forecast (1).",
+        "The lag of the naive forecast. Default: 1.",
         needs_memory=True,
         check=requires(
             lambda n: 1 <= n <= MAX_ROWS,
@@ -268,7 +278,9 @@ class Settings:
     sheet: str | None = setting(READING, "--sheet NAME", "The sheet of a workbook.")
     encoding: str | None = setting(READING, "--encoding NAME", "If not UTF-8, UTF-16 or Windows-1252.")
     decimal: Literal["point", "comma"] | None = setting(READING, "--decimal point|comma", "The decimal mark.")
-    date_order: Literal["dmy", "mdy", "ymd"] | None = setting(READING, "--date-order dmy|mdy|ymd", "What is first.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = setting(
+        READING, "--date-order dmy|mdy|ymd", "For dates such as 03/04/24."
+    )
     missing: list[str] = setting(
         READING,
         "--missing [COL=]VALUE...",
@@ -277,7 +289,11 @@ class Settings:
         to_stored=values.as_texts,
     )
     not_missing: list[str] = setting(
-        READING, "--not-missing [COL=]VALUE...", "A real value that looks like one.", list, to_stored=values.as_texts
+        READING,
+        "--not-missing [COL=]VALUE...",
+        "A real value that only looks like such a code.",
+        list,
+        to_stored=values.as_texts,
     )
     summary_rows: Literal["keep", "drop"] | None = setting(
         READING, "--summary-rows keep|drop", "What to do with rows that may be totals."
@@ -285,7 +301,7 @@ class Settings:
     memory_rows: int = setting(
         READING,
         "--memory-rows N",
-        "Read a table of more rows part by part (10000000).",
+        "Read a table of more rows part by part. Default: 10000000.",
         10_000_000,
         check=requires(
             lambda n: MIN_MEMORY_ROWS <= n <= MAX_ROWS,

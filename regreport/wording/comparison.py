@@ -63,19 +63,6 @@ def _against_the_baseline(described: Descriptions, choice: Choice) -> str:
     return f"{text}, but no model is shown to beat all the others on {_labels(described, choice.metrics, 'or')}."
 
 
-def advice(
-    described: Descriptions,
-    choice: Choice,
-    comparisons: list[Comparison],
-    leaders: dict[str, str],
-    models: dict[str, Model],
-) -> str:
-    """Which model to choose, and why."""
-    return sentences(
-        conclusion(described, choice, comparisons, leaders), reasons(described, choice, comparisons, leaders, models)
-    )
-
-
 def reasons(
     described: Descriptions,
     choice: Choice,

@@ -99,7 +99,7 @@ class Coder:
         """Weights are relative to the heaviest of all rows, so that those of different parts can be added."""
         settings = self.reader.settings
         no_cells = Table(self.reader.source, [], 0, str)  # an earlier pass has refused what cannot be converted
-        numbers = self.reader.converted(no_cells, Columns(settings, {}, coded.numbers)).numbers
+        numbers = self.reader.converted(no_cells, Columns(settings, coded.numbers)).numbers
         given = numbers[settings.weighted_by] if settings.weighted_by else None
         return Predictions(
             numbers[str(settings.actual)],

@@ -201,7 +201,7 @@ def _screen(coded: Coded, coder: Coder) -> list[str]:
     """Codes for a missing value show in the sample, since it holds both ends of each scored column."""
     reader, settings = coder.reader, coder.reader.settings
     table = Table(f"{reader.source} (in its sample)", [], 0, str, lambda row: row_position(int(coded.rows[row])))
-    columns = Columns(settings, {}, coded.numbers, in_formulas=reader.in_formulas)
+    columns = Columns(settings, coded.numbers, in_formulas=reader.in_formulas)
     screen_codes(table, scored_columns(settings, reader.models), settings.features, columns, "sampled row")
     return columns.warnings
 

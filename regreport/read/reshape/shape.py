@@ -128,8 +128,6 @@ def _without_summaries(shaped: Shaped, *, seek: bool) -> tuple[Shaped, dict[int,
         if draws.is_list(shaped.table.column(scored[1])):
             return shaped, {}
     pair = parse_pair(shaped.table, scored[:2], shaped.settings)
-    for values, name in zip(pair.values, scored, strict=False):
-        values[:] = missing.without_named(values, name, shaped.settings.missing)
     shaped = _without(replace(shaped, parsed=pair.parsed), find.HEADER, pair.headers)
     shaped = _without(shaped, find.NOTE, pair.notes[shaped.rows])
     if not seek:
