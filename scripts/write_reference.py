@@ -31,7 +31,7 @@ def options():
         rows = [
             [
                 f"`{name}`",
-                option.usage and f"`{option.usage}`" + " †" * option.needs_memory,
+                option.usage and f"`{option.usage}`" + " †" * (option.needs_memory is True),
                 as_markdown(f"{option.help} {option.in_library}".strip()),
             ]
             for name, option in own

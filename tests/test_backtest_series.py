@@ -9,8 +9,9 @@ from domain_cases import compared_of
 from pytest import approx
 from scipy import stats
 from test_backtests import ROLES, panel, scaled_scores
-from test_figure_marks import computed, drawn, points, result_of
+from test_figure_marks import drawn, points
 from test_wording import context
+from written_results import result_of
 
 import regreport
 from regreport.checks.mean.segments import LevelsOff
@@ -173,9 +174,7 @@ SUMMARY = BacktestSummary(3, 2, [1, 2], False, "mae", {}, {}, {})
 
 
 def pages_of(models, /, settings=None, loss=None, **summary):
-    base = computed()
-    provenance = replace(base.provenance, settings=replace(base.provenance.settings, **settings or {}))
-    return BacktestPages(result_of(models, provenance=provenance, loss=loss, backtest=replace(SUMMARY, **summary)))
+    return BacktestPages(result_of(models, settings=settings, loss=loss, backtest=replace(SUMMARY, **summary)))
 
 
 @pytest.mark.parametrize(

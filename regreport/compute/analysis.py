@@ -14,7 +14,7 @@ from regreport.checks.mean.remedies import try_remedies
 from regreport.checks.mean.segments import LevelGaps
 from regreport.checks.result import CheckResult
 from regreport.compute import scope, scoring
-from regreport.compute.descriptive.classical import classical_tests
+from regreport.compute.descriptive.classical import start_classical_tests
 from regreport.compute.descriptive.control_chart import control_chart
 from regreport.compute.descriptive.distribution import describe_distribution
 from regreport.compute.descriptive.misses import largest_misses
@@ -48,7 +48,7 @@ def analyse(
     settings, forecast = case.settings, case.forecast
     rows = scoring.rows_of_all(compared, forecast, case.everyone)
     definitions = plan.criteria.metrics.of_model(forecast)
-    textbook = parallel.meanwhile(lambda: classical_tests(case) if forecast.point != "none" else {}, len(case.data))
+    textbook = start_classical_tests(case)
     (metrics,) = scoring.score(rows, definitions)
     case = replace(case, mean_error=metrics.get("bias"))
     results = diagnose(case, plan.checks)

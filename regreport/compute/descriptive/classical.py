@@ -1,6 +1,7 @@
 """The textbook tests that reviewers ask for by name. They are unweighted and decide no status."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 
 import numpy as np
 from scipy import special
@@ -9,6 +10,7 @@ from regreport.checks.case import Case
 from regreport.compute.scope import row_noun
 from regreport.schema.predictions import Floats
 from regreport.schema.results import ClassicalTest
+from regreport.stats import parallel
 from regreport.stats.lags import MIN_PAIRS
 from regreport.wording import classical as notes
 
@@ -16,6 +18,16 @@ CHUNK_CELLS = 1 << 20
 COLLINEAR = 1e-11  # a direction this much weaker than the strongest adds no degree of freedom
 NEGLIGIBLE = 1e-12  # round-off, in residuals that are scaled to at most 1
 MOST_LAGS, PERIODS_PER_LAG = 10, 5  # for Ljung–Box, as Hyndman and Athanasopoulos advise
+
+
+def start_classical_tests(case: Case) -> Callable[[], dict[str, ClassicalTest]]:
+    """They run beside the checks. What is returned waits for them."""
+    if case.forecast.point == "none":
+        return dict
+    if case.periods is not None:
+        # Not in the other thread: this may import Polars, and scikit-learn fails if it sees that half imported.
+        import_module("statsmodels.tsa.stattools")
+    return parallel.meanwhile(lambda: classical_tests(case), len(case.data))
 
 
 def classical_tests(case: Case) -> dict[str, ClassicalTest]:
