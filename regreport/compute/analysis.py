@@ -162,13 +162,15 @@ def _with_point_details(model: Model, case: Case, rows: ModelRows) -> Model:
     if case.kept.rows[0] < len(case.data):
         clean = replace(rows, groups=case.everyone.weighted(~case.gross))
         (without_gross,) = scoring.score(clean, [case.criteria.metrics[name] for name in WITHOUT_GROSS])
+    ranges = parallel.meanwhile(lambda: error_ranges(case), len(case.data))
+    distribution = parallel.meanwhile(lambda: describe_distribution(case), len(case.data))
     return replace(
         model,
         metrics=model.metrics | {"bias": _with_direction(model.metrics["bias"], case.round_off)},
         cautions=[] if case.exact.all() else _cautions(case, rows, model.metrics, model.checks),
-        ranges=error_ranges(case),
         profiles=make_profiles(case, model.checks),
-        distribution=describe_distribution(case),
+        ranges=ranges(),
+        distribution=distribution(),
         largest_misses=largest_misses(case),
         gross_rows=int(np.count_nonzero(case.gross)),
         without_gross=without_gross,

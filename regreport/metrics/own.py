@@ -1,6 +1,7 @@
 """The user's own metrics: a formula, a function of each row, or a function of all the rows."""
 
 import inspect
+import threading
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -29,6 +30,8 @@ MOST_RESAMPLED_LEVELS = 100  # the largest; the others get no interval
 ONE_ROWS_SHARE = 0.95  # of the variance of a metric's values; from here on, its interval gives that row away
 
 _CHUNK = 1 << 14  # rows whose intermediate values stay in the processor's cache
+# Warning filters belong to the whole process, so threads that overlapped would restore the wrong ones.
+_ONE_AT_A_TIME = threading.Lock()
 _UNDEFINED = "Undefined: it has no finite value in some rows."
 
 
@@ -204,7 +207,7 @@ def _of_the_whole(rows: ModelRows, function: Function) -> Scores:
     resampled = np.argsort(-groups.rows, kind="stable")[: MOST_RESAMPLED_LEVELS if rows.forecast.name else 0]
     resamples = RESAMPLES if groups.codes is None else RESAMPLES_IN_A_LEVEL
     value, error = np.full((2, groups.count), np.nan)
-    with warnings.catch_warnings(action="ignore"):
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         for group, members in enumerate(groups.members()):
             value[group] = statistic(everyone[members])
             if group in resampled and np.isfinite(value[group]):

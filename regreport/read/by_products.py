@@ -152,15 +152,25 @@ def _is_function(sample: _Sample, derived: Floats) -> bool:
 
 def _is_monotone(sample: _Sample, derived: Floats) -> bool:
     """Whether the values only rise, or only fall, as a quantity grows. `with_rounding` gives that quantity."""
+    if not _keeps_order(sample.values[:_FEW_ROWS], derived[:, :_FEW_ROWS], ordered=sample.ordered):
+        return False
     usable = np.isfinite(derived).all(axis=0)
     if usable.sum() < _LEAST_ROWS or np.ptp(derived[1, usable]) <= np.ptp(derived[:, usable], axis=0).max():
         return False
-    order = np.flatnonzero(usable)[np.argsort(sample.values[usable])]
-    starts = np.flatnonzero(np.diff(sample.values[order], prepend=-np.inf))
+    return _keeps_order(sample.values, derived, ordered=sample.ordered)
+
+
+def _keeps_order(values: Floats, derived: Floats, *, ordered: bool) -> bool:
+    """If this fails for some rows, it fails for all of them."""
+    usable = np.flatnonzero(np.isfinite(derived).all(axis=0))
+    if not len(usable):
+        return True
+    order = usable[np.argsort(values[usable])]
+    starts = np.flatnonzero(np.diff(values[order], prepend=-np.inf))
     # What each value's rows are sure to reach, at the top and at the bottom.
-    top = np.maximum.reduceat(derived[:, order].min(axis=0), starts)
-    bottom = np.minimum.reduceat(derived[:, order].max(axis=0), starts)
-    rising = np.arange(len(starts)) if sample.ordered else np.argsort(bottom)
+    top = np.maximum.reduceat(derived.min(axis=0)[order], starts)
+    bottom = np.minimum.reduceat(derived.max(axis=0)[order], starts)
+    rising = np.arange(len(starts)) if ordered else np.argsort(bottom)
     return any((np.maximum.accumulate(top[way])[:-1] < bottom[way][1:]).all() for way in (rising, rising[::-1]))
 
 

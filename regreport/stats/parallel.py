@@ -21,7 +21,8 @@ def _other_threads(process: int) -> ThreadPoolExecutor:
 
 def each(function: Callable[[Item], Output], items: Iterable[Item], rows: int) -> list[Output]:
     """The caller works from the far end, on what no other thread has begun. So work within work cannot stall."""
-    if rows < _WORTHWHILE_ROWS:
+    items = list(items)
+    if rows < _WORTHWHILE_ROWS or len(items) == 1:
         return [function(item) for item in items]
     tasks = [(item, _other_threads(os.getpid()).submit(function, item)) for item in items]
     try:
