@@ -57,7 +57,7 @@ def mean_outside(case: Case, regions: list[Region]) -> float:
     outside = ~np.any([rows for region in regions if (rows := region.rows()) is not None], axis=0)
     weight = case.kept.weight * outside
     if case.slopes and weight.any():
-        return float(np.nan_to_num(case.loss.best_shift(Groups.of(weight)).value[0]))
+        return float(np.nan_to_num(case.loss.best_shift(Groups.of(weight), with_interval=False).value[0]))
     return float(weight @ case.residual / (weight.sum() or 1))
 
 

@@ -94,10 +94,11 @@ class Loss:
         actual, miss = self.rows.actual, self.usual_error
         return self.at(actual - miss) / miss, self.at(actual + miss) / miss
 
-    def best_shift(self, groups: Groups) -> Scores:
+    def best_shift(self, groups: Groups, *, with_interval: bool = True) -> Scores:
         """What, added to every prediction of a group, makes its loss least.
 
-        The interval holds the shifts under which the mean slope could be 0 (Woodruff, 1952).
+        The interval holds the shifts under which the mean slope could be 0 (Woodruff, 1952). Where it takes searches
+        of its own, it can be left out.
         """
         if self.shape.level is not None:
             return groups.quantile(self.rows.residual, self.shape.level)
@@ -123,6 +124,8 @@ class Loss:
             unmoved = slopes(np.zeros(groups.count))
             steepness = groups.mean(np.abs(unmoved))
             value = where_it_is(0.0, np.zeros(groups.count), groups.mean(unmoved), 1e-4 * steepness)
+            if not with_interval:
+                return Scores(value, *np.full((2, groups.count), np.nan))
             best = groups.average(slopes(np.nan_to_num(value))).interval()
             reach = (best.high - best.low) / 2
             low, high = (where_it_is(side * reach, value, best.value, reach / 10) for side in (1, -1))
