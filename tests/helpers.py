@@ -19,7 +19,7 @@ except (ImportError, OSError):
 
 needs_pango = pytest.mark.skipif(weasyprint is None, reason="WeasyPrint or the Pango library is missing")
 
-ROOT = Path(__file__).parent.parent
+ROOT = next(folder for folder in Path(__file__).parents if (folder / "pyproject.toml").exists())
 AWKWARD_LABELS = ["$10_$20", "<5", "_x", "面积", "<script>alert(1)</script>", "{{7*7}}", "[red]", "a|b\\*c*"]
 
 

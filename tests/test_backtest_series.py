@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from domain_cases import compared_of
+from domain_tables import ROLES, panel, scaled_scores
+from drawing import drawn, points
+from phrasing import context
 from pytest import approx
 from scipy import stats
-from test_backtests import ROLES, panel, scaled_scores
-from test_figure_marks import drawn, points
-from test_wording import context
 from written_results import result_of
 
 import regreport

@@ -6,12 +6,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from domain_cases import case_of, ends
+from drawing import drawn, points, subject
 from helpers import check, model_of
+from phrasing import NORTH, context, place
 from pytest import approx
 from scipy import optimize, stats
-from test_figure_marks import drawn, points, result_of, subject
 from test_predictive_distributions import by_pairs, ensemble, normal, stretched
-from test_wording import NORTH, context, place
+from written_results import result_of
 
 import regreport
 from regreport.checks.catalogue import CATALOGUE

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from domain_tables import ROLES, STUDY, panel, roll
 from helpers import ROOT, check, model_of, values
 from pytest import approx
 from scipy import stats
 from scipy.signal import lfilter
-from test_backtests import ROLES, panel
-from test_valuation import STUDY, roll
 
 import regreport
 from regreport.audit.stored import read_described

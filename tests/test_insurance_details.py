@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from drawing import drawn, subject
 from helpers import check, loaded, model_of
+from phrasing import context, place
 from pytest import approx
 from scipy import stats
-from test_figure_marks import drawn, subject
-from test_wording import context, place
 
 import regreport
 from regreport.checks.examined import Examined

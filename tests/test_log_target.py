@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import check, findings, loaded, model_of, values, visible_text
+from phrasing import context, place
 from pytest import approx
-from test_wording import context, place
 
 import regreport
 from regreport.domains import log_target

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from domain_tables import ROLES, panel
 from helpers import check, findings, model_of, problems, values, visible_text
 from pytest import approx
 from scipy import optimize, stats
-from test_backtests import ROLES, panel
 
 import regreport
 

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from domain_cases import case_of
+from drawing import drawn, subject
 from helpers import check, model_of
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import to_hex
 from pytest import approx
-from test_figure_marks import computed, drawn, subject
+from written_results import computed
 
 import regreport
 from regreport.compute.dots import Dots

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from domain_cases import case_of, ends, rows_of
+from domain_tables import STUDY, roll
+from drawing import drawn, points, subject
+from phrasing import context
 from pytest import approx
 from scipy import stats
 from statsmodels.api import WLS, add_constant
-from test_figure_marks import computed, drawn, points, result_of, subject
-from test_valuation import STUDY, roll
-from test_wording import context
+from written_results import computed, result_of
 
 from regreport.domains.valuation import checks, figures, metrics, wording
 from regreport.domains.valuation.checks import RatioStudy, Tilt

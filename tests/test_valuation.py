@@ -1,22 +1,12 @@
 """A ratio study decides the verdict."""
 
 import numpy as np
-import pandas as pd
 import pytest
+from domain_tables import STUDY, roll
 from helpers import check, figures_of, findings, model_of, problems, values, visible_text
 from pytest import approx
 
 import regreport
-
-STUDY = {"metric_sets": ["valuation"]}
-
-
-def roll(rng, sales=2000, *, level=1.0, tilt=0.0, noise=0.08, spread=0.6):
-    """Price and valuation both scatter about the market value."""
-    value = 2e5 * rng.lognormal(0, spread, sales)
-    price, valuation = value * rng.lognormal(0, noise, (2, sales))
-    area = rng.choice(list("abcde"), sales)
-    return pd.DataFrame({"actual": price, "predicted": level * valuation * (value / 2e5) ** tilt, "area": area})
 
 
 @pytest.mark.parametrize(("sales", "rolls"), [(40, 25), (400, 10)])

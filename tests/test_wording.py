@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from phrasing import NORTH, PLAN, SOUTH, context, place
 
 from regreport.checks.counting import CountedRows
 from regreport.checks.describe import put_in_words
@@ -24,39 +25,22 @@ from regreport.checks.spread.funnel import Widths
 from regreport.checks.spread.outliers import FarMisses
 from regreport.checks.time.autocorrelation import Lag
 from regreport.checks.time.cycles import Cycle
-from regreport.compute.plan import plan_for
-from regreport.schema.checks import CheckRef, Metric, Place, Side
+from regreport.schema.checks import CheckRef, Metric, Side
 from regreport.schema.findings import Finding, LogLink, Remedies, Skip
 from regreport.schema.metrics import MetricDescription
 from regreport.schema.results import ClassicalTest
-from regreport.settings.declared import Settings
 from regreport.wording.conditions import values_of
-from regreport.wording.context import Context, misses, places_along, worst_in_brief
-from regreport.wording.notes import error_scale
+from regreport.wording.context import misses, places_along, worst_in_brief
 
-PLAN = plan_for(Settings())
 SHIFT = {"best_shift": MetricDescription("Best shift", "target", "")}
 LOW, HIGH = Side("age", low=None, high=20.0), Side("age", low=60.0, high=None)
-NORTH, SOUTH = Side("town", levels=["North"]), Side("town", levels=["South"])
 both_ways = pytest.mark.parametrize(("sign", "verb"), [(1, "under-predicts"), (-1, "over-predicts")])
-
-
-def context(scale="absolute", settings=None, **changes):
-    settings = Settings(**settings or {})
-    return replace(
-        Context("model", settings, 1000, 0, error_scale(scale, None, settings), False, PLAN.criteria.metrics), **changes
-    )
 
 
 def under_mae(level=0.5, **changes):
     return context(
         followed="mae", by_slope=True, level=level, descriptions={**PLAN.criteria.metrics, **SHIFT}, **changes
     )
-
-
-def place(mean, *where, reach=1.0, **changes):
-    metric = Metric(mean, mean - reach, mean + reach)
-    return replace(Place(list(where), 120, metric, "under" if mean > 0 else "over", metric), **changes)
 
 
 def told(kind, detail, *places, on=None, role=None, status="problem", given=None, **fields):
