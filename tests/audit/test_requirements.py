@@ -345,3 +345,8 @@ def test_rules_on_the_last_review(rule, size, options, status):
 def test_a_slip_in_a_rule_for_monitoring_is_named(rule, cause):
     with pytest.raises(regreport.InputError, match=cause):
         regreport.evaluate(missing_by(2), require=rule)
+
+
+def test_a_rule_on_mape_without_zeros_takes_mape_where_no_actual_is_zero():
+    (rule,) = regreport.evaluate(actual=[10, 20], predicted=[11, 22], require="mape_nonzero <= 11").result.requirements
+    assert rule.status == "met"

@@ -180,6 +180,12 @@ class TestAgainstAForecast:
         found = rivals.against(replace(case, forecast=own), Baseline.of_one_series(rival), "named")
         assert (found.detail.metric, found.detail.is_copy) == (metric, metric != "wis")
 
+    def test_a_rival_with_the_same_levels_is_judged_on_its_own_quantiles(self):
+        case = case_of(self.NOISE, self.ACTUAL - self.NOISE)
+        own, other = (Forecast("", "none", self.ACTUAL, {0.25: self.ACTUAL - d, 0.75: self.ACTUAL + d}) for d in (1, 4))
+        found = rivals.against(replace(case, forecast=own), Baseline.of_one_series(other), "named")
+        assert found.effect == approx(1 - 1 / 4)
+
     def test_quantiles_alone_meet_a_point_but_no_other_levels(self):
         case = case_of(self.NOISE, self.ACTUAL - self.NOISE)
         centre = case.forecast.centre

@@ -6,6 +6,7 @@ import pytest
 from helpers import loaded
 
 import regreport
+from regreport.read.parse import digits
 
 DAYS = pd.date_range("2024-01-01", periods=400)
 MONTHS = pd.date_range("2019-03-01", periods=60, freq="MS")
@@ -188,3 +189,9 @@ class TestDurations:
     def test_as_labels(self):
         names = loaded(self.TABLE.assign(lead=self.STAYS), segments=["lead"]).data.segments["lead"].names
         assert names == ["0 days 12:00:00", "1 days 12:00:00", "3 days 00:00:00"]
+
+
+def test_digits_of_six_and_of_eight_places_are_not_dates_of_six():
+    assert digits.spelled_out(np.array([120324.0, 12032024.0])) is None
+    assert digits.spelled_out(np.array([20240312.0, 1e8])) is None
+    assert digits.spelled_out(np.array([10124.0, 311224.0])) is not None
