@@ -202,5 +202,7 @@ def test_a_stand_in_is_defined_where_its_function_was():
 @pytest.mark.parametrize(("metrics", "said"), [({}, "and the point"), ({"own": "Python function f"}, "and the other")])
 def test_another_version_says_whether_it_recomputed_all_point_metrics(metrics, said):
     result, found = a_result(a_model(metrics={"mae": 1}), {"metrics": metrics}), Verification()
-    data.check_across_versions(result, result, None, Made(provenance.current_versions(), True), found)
+    data.check_across_versions(
+        result, result, None, Made(provenance.current_versions(), provenance.code_sha256()), found
+    )
     assert said in found.agrees[0]

@@ -103,7 +103,7 @@ def test_a_hubs_weeks_that_were_reported_already_are_left_out_unless_they_are_as
     [([], "median", 2), (["output_type=mean"], "mean", 1), (["output_type!=quantile"], "mean", 1)],
 )
 def test_a_hubs_quantiles_are_reviewed_unless_a_filter_chooses_another_kind(where, point, shift):
-    means = HUB.assign(value=Y + 1, observation=Y)
+    means = HUB.assign(value=Y + 1, observation=Y, output_type_id=np.nan)
     table = pd.concat([means, means.assign(output_type="quantile", output_type_id=0.5, value=Y + 2)])
     (forecast,) = loaded(table, where=where).data.forecasts
     assert (forecast.point, forecast.centre.tolist()) == (point, (Y + shift).tolist())
