@@ -69,8 +69,8 @@ def values_sha256(loaded: Loaded) -> str:
     if loaded.untrimmed:
         columns += _columns(loaded.untrimmed)
     digests = parallel.each(_digest, columns, len(loaded.data))
-    wholes = [loaded.data.whole, loaded.split.data.whole if loaded.split else None]
-    digests += [whole.checksum.to_bytes(8) for whole in wholes if whole]
+    full_data_sets = [loaded.data.full_data, loaded.split.data.full_data if loaded.split else None]
+    digests += [full_data.checksum.to_bytes(8) for full_data in full_data_sets if full_data]
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 

@@ -21,14 +21,14 @@ Correct = Callable[[Case, CheckResult, list[Column]], Case]
 
 
 @dataclass(frozen=True)
-class Folded:
+class Attributed:
     results: list[CheckResult]  # in the order given
     remainder: Case
 
 
-def fold(
+def attribute(
     case: Case, results: list[CheckResult], correct: Correct, first: list[CheckResult], correctable: set[CheckRef]
-) -> Folded:
+) -> Attributed:
     """Forward selection: correct for the strongest finding, and see which of the others are still there.
 
     The results in `first` are corrected for before any is chosen.
@@ -61,7 +61,7 @@ def fold(
         remaining = min(1.0, left.measured.share / result.share) if left.is_real and result.share else 1.0
         return replace(result, share=left.share, remaining=remaining)
 
-    return Folded([outcome(result) for result in results], case)
+    return Attributed([outcome(result) for result in results], case)
 
 
 def _column_share(member: CheckResult, candidates: list[CheckResult]) -> float:

@@ -62,7 +62,7 @@ class Case:
     scaled: Floats  # the residuals on that scale
     growth: Floats  # the usual size of an error at each row's horizon, with a mean of 1
     misses: Floats  # the scaled residuals, as the checks of single rows weigh them
-    level: float  # the mean actual on that scale; infinite where a share of it means nothing
+    mean_actual: float  # on that scale; infinite where a share of it means nothing
     gross: Bools
     everyone: Groups  # all rows, as the metrics have them
     kept: Groups  # for patterns: gross errors weigh nothing
@@ -141,7 +141,7 @@ def pattern_limit(case: Case) -> float:
     thresholds = case.settings.thresholds
     if case.slopes:
         return thresholds.pattern_share
-    return float(min(thresholds.pattern_share, (thresholds.bias_share * case.level) ** 2 / case.variance))
+    return float(min(thresholds.pattern_share, (thresholds.bias_share * case.mean_actual) ** 2 / case.variance))
 
 
 def unusable(case: Case, column: Numeric) -> Skip | None:

@@ -24,7 +24,7 @@ from regreport.checks.spread import wording as spread_wording
 from regreport.checks.time import autocorrelation, drift
 from regreport.checks.time import wording as time_wording
 from regreport.schema.predictions import HORIZON
-from regreport.wording.nothing_found import NotFound, Says, pattern_ruled_out
+from regreport.wording.nothing_found import FixedSentence, NotFound, pattern_ruled_out
 
 
 def _if(applies: object) -> list[None]:
@@ -79,7 +79,7 @@ CATALOGUE = (
         with_a_point,
         conversion.measure,
         model_wording.units,
-        Says("There is no sign that the predictions are in another unit than the actuals."),
+        FixedSentence("There is no sign that the predictions are in another unit than the actuals."),
         "accuracy",
         test="Whether a factor, a logarithm or a change of temperature scale brings the predictions to the actuals.",
         source="regreport's own rule",
@@ -220,7 +220,7 @@ CATALOGUE = (
         _with_columns,
         headroom.measure,
         mean_wording.headroom,
-        Says("Trees fitted to these columns found no clear gain. That does not show that none is to be had."),
+        FixedSentence("Trees fitted to these columns found no clear gain. That does not show that none is to be had."),
         "features",
         test="Whether randomised trees on all columns foretell the errors of rows that they were not fitted to.",
         source="Geurts, Ernst and Wehenkel (2006)",
@@ -264,7 +264,7 @@ CATALOGUE = (
         _with_quantiles,
         crossing.measure,
         spread_wording.crossing,
-        Says("The quantiles are in order in every {row}."),
+        FixedSentence("The quantiles are in order in every {row}."),
         "quantiles",
         test="Rows whose quantiles, or the ends of whose intervals, are out of order.",
         source="regreport's own rule",

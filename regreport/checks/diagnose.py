@@ -5,7 +5,7 @@ from typing import get_args
 
 import numpy as np
 
-from regreport.checks.attribution import fold
+from regreport.checks.attribution import attribute
 from regreport.checks.case import Case
 from regreport.checks.definition import CheckDefinition, Checks, Stage
 from regreport.checks.examined import Column
@@ -24,7 +24,7 @@ SAME_SLOPE = 1e-6  # slopes that differ by less than this share differ by round-
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedCheck:
     """A check to run on one column. `penalty` multiplies its p-value."""
 
     definition: CheckDefinition
@@ -32,7 +32,7 @@ class Planned:
     penalty: int
 
 
-def plan(case: Case, definitions: Checks) -> dict[Stage, list[Planned]]:
+def plan(case: Case, definitions: Checks) -> dict[Stage, list[PlannedCheck]]:
     """Every check that applies, with what its p-value is multiplied by."""
     checks = [
         (definition, column, _budget(definition, column))
@@ -40,12 +40,12 @@ def plan(case: Case, definitions: Checks) -> dict[Stage, list[Planned]]:
         for column in definition.columns(case)
     ]
     prices = penalties(budget for _, _, budget in checks if budget)
-    planned: dict[Stage, list[Planned]] = {stage: [] for stage in get_args(Stage)}
+    planned: dict[Stage, list[PlannedCheck]] = {stage: [] for stage in get_args(Stage)}
     for definition, column, budget in checks:
         penalty = prices[budget] if budget else 1
         if budget and definition.kind in case.settings.fail_on:
             penalty = _penalty_when_asked(case, column)
-        planned[definition.stage].append(Planned(definition, column, penalty))
+        planned[definition.stage].append(PlannedCheck(definition, column, penalty))
     return planned
 
 
@@ -66,23 +66,25 @@ def diagnose(case: Case, definitions: Checks) -> list[CheckResult]:
         case = replace(case, flat=case.flat or Skip(ONE_SLOPE))
     first = _run(planned["errors"], case)
     results = [result for result in first if result.definition.family is None]
-    results += coverage.fold_coverage(case, [result for result in first if result.definition.family == "coverage"])
+    results += coverage.attribute_coverage(case, [result for result in first if result.definition.family == "coverage"])
     if mean := [result for result in first if result.definition.family == "mean"]:
         patterns, unexplained = _settle_the_mean(case, mean, planned["remainder"])
         results += _run(planned["unexplained"], unexplained)
         sizes = funnel.with_sizes(causes.residuals_left(of_residuals, patterns) if case.slopes else unexplained)
         funnels = _run(planned["sizes"], sizes)
-        funnels = fold(sizes, funnels, funnel.even_out, [], {result.ref for result in funnels}).results
+        funnels = attribute(sizes, funnels, funnel.even_out, [], {result.ref for result in funnels}).results
         results += patterns + sorted(funnels, key=lambda result: -round(result.share, 9))
     return ranked(case, results, definitions)
 
 
-def _settle_the_mean(case: Case, mean: list[CheckResult], pockets: list[Planned]) -> tuple[list[CheckResult], Case]:
+def _settle_the_mean(
+    case: Case, mean: list[CheckResult], pockets: list[PlannedCheck]
+) -> tuple[list[CheckResult], Case]:
     """The patterns in the mean, and the case with the errors that they leave."""
-    folded = causes.fold_columns(case, mean)
-    for pocket in _run(pockets, folded.remainder):
-        folded = causes.add_pocket(case, mean, folded, pocket)
-    return stakes.demote_negligible(case, causes.settle(case, folded.results)), folded.remainder
+    attributed = causes.attribute_columns(case, mean)
+    for pocket in _run(pockets, attributed.remainder):
+        attributed = causes.add_pocket(case, mean, attributed, pocket)
+    return stakes.demote_negligible(case, causes.settle(case, attributed.results)), attributed.remainder
 
 
 def findings_of(case: Case, results: list[CheckResult]) -> list[Finding]:
@@ -96,7 +98,7 @@ def _budget(definition: CheckDefinition, column: Column | None) -> Budget | None
     return "model" if of_the_model else "columns"
 
 
-def _run(planned: list[Planned], case: Case) -> list[CheckResult]:
+def _run(planned: list[PlannedCheck], case: Case) -> list[CheckResult]:
     return parallel.each(
         lambda check: run(check.definition, check.column, check.penalty, case), planned, len(case.data)
     )

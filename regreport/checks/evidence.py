@@ -8,7 +8,7 @@ from regreport.checks.examined import Region
 from regreport.checks.skips import FEW_DISTINCT, FEW_UNITS
 from regreport.schema.findings import Detail, Skip
 from regreport.schema.predictions import Bools, Floats
-from regreport.stats.score import Score
+from regreport.stats.score import ScoreTest
 
 LARGEST_RATIO = 1000.0  # of two losses or spreads, the smaller of which may be 0
 
@@ -48,7 +48,7 @@ class Evidence:
     fitted: Floats | None = None  # the pattern in each row, if it follows no column and no regions
 
 
-def pattern_evidence(score: Score, reference: float, limit: float) -> Evidence | Skip:
+def pattern_evidence(score: ScoreTest, reference: float, limit: float) -> Evidence | Skip:
     """For a pattern whose effect is its share of the signal's sum of squares."""
     if not score.df:
         return Skip(FEW_DISTINCT)

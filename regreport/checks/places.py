@@ -34,8 +34,8 @@ def measure_places(case: Case, column: Column | None, regions: list[Region], *, 
 
 def _with_shift(case: Case, place: Place, rows: Ints, inside: Groups) -> Place:
     (shift,) = case.loss.take(rows).best_shift(inside).metrics()
-    lean = shift.value or inside.mean(case.signal.values[rows])[0] + case.signal.mean
-    return replace(place, shift=shift, direction="under" if lean > 0 else "over")
+    offset = shift.value or inside.mean(case.signal.values[rows])[0] + case.signal.mean
+    return replace(place, shift=shift, direction="under" if offset > 0 else "over")
 
 
 def _place(case: Case, region: Region, rows: Ints, inside: Groups) -> Place:
@@ -47,7 +47,7 @@ def _place(case: Case, region: Region, rows: Ints, inside: Groups) -> Place:
         (scaled,) = inside.average(case.scaled[rows], skewed=True).interval().metrics()
         scaled_actual = float(inside.mean(actuals / case.scale.divisor[rows])[0])
     place = Place(region.where, len(rows), residual, "under" if (residual.value or 0) > 0 else "over", scaled)
-    if not np.isfinite(case.level) or min(actual, scaled_actual) <= 0:
+    if not np.isfinite(case.mean_actual) or min(actual, scaled_actual) <= 0:
         return place
     return replace(place, share=(residual.value or 0) / actual, scaled_share=(scaled.value or 0) / scaled_actual)
 
@@ -86,12 +86,12 @@ def _widened(bins: Bins, span: Span) -> Span:
     least = min(max(MIN_GROUP_ROWS, SWING_SHARE * bins.known), bins.known)
     while bins.rows[start:end].sum() < least:
         start, end = max(start - 1, 0), min(end + 1, bins.count)
-    reach = (end - start) // 8
-    return _rounder(bins, start, reach), _rounder(bins, end, reach)
+    slack = (end - start) // 8
+    return _rounder(bins, start, slack), _rounder(bins, end, slack)
 
 
-def _rounder(bins: Bins, edge: int, reach: int) -> int:
+def _rounder(bins: Bins, edge: int, slack: int) -> int:
     if not 0 < edge < bins.count:
         return edge
-    near = range(max(1, edge - reach), min(bins.count - 1, edge + reach) + 1)
+    near = range(max(1, edge - slack), min(bins.count - 1, edge + slack) + 1)
     return max(near, key=lambda other: (bins.steps[other - 1], -abs(other - edge)))

@@ -67,8 +67,8 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
     segments = [_grouped(name, "segment", labels, kept, design) for name, labels in data.segments.items()]
     gaps = [_grouped(name, "gaps", labels, kept, design) for name, labels in examined.gaps.items()]
     series = _series(design, settings, kept)
-    guide = criteria.guide_for(forecast)
-    assert guide.metric
+    checked_loss = criteria.checked_loss_for(forecast)
+    assert checked_loss.metric
     case = Case(
         data=data,
         split=split,
@@ -82,7 +82,7 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
         scaled=scaled,
         growth=growth,
         misses=misses,
-        level=_level(data.actual, scale, kept),
+        mean_actual=_mean_actual(data.actual, scale, kept),
         gross=gross,
         everyone=everyone,
         kept=kept,
@@ -95,13 +95,13 @@ def prepare(data: Predictions, split: Split | None, examined: Examined, forecast
         gaps=gaps,
         series=series,
         clusters=_clusters(design, settings, kept),
-        loss=Loss(guide.metric, criteria.rows(data, forecast, kept), guide.shape),
+        loss=Loss(checked_loss.metric, criteria.rows(data, forecast, kept), checked_loss.shape),
         slopes=None,
         signal=Signal(scaled, 0.0, 0.0, {}),
         obstacle=obstacle,
         flat=flat,
     )
-    if guide.by_slope:
+    if checked_loss.by_slope:
         return case.by_slopes_at(forecast.centre)
     return replace(case, signal=Signal.of(scaled, kept, case.summed))
 
@@ -225,7 +225,7 @@ def _are_the_same(codes: Ints, clusters: Units | None) -> bool:
     return bool((level_of_cluster[clusters.codes] == codes).all())
 
 
-def _level(actual: Floats, scale: Scale, kept: Groups) -> float:
+def _mean_actual(actual: Floats, scale: Scale, kept: Groups) -> float:
     mean = float(kept.mean(actual / scale.divisor)[0])
     if mean <= 0 or np.mean(actual < 0) > MOST_NEGATIVE:
         return np.inf

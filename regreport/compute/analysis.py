@@ -81,12 +81,17 @@ def analyse(
         outcome=overall,
         periods=scoring.by_period(rows, periods, scoring.per_level(definitions, set())) if periods else [],
     )
-    if overall == "unproven" and not doubts.unpredicted and "unexamined" not in doubts.kinds and not case.data.whole:
+    if (
+        overall == "unproven"
+        and not doubts.unpredicted
+        and "unexamined" not in doubts.kinds
+        and not case.data.full_data
+    ):
         model = replace(model, rows_to_settle=outcome.rows_to_settle(results, needed, len(case.data)))
     if forecast.point != "none":
         if settings.loss or case.slopes:
             declared = compared.loss if settings.loss else None
-            model = replace(model, aim=aim_of(plan.criteria.guide_for(forecast), declared))
+            model = replace(model, aim=aim_of(plan.criteria.checked_loss_for(forecast), declared))
         model = _with_point_details(replace(model, scale=context.scale), case, rows)
         for domain in plan.domains:
             model = domain.extend_model(model, case, rows)
@@ -117,9 +122,9 @@ def _context(
         grows=bool(np.ptp(case.growth)),
         has_patterns=any(result.is_primary and result.definition.is_pattern for result in results),
         noun=scope.row_noun(case.data),
-        all_rows=case.data.whole.rows if case.data.whole else None,
+        all_rows=case.data.full_data.rows if case.data.full_data else None,
         cites_gains=plan.criteria.loss_rule is None or case.settings.loss is not None,
-        followed=case.loss.metric.name,
+        checked_metric=case.loss.metric.name,
         by_slope=case.slopes is not None,
         level=case.loss.shape.level,
         remedies=try_remedies(case) if to_mend else Remedies(),
@@ -131,7 +136,7 @@ def _noise(case: Case) -> float | None:
     """The errors' standard deviation over the mean actual, where patterns are judged by their share of the latter."""
     if case.flat or pattern_limit(case) >= case.settings.thresholds.pattern_share:
         return None
-    return float(case.variance**0.5 / case.level)
+    return float(case.variance**0.5 / case.mean_actual)
 
 
 def _segments(

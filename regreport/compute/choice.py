@@ -139,7 +139,7 @@ def _flip(data: Predictions, mae: Comparison, rmse: Comparison) -> Flip:
     excess = data.weight * (squares[typical] - squares[steady])
     order = np.argsort(-excess, kind="stable")
     rows = order[: int(np.argmax(np.cumsum(excess[order]) > excess.sum())) + 1]
-    if data.whole:  # a sample cannot tell which rows are the cause
+    if data.full_data:  # a sample cannot tell which rows are the cause
         rows = rows[:0]
     within_noise = next((c.metric for c in (mae, rmse) if not c.better), None)
     examples = data.row_numbers[rows[:MOST_EXAMPLES]].tolist()

@@ -70,7 +70,7 @@ def _compute(loaded: Loaded, progress: Progress, earlier: Earlier | None) -> Res
         SCHEMA_VERSION,
         conclusion,
         loaded.rows,
-        Scope(holdout, loaded.not_examined, remarks, warnings, len(data) if data.whole else None),
+        Scope(holdout, loaded.not_examined, remarks, warnings, len(data) if data.full_data else None),
         of_the_mean(),
         models,
         comparisons,

@@ -19,12 +19,12 @@ def cluster_name(settings: Settings) -> str:
 
 def row_noun(data: Predictions) -> str:
     """For a count of these rows, so that a sample's is never taken for the whole's."""
-    return "sampled row" if data.whole else "row"
+    return "sampled row" if data.full_data else "row"
 
 
 def shared_notes(design: Design, examined: Examined, settings: Settings) -> list[str]:
     data = design.data
-    found = notes.on_parts(len(data), data.whole.rows, settings) if data.whole else []
+    found = notes.on_parts(len(data), data.full_data.rows, settings) if data.full_data else []
     if settings.weight:
         found.append(notes.on_weights(settings))
     if settings.exposure:
@@ -32,7 +32,7 @@ def shared_notes(design: Design, examined: Examined, settings: Settings) -> list
     if settings.log_target:
         found.append(notes.on_log_target(settings.log_target))
     periods, clusters = design.units(examined.periods)
-    if data.clusters is not None and data.whole:
+    if data.clusters is not None and data.full_data:
         found.append(notes.on_uncounted_clusters(cluster_name(settings)))
     elif data.clusters is not None and clusters is None:
         found.append(notes.on_few_series(int(data.clusters.max()) + 1, cluster_name(settings)))

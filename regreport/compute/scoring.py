@@ -24,7 +24,7 @@ from regreport.wording.context import sentences
 def rows_of_all(compared: ComparedRows, forecast: Forecast, groups: Groups | None = None) -> ModelRows:
     """Where the data is only a sample, the sums are still those of all rows."""
     rows = compared.rows(forecast, groups)
-    rows.answers.take_from(compared.data.whole, (forecast.name, None))
+    rows.answers.take_from(compared.data.full_data, (forecast.name, None))
     return rows
 
 
@@ -32,7 +32,7 @@ def compared_rows(
     data: Predictions, periods: Periods | None, criteria: Criteria, divisor: Floats | float
 ) -> ComparedRows:
     compared = ComparedRows(data, periods, criteria, divisor)
-    compared.answers.take_from(data.whole, COMPARISONS)
+    compared.answers.take_from(data.full_data, COMPARISONS)
     return compared
 
 
@@ -81,7 +81,7 @@ def levels(
     """Given the name of a `segment` of data that is only a sample, the sums are still those of all rows."""
     rows = rows.by(labels.codes, len(labels.names))
     if segment is not None:
-        rows.answers.take_from(rows.data.whole, (rows.forecast.name, segment))
+        rows.answers.take_from(rows.data.full_data, (rows.forecast.name, segment))
     scores = score(rows, metrics)
     # The other levels' totals would give a withheld one away.
     totals = rows.totals() if with_totals and not any(map(privacy.is_withheld, scores)) else [None] * len(scores)
@@ -101,7 +101,7 @@ def segment_levels(rows: ModelRows, column: str, metrics: list[MetricDefinition]
 def by_period(rows: ModelRows, periods: Labels, metrics: list[MetricDefinition]) -> list[Level]:
     """Under --aggregate-only, only losses: a mean error, less that of a band of time, could be one row's own."""
     found = levels(rows, periods, [m for m in metrics if m.better == "lower" or not rows.settings.aggregate_only])
-    if rows.data.whole is None:
+    if rows.data.full_data is None:
         return found
     return [replace(level, metrics={name: as_sampled(m) for name, m in level.metrics.items()}) for level in found]
 
@@ -109,7 +109,7 @@ def by_period(rows: ModelRows, periods: Labels, metrics: list[MetricDefinition])
 def transformed(rows: ModelRows, transform: Transform, criteria: Criteria) -> dict[str, Metric]:
     """Of all rows, on another scale."""
     rows = rows.transformed(transform)
-    rows.answers.take_from(rows.data.whole, (rows.forecast.name, transform))
+    rows.answers.take_from(rows.data.full_data, (rows.forecast.name, transform))
     return score(rows, [criteria.metrics[name] for name in transform.metrics])[0]
 
 
@@ -134,7 +134,7 @@ def of_the_mean(compared: ComparedRows) -> dict[str, Metric]:
     """What always predicting the mean actual of these rows would score. Round-off must not move a 0."""
     data, known = compared.data, compared.criteria.metrics
     groups = Groups.of(data.weight)
-    mean = data.whole.mean_actual if data.whole else np.add(*anchored_means(data.actual, groups))[0]
+    mean = data.full_data.mean_actual if data.full_data else np.add(*anchored_means(data.actual, groups))[0]
     forecast = constant_forecast(mean, len(data))
     metrics = [metric for metric in known.of_model(forecast) if metric.for_the_mean != "omitted"]
     (scores,) = score(rows_of_all(compared, forecast, groups), metrics)

@@ -115,8 +115,8 @@ def _compare_levels(by: LevelMeasure, case: Case, column: Grouped) -> _RatioGaps
         if not typical > 0 or not found.judged.any():
             return None
         # Levels are marked only once the column as a whole is at fault, so this need allow for its own levels alone.
-        reach = found.reach(ALPHA)
-        outside, gaps = found.judged & (np.abs(found.mean) > reach), ratios.value / typical - 1
+        margin = found.margin(ALPHA)
+        outside, gaps = found.judged & (np.abs(found.mean) > margin), ratios.value / typical - 1
         return _RatioGaps(found.judged, outside & (abs(gaps) >= limit), ratios, found, typical, gaps, limit, outside)
 
     if groups.count == 2:  # the typical one is the one that the model gets right

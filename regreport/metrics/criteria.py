@@ -52,7 +52,7 @@ def usual_metrics(settings: Settings, forecasts: Iterable[Forecast]) -> list[Met
 
 
 @dataclass(frozen=True)
-class Guide:
+class CheckedLoss:
     """The loss that the checks ask whether a model could lower. `unfit` says why that is not the declared one."""
 
     metric: MetricDefinition | None = None  # without one, it is RMSE for a mean and MAE for a median
@@ -74,7 +74,7 @@ class Criteria:
     design: Callable[[Predictions], Design] = Design
     ranks_by: str | None = None  # a metric of how well rows are ordered, 0 by chance, that can also show a gain
     with_totals: bool = False  # weights are exposures, and tables give totals
-    guide: Guide = field(default_factory=Guide)
+    checked_loss: CheckedLoss = field(default_factory=CheckedLoss)
 
     def declared_loss(self, data: Predictions, forecasts: Sequence[Forecast]) -> MetricDefinition | None:
         """The loss that decides comparisons, wins, the baseline and overfit. Without one, each has its usual loss."""
@@ -87,12 +87,12 @@ class Criteria:
             raise ValueError(f"The metric {name!r} cannot be a review's loss.")
         return found
 
-    def guide_for(self, forecast: Forecast) -> Guide:
-        if self.guide.metric:
-            return self.guide
+    def checked_loss_for(self, forecast: Forecast) -> CheckedLoss:
+        if self.checked_loss.metric:
+            return self.checked_loss
         if forecast.point == "median":
-            return Guide(point.MAE, MEDIAN, self.guide.unfit)
-        return Guide(point.RMSE, unfit=self.guide.unfit)
+            return CheckedLoss(point.MAE, MEDIAN, self.checked_loss.unfit)
+        return CheckedLoss(point.RMSE, unfit=self.checked_loss.unfit)
 
     def rows(self, data: Predictions, forecast: Forecast, groups: Groups, divisor: Floats | float = 1.0) -> ModelRows:
         return ModelRows(data, forecast, groups, self.settings, divisor, self.baseline)

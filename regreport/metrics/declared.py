@@ -8,7 +8,7 @@ import numpy as np
 
 from regreport.errors import InputError, suggestion
 from regreport.metrics import on_request, own
-from regreport.metrics.criteria import Criteria, Guide, Metrics
+from regreport.metrics.criteria import CheckedLoss, Criteria, Metrics
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.intervals import read_name
 from regreport.metrics.loss import MEDIAN, Loss, best_shift_under, shape_of, why_unfit
@@ -44,12 +44,14 @@ def with_declared(criteria: Criteria, data: Predictions | None, functions: dict[
     losses = [Loss(loss, criteria.rows(data, forecast, Groups.of(data.weight))) for forecast in data.forecasts]
     for each in losses:
         _check_values(each)
-    guide = _guide(losses)
+    checked_loss = _checked_loss(losses)
     if loss.nonnegative and criteria.baseline and loss.by_sample and loss.applies_to(criteria.baseline.forecast):
         metrics["skill"] = on_the_loss(metrics["skill"], loss)
-    if guide.metric:
-        metrics[BEST_SHIFT] = replace(best_shift_under(guide.metric, guide.shape), computed=guide.by_slope)
-    return replace(criteria, guide=guide)
+    if checked_loss.metric:
+        metrics[BEST_SHIFT] = replace(
+            best_shift_under(checked_loss.metric, checked_loss.shape), computed=checked_loss.by_slope
+        )
+    return replace(criteria, checked_loss=checked_loss)
 
 
 def _is_a_median(rows: ModelRows) -> bool:
@@ -104,13 +106,13 @@ def _check_values(loss: Loss) -> None:
         raise InputError(f"{opening} under --aggregate-only: it is above 0 in too few rows.")
 
 
-def _guide(losses: list[Loss]) -> Guide:
+def _checked_loss(losses: list[Loss]) -> CheckedLoss:
     metric = losses[0].metric
     if not metric.is_of_one_prediction:
-        nearest = Guide(MAE, MEDIAN) if metric.best_constant == "median" else Guide()
+        nearest = CheckedLoss(MAE, MEDIAN) if metric.best_constant == "median" else CheckedLoss()
         return replace(nearest, unfit="not of one prediction")
     if metric.best_constant == "mean":
-        return Guide(metric)
+        return CheckedLoss(metric)
     if unfit := next(filter(None, map(why_unfit, losses)), None):
-        return Guide(unfit=unfit)
-    return Guide(metric, shape_of(losses))
+        return CheckedLoss(unfit=unfit)
+    return CheckedLoss(metric, shape_of(losses))

@@ -43,11 +43,11 @@ class _NormalIntervals(Mapping[float, tuple[Floats, Floats]]):
     lognormal: bool
 
     def __getitem__(self, level: float) -> tuple[Floats, Floats]:
-        reach = special.ndtri((1 + level) / 2) * self.sd
+        margin = special.ndtri((1 + level) / 2) * self.sd
         if not self.lognormal:
-            return self.centre - reach, self.centre + reach
+            return self.centre - margin, self.centre + margin
         with np.errstate(over="ignore"):
-            return self.centre * np.exp(-reach), self.centre * np.exp(reach)
+            return self.centre * np.exp(-margin), self.centre * np.exp(margin)
 
     def __contains__(self, level: object) -> bool:
         return level in STATED_LEVELS

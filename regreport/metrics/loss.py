@@ -127,8 +127,8 @@ class Loss:
             if not with_interval:
                 return Scores(value, *np.full((2, groups.count), np.nan))
             best = groups.average(slopes(np.nan_to_num(value))).interval()
-            reach = (best.high - best.low) / 2
-            low, high = (where_it_is(side * reach, value, best.value, reach / 10) for side in (1, -1))
+            half_width = (best.high - best.low) / 2
+            low, high = (where_it_is(side * half_width, value, best.value, half_width / 10) for side in (1, -1))
         return Scores(value, np.minimum(low, value), np.maximum(high, value))
 
     def best_constant(self, sample: Ints) -> float:
@@ -158,9 +158,9 @@ def why_unfit(loss: Loss) -> Unfit | None:
     by_size = np.argsort(loss.rows.absolute)
     chosen = by_size[np.linspace(0, len(by_size) - 1, min(PROBED_ROWS, len(by_size))).astype(np.intp)]
     probed = loss.take(np.repeat(chosen, PROBED_STEPS))
-    reach = 1.5 * np.maximum(probed.rows.absolute, loss.usual_error)
-    moved = probed.rows.actual + reach * np.tile(np.linspace(-1, 1, PROBED_STEPS), len(chosen))
-    width = 2 * reach / (PROBED_STEPS - 1)
+    half_width = 1.5 * np.maximum(probed.rows.absolute, loss.usual_error)
+    moved = probed.rows.actual + half_width * np.tile(np.linspace(-1, 1, PROBED_STEPS), len(chosen))
+    width = 2 * half_width / (PROBED_STEPS - 1)
     per_step = (probed.slopes(moved, 1e-4 * width)[0] * width).reshape(-1, PROBED_STEPS)
     with np.errstate(all="ignore"):
         values = probed.at(moved).reshape(-1, PROBED_STEPS)

@@ -115,7 +115,7 @@ def _from_a_function(function: Function, text: str, settings: Settings, data: Pr
         return _mean_of(function.name, text, At(_of_the_function, function), settings, counts=values.dtype == bool)
     obstacles = {
         "it cannot be the loss": function.name == settings.loss,
-        "it cannot be added up part by part (raise --memory-rows)": data.whole,
+        "it cannot be added up part by part (raise --memory-rows)": data.full_data,
         "under --aggregate-only it could give one row's value away": settings.aggregate_only,
         "with weights it must take a sample_weight": settings.weighted_by
         and not (values.shape or function.takes_weights),

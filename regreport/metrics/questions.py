@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from regreport.schema.predictions import Floats, Ints, Subject, Whole
+from regreport.schema.predictions import Floats, FullData, Ints, Subject
 from regreport.stats import groups as formulas
 from regreport.stats import variance
 from regreport.stats.arrays import divide
@@ -43,9 +43,9 @@ class Answers:
         found: Answer = self.answers[question]
         return found
 
-    def take_from(self, whole: Whole | None, subject: Subject) -> None:
-        if whole:
-            self.answers, self.of_all_rows = whole.answers.setdefault(subject, {}), whole.added_up
+    def take_from(self, full_data: FullData | None, subject: Subject) -> None:
+        if full_data:
+            self.answers, self.of_all_rows = full_data.answers.setdefault(subject, {}), full_data.added_up
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def shared_divisor(data: Predictions, settings: Settings) -> Floats | float:
 
     The absolute scale is plain 1. Data that is read in parts may have too many series for each to have a size.
     """
-    divisor = _series_sizes(data) if settings.scale == "auto" and not data.whole else None
+    divisor = _series_sizes(data) if settings.scale == "auto" and not data.full_data else None
     if divisor is None:
         scale = of_the_consensus(data, settings)
         if scale.kind == "absolute":

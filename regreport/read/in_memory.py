@@ -25,7 +25,7 @@ from regreport.schema.predictions import HORIZON, Backtest, Bools, Floats, Forec
 from regreport.schema.results import TRIMMED, Rows
 
 
-def load_whole(source: Source) -> Loaded:
+def load_in_memory(source: Source) -> Loaded:
     shaped = shape(source)
     table, settings = shaped.table, shaped.settings
     columns = parse_columns(table, settings, shaped.models, shaped.passed_over, shaped.parsed)

@@ -15,7 +15,7 @@ from regreport.read.companions import with_companions
 from regreport.read.formats import frames, models
 from regreport.read.formats.cross_validation import cross_validate
 from regreport.read.formats.files import open_in_parts, read_file
-from regreport.read.in_memory import load_whole
+from regreport.read.in_memory import load_in_memory
 from regreport.read.loaded import Loaded
 from regreport.read.reshape.layouts import KEY_NAMES
 from regreport.read.source import Source
@@ -46,7 +46,7 @@ def load(
 
         loaded = load_in_parts(source, review.scheduler, progress, functions)
     else:
-        loaded = load_whole(source)
+        loaded = load_in_memory(source)
     del source
     pa.default_memory_pool().release_unused()  # Arrow keeps the room that the cells took as text, until asked
     return replace(loaded, functions=functions)

@@ -15,7 +15,7 @@ def extreme_ratios(columns: Columns, models: list[ModelColumns], usable: Bools, 
     Models share their rows, so a row that is extreme for one is left out for all. Each sample has its own fences.
     """
     settings, extreme = columns.settings, np.zeros(len(usable), dtype=bool)
-    if not (reach := settings.trim):
+    if not (multiple := settings.trim):
         return extreme
     samples = [usable & (split.codes == code) for code in np.unique(split.codes[usable])] if split else [usable]
     actual = columns.numbers[str(settings.actual)]
@@ -23,7 +23,7 @@ def extreme_ratios(columns: Columns, models: list[ModelColumns], usable: Bools, 
         for name in filter(None, (model.point for model in models)):
             ratios = divide(columns.numbers[name][rows], actual[rows])
             low, high = np.quantile(ratios, [0.25, 0.75])
-            extreme[rows] |= (ratios < low - reach * (high - low)) | (ratios > high + reach * (high - low))
+            extreme[rows] |= (ratios < low - multiple * (high - low)) | (ratios > high + multiple * (high - low))
         if extreme[rows].sum() > rows.sum() / 2:
-            raise InputError(f"--trim {reach:g} would leave out most of the rows. Give more, such as 1.5 or 3.")
+            raise InputError(f"--trim {multiple:g} would leave out most of the rows. Give more, such as 1.5 or 3.")
     return extreme

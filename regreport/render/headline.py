@@ -2,12 +2,12 @@
 
 from regreport.domains import pages as domains
 from regreport.render.metric_names import (
+    bias_metric,
     compared_interval,
+    declared_first,
     is_cautioned,
     is_defined,
-    lean_of,
     mostly_zero,
-    with_declared,
 )
 from regreport.schema.metrics import OWN
 from regreport.schema.results import Comparison, Result
@@ -39,7 +39,7 @@ def headline_metrics(result: Result) -> list[str]:
         names = ["mae", "rmse", "r2", "bias", "mape" if usable else "wape"]
     if not any(name.endswith("wis") for name in names):
         names.append("wis")
-    names = with_declared(result, [*names, *intervals], MOST_DECLARED)
+    names = declared_first(result, [*names, *intervals], MOST_DECLARED)
     return [name for name in dict.fromkeys(names) if is_defined(result, name)]
 
 
@@ -56,7 +56,7 @@ def watched_metrics(result: Result) -> list[str]:
     """What is followed over time: a loss, and what shows whether the model is too high or too low."""
     names, ratio = headline_metrics(result), field_ratio(result)
     losses = [name for name in [result.loss, *names] if name in names and result.describe(name).better == "lower"]
-    return [*losses[:1], *(name for name in [ratio or lean_of(*result.models.values())] if name in names)]
+    return [*losses[:1], *(name for name in [ratio or bias_metric(*result.models.values())] if name in names)]
 
 
 def field_ratio(result: Result) -> str | None:

@@ -13,21 +13,21 @@ def is_cautioned(result: Result, metric: str) -> bool:
     return any(caution.metric == metric for model in result.models.values() for caution in model.cautions)
 
 
-def lean_of(*models: Model) -> str:
+def bias_metric(*models: Model) -> str:
     """The metric that says how far too low these models are, as their checks judge it."""
     points = [model for model in models if model.point != "none"]
     return BEST_SHIFT if points and all(BEST_SHIFT in model.metrics for model in points) else "bias"
 
 
-def with_declared(result: Result, usual: list[str], most: int) -> list[str]:
+def declared_first(result: Result, usual: list[str], most: int) -> list[str]:
     """The declared loss, what --metric names, and then as many of the usual metrics as fit. The bias always does."""
-    settings, lean = result.provenance.settings, lean_of(*result.models.values())
-    usual = [lean if name == "bias" else name for name in usual]
+    settings, bias = result.provenance.settings, bias_metric(*result.models.values())
+    usual = [bias if name == "bias" else name for name in usual]
     names = list(dict.fromkeys(filter(None, [settings.loss, *settings.metrics])))[: most - 1]
     if not names:
         return usual
     rest = [name for name in usual if name not in names and is_defined(result, name)]
-    kept = sorted(rest, key=lambda name: name != lean)[: most - len(names)]
+    kept = sorted(rest, key=lambda name: name != bias)[: most - len(names)]
     return names + [name for name in rest if name in kept]
 
 

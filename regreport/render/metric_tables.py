@@ -6,7 +6,7 @@ from functools import cached_property
 
 from regreport.domains import pages as domains
 from regreport.render import headline
-from regreport.render.metric_names import is_defined, with_declared
+from regreport.render.metric_names import declared_first, is_defined
 from regreport.schema.checks import Metric
 from regreport.schema.results import Result
 from regreport.wording import words
@@ -42,7 +42,7 @@ class MetricTables:
         """The columns of a segment's table."""
         domain = domains.leading(self.result)
         usual = (domain.by_level() if domain else []) or ["mae", "rmse", "bias", "wis"]
-        return with_declared(self.result, usual, MOST_COLUMNS)
+        return declared_first(self.result, usual, MOST_COLUMNS)
 
     @property
     def guided(self) -> list[str]:

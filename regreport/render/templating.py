@@ -14,7 +14,7 @@ from regreport.errors import InputError
 from regreport.render import chapters, headline, numbering, outcome
 from regreport.render.check_tables import CheckTables
 from regreport.render.first_page import first_page
-from regreport.render.first_page.parts import Scores
+from regreport.render.first_page.parts import ScoreTable
 from regreport.render.markdown import escape_markdown
 from regreport.render.metric_tables import MetricTables
 from regreport.render.outline import Outline
@@ -33,7 +33,7 @@ _HELPERS = {
     "how_to_settle": verdict.how_to_settle,
     "chapters": chapters,
     "numbering": numbering,
-    "is_scores": lambda block: isinstance(block, Scores),
+    "is_scores": lambda block: isinstance(block, ScoreTable),
     "MANY_MODELS": MANY_MODELS,
 }
 

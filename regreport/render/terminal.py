@@ -8,7 +8,7 @@ import click
 from regreport.domains.distributions.pages import hints
 from regreport.render import outcome
 from regreport.render.first_page import first_page
-from regreport.render.first_page.parts import Line, Scores
+from regreport.render.first_page.parts import Line, ScoreTable
 from regreport.render.view import View
 from regreport.schema.predictions import NOT_ASKED_FOR
 from regreport.schema.results import Result
@@ -53,7 +53,7 @@ def _further_advice(result: Result, leads: set[str]) -> list[Line]:
     return lines
 
 
-def _rows(scores: Scores) -> Iterator[Line]:
+def _rows(scores: ScoreTable) -> Iterator[Line]:
     width = max((len(head.text) for head in scores.heads), default=0)
     for row in scores.rows:
         if len(scores.rows) > 1:

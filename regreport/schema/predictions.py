@@ -157,7 +157,7 @@ class PeriodErrors:
 
 
 @dataclass(frozen=True)
-class Whole:
+class FullData:
     """What is known of data that was read part by part, beyond its sample."""
 
     rows: int
@@ -196,7 +196,7 @@ class Predictions:
     given_weight: Floats | None = None  # before rescaling
     folds: Labels | None = None  # of out-of-fold predictions; a fold is no cluster
     backtest: Backtest | None = None
-    whole: Whole | None = None  # if these rows are only a sample
+    full_data: FullData | None = None  # if these rows are only a sample
     discovered: frozenset[str] = frozenset()  # the features and segments that --all-features added
     unnamed: Unnamed | None = None
     coordinates: Coordinates | None = None
@@ -208,29 +208,29 @@ class Predictions:
     @property
     def evenly_drawn(self) -> Bools | slice:
         """The rows that need no weights. A sample also holds the extremes, and more of small levels."""
-        return self.whole.evenly_drawn if self.whole and self.whole.evenly_drawn.any() else slice(None)
+        return self.full_data.evenly_drawn if self.full_data and self.full_data.evenly_drawn.any() else slice(None)
 
     @property
     def is_sampled(self) -> bool:
         """Whether these are only some of the rows. If a filter or a split leaves few, their sample has them all."""
-        return self.whole is not None and len(self) < self.whole.rows
+        return self.full_data is not None and len(self) < self.full_data.rows
 
     @property
     def own_weight(self) -> Floats:
         """Each row's weight as it is among all rows, without what it carries for those that were not sampled."""
-        if self.whole is None:
+        if self.full_data is None:
             return self.weight
-        return self.weight / self.whole.stands_for * float(self.whole.stands_for.sum() / self.weight.sum())
+        return self.weight / self.full_data.stands_for * float(self.full_data.stands_for.sum() / self.weight.sum())
 
     @property
     def weight_unit(self) -> float:
         """What a weight of 1 here amounts to among all rows: in the weights as they were given, or else in rows."""
         given = np.ones(len(self)) if self.given_weight is None else self.given_weight
-        return float((given @ self.whole.stands_for if self.whole else given.sum()) / self.weight.sum())
+        return float((given @ self.full_data.stands_for if self.full_data else given.sum()) / self.weight.sum())
 
     def count(self, rows: Bools) -> int:
         """How many of all rows are like these: in a sample, an estimate."""
-        return round(float(self.whole.stands_for @ rows)) if self.whole else int(np.count_nonzero(rows))
+        return round(float(self.full_data.stands_for @ rows)) if self.full_data else int(np.count_nonzero(rows))
 
     def forecast(self, name: str) -> Forecast:
         return next(forecast for forecast in self.forecasts if forecast.name == name)

@@ -197,8 +197,8 @@ def _fence(ordered: Floats) -> tuple[float, float]:
         return 0.0, 0.0
     tail = int(FENCE_TAIL * len(ordered))
     low, high = ordered[tail], ordered[-1 - tail]
-    reach = FENCE_RANGES * (high - low) or np.inf
-    return float(max(ordered[0], low - reach)), float(min(ordered[-1], high + reach))
+    extension = FENCE_RANGES * (high - low) or np.inf
+    return float(max(ordered[0], low - extension)), float(min(ordered[-1], high + extension))
 
 
 def _positions(values: Floats, fence: tuple[float, float]) -> Floats:

@@ -11,7 +11,7 @@ from regreport.stats import variance
 from regreport.stats.arrays import divide
 from regreport.stats.confidence import ONE_SIDED_Z
 from regreport.stats.groups import Groups, standard_error
-from regreport.stats.score import Score
+from regreport.stats.score import ScoreTest
 from regreport.stats.sums import Sums
 
 LEAST_UNITS_IN_A_LEVEL = 2.5  # clusters or blocks in a level, and outside it: three, allowing for uneven sizes
@@ -47,7 +47,7 @@ class Contrasts:
         pooled = special.ndtr(-divide(np.abs(self.gap), self.pooled_error))
         return np.where(self.judged, 2 * np.maximum(own, pooled), 1.0)
 
-    def reach(self, alpha: float) -> Floats:
+    def margin(self, alpha: float) -> Floats:
         """The gap at which each level is significant, after Bonferroni's correction for the number of levels."""
         tail = alpha / self.tests / 2
         own, pooled = -special.stdtrit(self.df, tail) * self.own_error, -special.ndtri(tail) * self.pooled_error
@@ -98,7 +98,7 @@ def contrast_levels(sums: Sums, unjudged: int | None = None) -> Contrasts:
     return Contrasts(judged, mean, rest_share, gap, *errors, df, max(0.0, float(explained)))
 
 
-def likeness_within(groups: Groups, centred: Floats) -> Score | None:
+def likeness_within(groups: Groups, centred: Floats) -> ScoreTest | None:
     """Whether independent rows of one level are alike, from all pairs within levels. No level need be large.
 
     This is the score test for a random effect (Breusch and Pagan, 1980), with a variance that allows uneven spread.
@@ -114,4 +114,4 @@ def likeness_within(groups: Groups, centred: Floats) -> Score | None:
     products, error = float((sums.total**2 - sums.squares).sum()), float(np.sqrt(variances.sum()))
     p = special.chdtrc(levels, max(0.0, levels + products / error * np.sqrt(2 * levels)))
     per_pair = groups.total.sum() / pairs
-    return Score(p, max(products, 0) * per_pair, (max(products, 0) + ONE_SIDED_Z * error) * per_pair, 1)
+    return ScoreTest(p, max(products, 0) * per_pair, (max(products, 0) + ONE_SIDED_Z * error) * per_pair, 1)

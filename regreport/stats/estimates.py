@@ -73,8 +73,8 @@ class Estimate:
 
     def log_interval(self, alpha: float = ALPHA) -> Scores:
         """For a quantity that cannot be negative: Student's interval for its logarithm."""
-        reach = self._critical(alpha) * divide(self.error, np.abs(self.value))
-        factor = np.where(np.isnan(self.error), np.nan, np.exp(np.minimum(reach, LARGEST_LOG)))
+        margin = self._critical(alpha) * divide(self.error, np.abs(self.value))
+        factor = np.where(np.isnan(self.error), np.nan, np.exp(np.minimum(margin, LARGEST_LOG)))
         return Scores(self.value, self.value / factor, self.value * factor)
 
     def farthest(self) -> Floats:

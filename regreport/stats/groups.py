@@ -151,12 +151,12 @@ class Groups:
         error = self.average(np.sign(values - self.per_row(middle)) / 2).error
         rows = variance.effective_rows(self.weights)
         binomial = divide(np.sqrt(levels * (1 - levels)), np.sqrt(rows))
-        reach = special.stdtrit(self.df, 1 - ALPHA / 2) * np.maximum(error, binomial)
+        margin = special.stdtrit(self.df, 1 - ALPHA / 2) * np.maximum(error, binomial)
         # Five rows all lie on one side of the median too often for even their whole range to be an interval.
         enough = levels**rows + (1 - levels) ** rows <= ALPHA
         ends = np.full((self.count, 2), np.nan)
-        for group in np.flatnonzero(enough & np.isfinite(reach)):
-            ends[group] = ordered[group].at([levels[group] - reach[group], levels[group] + reach[group]])
+        for group in np.flatnonzero(enough & np.isfinite(margin)):
+            ends[group] = ordered[group].at([levels[group] - margin[group], levels[group] + margin[group]])
         return Scores(middle, *ends.T)
 
 

@@ -19,7 +19,7 @@ class Correlation:
     value: float
     error: float
     df: float
-    reach: float  # the share of the rows' variance that the correlated means carry
+    variance_share: float  # the share of the rows' variance that the correlated means carry
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ def across_periods(by_period: PeriodSums) -> Correlation | None:
     if not scaled.any():
         return None
     products = scaled[1:] * scaled[:-1] / np.mean(scaled * scaled) + 1 / len(scaled)  # centring costs 1 / T
-    reach = float(sums @ divide(sums, weights) / (by_period.weight * by_period.variance))
-    return _correlation(products, *_sandwich(products, np.arange(len(products))), reach)
+    variance_share = float(sums @ divide(sums, weights) / (by_period.weight * by_period.variance))
+    return _correlation(products, *_sandwich(products, np.arange(len(products))), variance_share)
 
 
 def within_series(periods: Periods, clusters: Ints, centred: Floats, weight: Floats) -> Correlation | None:
@@ -68,8 +68,8 @@ def within_series(periods: Periods, clusters: Ints, centred: Floats, weight: Flo
     fewer, more = sorted((np.unique(codes, return_inverse=True)[1] for codes in (owners, period[pairs])), key=np.max)
     if more.max() + 1 < MIN_PAIRS:
         return None
-    reach = float(scale * len(pairs) / len(means) / np.average(centred * centred, weights=weight))
-    return _correlation(products, *_both_ways(products, more, fewer), reach)
+    variance_share = float(scale * len(pairs) / len(means) / np.average(centred * centred, weights=weight))
+    return _correlation(products, *_both_ways(products, more, fewer), variance_share)
 
 
 def _sandwich(products: Floats, units: Ints) -> tuple[float, float]:
@@ -90,6 +90,6 @@ def _both_ways(products: Floats, more: Ints, fewer: Ints) -> tuple[float, float]
     return variance + extra, (variance + extra) ** 2 / (variance**2 / df + extra**2 / shared_df)
 
 
-def _correlation(products: Floats, variance: float, df: float, reach: float) -> Correlation:
+def _correlation(products: Floats, variance: float, df: float, variance_share: float) -> Correlation:
     value = float(np.clip(products.mean(), -MOST_CORRELATION, MOST_CORRELATION))
-    return Correlation(value, max(variance**0.5, LEAST_ERROR / len(products) ** 0.5), df, reach)
+    return Correlation(value, max(variance**0.5, LEAST_ERROR / len(products) ** 0.5), df, variance_share)

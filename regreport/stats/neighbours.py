@@ -150,7 +150,7 @@ def _units(patches: Patches, clusters: Ints | None) -> Ints:
     return np.where(lowest[:-1] == highest[:-1], patches.count + highest[:-1], own)
 
 
-def reach(patches: Patches, values: Floats, weight: Floats) -> float:
+def correlation_range(patches: Patches, values: Floats, weight: Floats) -> float:
     """The distance at which the covariance of two patches has fallen to a tenth of that between neighbours."""
     totals, weights = patches.centred_sums(values, weight)
     first = patches.judged

@@ -18,7 +18,7 @@ SPARE_UNITS = 0.5  # the least that must be left once each direction has taken o
 
 
 @dataclass(frozen=True)
-class Score:
+class ScoreTest:
     """`explained` is the sum of squares of the pattern less what noise would give, and `upper` its 95% bound.
 
     `df` is 0 if there was no pattern to test. `testable` is false if no errors whatever could have been significant.
@@ -44,7 +44,7 @@ def _usual_bound(df: int) -> float:
     return float(special.chndtrinc(special.chdtri(df, ALPHA), df, ALPHA))
 
 
-def score_test(sums: Sums, null: Floats, extra: Floats) -> Score:
+def score_test(sums: Sums, null: Floats, extra: Floats) -> ScoreTest:
     """Whether the columns of `extra` explain anything that those of `null` do not.
 
     They must do so under two variances. The sandwich alone is fooled where a long tail happened not to show, and
@@ -55,7 +55,7 @@ def score_test(sums: Sums, null: Floats, extra: Floats) -> Score:
     directions = _orthonormal(extra, extra - fit @ (extra * weights.total[:, None]), weights.total)
     df, left = directions.shape[1], sums.minus(fit @ sums.total)
     if not df or left.squares.sum() <= SINGULAR * sums.squares.sum():
-        return Score(1.0, 0.0, 0.0, df)
+        return ScoreTest(1.0, 0.0, 0.0, df)
     scores = directions.T @ sums.total
     sandwich = variance.of_scores(left, directions)
     pooled = np.eye(df) * left.squares.sum() / weights.total.sum()
@@ -69,12 +69,14 @@ def score_test(sums: Sums, null: Floats, extra: Floats) -> Score:
     p = max(p, hotelling_p(scores, pooled, rows, terms))
     explained, upper = explained_squares(scores, max(sandwich, pooled, key=np.trace))
     if min(units, rows) <= df + SPARE_UNITS:
-        return Score(1.0, explained, np.inf, df, testable=False)
+        return ScoreTest(1.0, explained, np.inf, df, testable=False)
     design_effect = max(1.0, float(np.trace(sandwich) / np.trace(pooled)))
-    return Score(p, explained, upper, df, design_effect=design_effect, noise=design_effect * float(np.trace(pooled)))
+    return ScoreTest(
+        p, explained, upper, df, design_effect=design_effect, noise=design_effect * float(np.trace(pooled))
+    )
 
 
-def either(simple: Score, flexible: Score) -> Score:
+def either(simple: ScoreTest, flexible: ScoreTest) -> ScoreTest:
     """A simple shape is found sooner by a test of its own; the look at both is paid for."""
     if flexible.df <= simple.df or not flexible.testable:
         return simple

@@ -23,14 +23,14 @@ def falling_roots(
     """
     near, at_near = start, at_start
     side, far, at_far = np.sign(at_near), np.full(len(start), np.nan), np.full(len(start), np.nan)
-    roots, reach, last = np.where(np.abs(at_near) <= tolerance, start, np.nan), step, np.zeros(len(start))
+    roots, distance, last = np.where(np.abs(at_near) <= tolerance, start, np.nan), step, np.zeros(len(start))
     searching = np.isnan(roots) & np.isfinite(at_near)
     for _ in range(MOST_STEPS):
         if not searching.any():
             break
         with np.errstate(all="ignore"):
             share = np.nan_to_num(at_near / (at_near - at_far), nan=0.5).clip(0.001, 0.999)
-        tried = np.where(searching, np.where(np.isnan(far), near + side * reach, near + share * (far - near)), start)
+        tried = np.where(searching, np.where(np.isnan(far), near + side * distance, near + share * (far - near)), start)
         value = function(tried)
         short = value * side > 0
         with np.errstate(all="ignore"):  # how much further the secant puts the root, in steps like the last
@@ -40,7 +40,7 @@ def falling_roots(
         near, at_near = np.where(short, tried, near), np.where(short, value, damping * at_near)
         far, at_far = np.where(short, far, tried), np.where(short, damping * at_far, value)
         found = searching & ((np.abs(value) <= tolerance) | (np.abs(far - near) <= NARROW * step))
-        roots, searching, reach, last = np.where(found, tried, roots), searching & ~found, further * reach, moved
+        roots, searching, distance, last = np.where(found, tried, roots), searching & ~found, further * distance, moved
     return roots
 
 

@@ -1,6 +1,6 @@
 """What the checks ask of a model, where that is not simply whether RMSE could be lower."""
 
-from regreport.metrics.criteria import Guide
+from regreport.metrics.criteria import CheckedLoss
 from regreport.metrics.definition import MetricDefinition
 from regreport.metrics.loss import Unfit
 from regreport.schema.results import Aim
@@ -16,22 +16,22 @@ _WHY_NOT: dict[Unfit, str] = {
 }
 
 
-def aim_of(guide: Guide, declared: MetricDefinition | None) -> Aim:
-    assert guide.metric
-    loss = in_a_sentence(guide.metric)
+def aim_of(checked_loss: CheckedLoss, declared: MetricDefinition | None) -> Aim:
+    assert checked_loss.metric
+    loss = in_a_sentence(checked_loss.metric)
     asked = f"The checks ask whether {loss} could be lower."
     if declared is None:
         asked = f"The prediction is declared a median, so the checks ask whether {loss} could be lower."
-    elif guide.unfit:
+    elif checked_loss.unfit:
         asked = (
-            f"The loss is {in_a_sentence(declared)}, but it {_WHY_NOT[guide.unfit]}. So the checks ask whether {loss} "
+            f"The loss is {in_a_sentence(declared)}, but it {_WHY_NOT[checked_loss.unfit]}. So the checks ask whether {loss} "
             "could be lower, and what they find may not matter for the loss."
         )
-    return Aim(guide.metric.name, asked, _of_a_sound_model(guide, loss) if guide.by_slope else "")
+    return Aim(checked_loss.metric.name, asked, _of_a_sound_model(checked_loss, loss) if checked_loss.by_slope else "")
 
 
-def _of_a_sound_model(guide: Guide, loss: str) -> str:
-    level = guide.shape.level
+def _of_a_sound_model(checked_loss: CheckedLoss, loss: str) -> str:
+    level = checked_loss.shape.level
     if level == 0.5:
         return "A sound model’s median residual stays at 0; its mean residual need not."
     return sentences(

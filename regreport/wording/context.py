@@ -49,7 +49,7 @@ class Context:
     noun: str = "row"  # for a count of rows, which may be a sample's
     all_rows: int | None = None  # if `rows` are only a sample
     cites_gains: bool = True  # a metric set's own loss decides, and gains in RMSE say nothing of it
-    followed: str = "rmse"  # the metric that the checks ask whether the model could lower
+    checked_metric: str = "rmse"  # the loss that the checks ask whether the model could lower
     by_slope: bool = False  # they test its slopes, and not the residuals
     level: float | None = None  # of the quantile at which it is least
     remedies: Remedies = field(default_factory=Remedies)
@@ -57,7 +57,7 @@ class Context:
 
     @property
     def loss(self) -> str:
-        return in_a_sentence(self.descriptions[self.followed])
+        return in_a_sentence(self.descriptions[self.checked_metric])
 
     @property
     def centre(self) -> str:
@@ -79,7 +79,7 @@ class Context:
         return " at the median" if self.level == 0.5 else f", judged by {self.loss}"
 
     def of_the_loss(self, value: float) -> str:
-        metric = self.descriptions[self.followed]
+        metric = self.descriptions[self.checked_metric]
         return self.amount(value) if metric.scale == "target" else show(metric, value)
 
     def counted(self, rows: int) -> str:

@@ -20,6 +20,6 @@ def cut(gain: float) -> str:
 
 def would_gain(correction: str, finding: Finding, context: Context) -> str:
     """A clause on a correction that is fitted on the error scale."""
-    if context.scale.kind != "absolute" and context.followed == "rmse":
+    if context.scale.kind != "absolute" and context.checked_metric == "rmse":
         correction = f"{correction.removesuffix(',')}, {_SCALED[context.scale.kind]},"
     return f"{correction} would cut {context.loss} by {cut(finding.gain or 0)}"

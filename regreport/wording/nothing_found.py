@@ -10,7 +10,7 @@ from regreport.wording.context import Context
 
 
 @dataclass(frozen=True)
-class Says:
+class FixedSentence:
     """For a rule without a bound. The sentence may hold {row}, the noun for a row."""
 
     sentence: str

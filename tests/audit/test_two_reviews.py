@@ -13,7 +13,7 @@ from regreport.audit import changes, lineage, population, trend
 from regreport.schema.changes import Bins, FindingChange
 from regreport.schema.checks import Method, Metric, Place
 from regreport.schema.metrics import OWN, MetricDescription
-from regreport.schema.predictions import Forecast, Labels, Predictions, Whole
+from regreport.schema.predictions import Forecast, FullData, Labels, Predictions
 from regreport.schema.results import QuantileScore
 from regreport.settings.thresholds import Thresholds
 
@@ -299,8 +299,8 @@ def test_a_column_of_fewer_than_20_values_is_not_described():
 
 def test_of_a_sample_only_the_evenly_drawn_rows_are_counted():
     values, ones = np.array([1.0, 2, 3]), np.ones(3)
-    whole = Whole(300, 2, np.array([True, False, True]), ones, 0)
+    whole = FullData(300, 2, np.array([True, False, True]), ones, 0)
     segments = {"s": Labels(np.array([0, 1, 2]), list("abc"))}
-    data = Predictions(values, [Forecast("m", "mean", -values)], ones, ones, segments=segments, whole=whole)
+    data = Predictions(values, [Forecast("m", "mean", -values)], ones, ones, segments=segments, full_data=whole)
     found = population.columns_of(data, "y")
     assert [found["y"].tolist(), found["m"].tolist(), found["s"].codes.tolist()] == [[1, 3], [-1, -3], [0, 2]]

@@ -10,7 +10,7 @@ from prepared import DEFINITIONS, case_of, levels, result_of, swing
 from pytest import approx
 
 from regreport.checks import diagnose, outcome
-from regreport.checks.attribution import fold
+from regreport.checks.attribution import attribute
 from regreport.checks.evidence import Evidence, matters, pattern_evidence
 from regreport.checks.mean.curves import Slope
 from regreport.checks.model.baseline import RivalConstant
@@ -22,7 +22,7 @@ from regreport.checks.spread.coverage import Breach
 from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.findings import Skip
 from regreport.settings.declared import Settings
-from regreport.stats.score import Score
+from regreport.stats.score import ScoreTest
 
 Column = namedtuple("Column", "name role")
 MODEL, DAY = Column("model", "prediction"), Column("day", "time")
@@ -50,7 +50,7 @@ def test_a_status_takes_both_the_test_and_the_size(evidence, rows, status):
 
 
 def test_a_pattern_is_a_share_of_the_sum_of_squares_in_units_of_the_limit():
-    score = Score(0.03, explained=6, upper=300, df=2, noise=4)
+    score = ScoreTest(0.03, explained=6, upper=300, df=2, noise=4)
     found = pattern_evidence(score, reference=200, limit=0.02)
     assert (found.p, found.effect, found.size, found.effect_high, found.bound) == approx((0.03, 0.03, 1.5, 1, 75))
     assert found.enough == approx(score.usual_upper / 4)
@@ -76,7 +76,7 @@ class TestFolding:
 
         order, case = [], SimpleNamespace(settings=Settings(), data=range(1000), shares=shares)
         results = [run(definition(kind), column, 1, case) for kind, column in shares]
-        return fold(case, results, correct, [], {result.ref for result in results}).results, order
+        return attribute(case, results, correct, [], {result.ref for result in results}).results, order
 
     @pytest.mark.parametrize(
         ("usual", "other", "lead"),

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.linear_model import PoissonRegressor
 
-from regreport.checks.attribution import Folded
+from regreport.checks.attribution import Attributed
 from regreport.checks.evidence import Evidence
 from regreport.checks.examined import Region
 from regreport.checks.mean import causes, corrections, headroom, loss_gains, remedies, stakes
@@ -197,7 +197,7 @@ class TestCauses:
         (column,) = case.segments
         pocket = result_of("pocket", evidence=Evidence(0, 0.1, 5, regions=[column.region(0)]), share=0.1)
         results = [result_of("bias", status="pass"), result_of("segment", column, share=rival_share)]
-        folded = causes.add_pocket(case, results, Folded(results, case), pocket)
+        folded = causes.add_pocket(case, results, Attributed(results, case), pocket)
         _, segment, found = folded.results
         assert (segment.echo_of == pocket.ref, found.share, found.remaining) == (
             leads,

@@ -423,7 +423,7 @@ class TestTime:
         means = 2.0 * np.arange(10) + swing(10)
         sums = SimpleNamespace(times=np.arange(10.0), scaled=weight * means, weight=weight, squares=weight, rows=weight)
         whole = SimpleNamespace(over_time={"predicted": sums})
-        found = period_sums(replace(case, data=replace(case.data, whole=whole)), swing(20), np.ones(20))
+        found = period_sums(replace(case, data=replace(case.data, full_data=whole)), swing(20), np.ones(20))
         assert found.totals == approx(weight * (swing(10) - np.average(swing(10), weights=weight))) and found.of_means
 
     def test_only_rows_whose_windows_do_not_overlap_are_judged(self, rng):

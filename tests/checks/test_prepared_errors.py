@@ -35,14 +35,14 @@ def test_the_signal_is_centred_by_weight_and_keeps_its_first_sum_of_squares(rng)
 def test_a_pattern_matters_from_a_twentieth_of_the_mean_of_a_target_that_is_seldom_negative(predicted, negative, limit):
     case = case_of(2 * swing(200), float(predicted))
     actual = np.where(np.arange(200) < negative, -1.0, case.data.actual)
-    level = prepare._level(actual, case.scale, case.kept)
+    level = prepare._mean_actual(actual, case.scale, case.kept)
     assert level == (approx(actual.mean()) if negative < 3 else np.inf)
-    assert pattern_limit(case if negative < 3 else replace(case, level=level)) == approx(limit)
+    assert pattern_limit(case if negative < 3 else replace(case, mean_actual=level)) == approx(limit)
 
 
 def test_the_level_is_on_the_error_scale():
     case = case_of(np.repeat([20.0, 200], 30) * (1 + swing(60)), np.repeat([100.0, 1000], 30), scale="relative")
-    assert case.scaled == approx(20 * (1 + swing(60))) and case.level == approx(120)
+    assert case.scaled == approx(20 * (1 + swing(60))) and case.mean_actual == approx(120)
 
 
 @pytest.mark.parametrize(

@@ -229,7 +229,7 @@ class TestCoverage:
                 1,
                 result_of("coverage", column, detail=Breach(0.9, True, Metric(0.6, 0.5, 0.7), elsewhere), share=share),
             )
-        assert [r.echo_of and (r.echo_of.on or "all") for r in coverage.fold_coverage(case, results)[1:]] == causes
+        assert [r.echo_of and (r.echo_of.on or "all") for r in coverage.attribute_coverage(case, results)[1:]] == causes
 
     def test_a_row_crosses_if_any_quantile_is_below_a_lower_one_by_more_than_round_off(self):
         case, rows = (

@@ -151,7 +151,7 @@ def test_the_sample_keeps_clusters_whole_and_small_levels_in_full(table, tmp_pat
     table = table.assign(shop=np.arange(ROWS) % 6000).dropna()  # even two in one lot are few enough to keep whole
     data = loaded_in_parts(write(tmp_path, table), actual="y", predicted="a", cluster="shop", segments="region").data
     drawn = table.iloc[data.row_numbers - 1]
-    even = drawn[data.whole.evenly_drawn]
+    even = drawn[data.full_data.evenly_drawn]
     assert len(even) == table.shop.isin(even.shop).sum() and (drawn.region == "isle").sum() == 3
     assert np.average(drawn.region == "isle", weights=data.weight) == pytest.approx(3 / len(table), rel=0.2)
 
@@ -187,7 +187,7 @@ def test_text_is_read_alike_in_every_part(tmp_path):
     )
     assert (parts.rows, parts.reading, parts.warnings) == (whole.rows, whole.reading, whole.warnings)
     assert parts.file_sha256 == whole.file_sha256 and parts.data.segments["place"].names == ["Zurich", "Zürich"]
-    assert parts.data.whole.mean_actual == pytest.approx(whole.data.actual.mean(), rel=1e-12)
+    assert parts.data.full_data.mean_actual == pytest.approx(whole.data.actual.mean(), rel=1e-12)
 
 
 def test_a_rare_filter_and_pooled_levels(tmp_path):

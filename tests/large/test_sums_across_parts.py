@@ -18,7 +18,7 @@ from regreport.read.large.passes import add
 from regreport.read.large.summary import Highest
 from regreport.read.large.totals import LargeRows, least_large, refuse_totals
 from regreport.read.rows import most_are_unusable
-from regreport.schema.predictions import Forecast, Predictions, Whole
+from regreport.schema.predictions import Forecast, FullData, Predictions
 from regreport.settings.declared import Settings
 from regreport.stats.groups import Groups
 from regreport.stats.units import Dependence, Units
@@ -136,12 +136,12 @@ def test_a_question_has_the_same_answer_from_two_parts_and_a_poor_guess(question
 
 def test_a_sampled_row_has_its_own_weight_apart_from_the_rows_that_it_stands_for():
     given, stands_for = np.array([2.0, 8, 5]), np.array([10.0, 1, 4])
-    whole, weight = Whole(15, 0, np.ones(3, dtype=bool), stands_for, 0), given * stands_for / 16
-    sample = Predictions(np.zeros(3), [], weight, np.arange(3), given_weight=given, whole=whole)
+    whole, weight = FullData(15, 0, np.ones(3, dtype=bool), stands_for, 0), given * stands_for / 16
+    sample = Predictions(np.zeros(3), [], weight, np.arange(3), given_weight=given, full_data=whole)
     assert_allclose(sample.own_weight, given / (48 / 15))
     assert_allclose([sample.weight_unit, replace(sample, given_weight=None).weight_unit], [16, 5])
     assert sample.count(given < 6) == 14 and sample.is_sampled
-    assert not replace(sample, whole=replace(whole, rows=3)).is_sampled
+    assert not replace(sample, full_data=replace(whole, rows=3)).is_sampled
 
 
 def test_means_add_up_by_their_weights():

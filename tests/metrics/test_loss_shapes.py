@@ -98,18 +98,21 @@ def test_a_shared_report_withholds_a_shift_that_few_rows_lie_beyond(rng, sign, r
 
 
 @pytest.mark.parametrize(
-    ("loss", "guide", "shift", "skill"),
+    ("loss", "checked_loss", "shift", "skill"),
     [
         ("mae", ("mae", None), "Median residual", "1 − MAE / the baseline’s"),
         ("mse", ("mse", None), None, "1 − MSE / the baseline’s"),
         ("crps", (None, "not of one prediction"), "Median residual", "1 − CRPS / the baseline’s"),
     ],
 )
-def test_a_declared_loss_guides_the_checks_and_the_skill_where_it_can(loss, guide, shift, skill):
+def test_a_declared_loss_guides_the_checks_and_the_skill_where_it_can(loss, checked_loss, shift, skill):
     models, sd = {"a": PREDICTED, "b": PREDICTED + 1}, {"a": WEIGHT, "b": WEIGHT}
     criteria = compared_of(actual=ACTUAL, predicted=models, sd=sd, baseline="b", loss=loss).criteria
     best = criteria.metrics["best_shift"]
-    assert (criteria.guide.metric and criteria.guide.metric.name, criteria.guide.unfit) == guide
+    assert (
+        criteria.checked_loss.metric and criteria.checked_loss.metric.name,
+        criteria.checked_loss.unfit,
+    ) == checked_loss
     assert (best.label if best.computed else None, criteria.metrics["skill"].formula) == (shift, skill)
 
 

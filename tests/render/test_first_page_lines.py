@@ -6,7 +6,7 @@ import pytest
 from written_results import computed, result_of, with_metrics
 
 from regreport.render.first_page import first_page
-from regreport.render.first_page.parts import Cell, Line, Row, Scores
+from regreport.render.first_page.parts import Cell, Line, Row, ScoreTable
 from regreport.render.outcome import Signal
 from regreport.schema.checks import Check, Metric
 from regreport.schema.metrics import OWN, MetricDescription
@@ -280,7 +280,7 @@ class TestWordCount:
         assert Line("is 12% too low", "F1. Bias", Signal("bad", "problem"), "p < 0.01 here").words == 6
         assert [Line("word " * n, "Lead", quoted="word " * n).words for n in (3, 15, 40)] == [4, 16, 16]
         row = Row(Cell("new", "recommended"), Signal("good", "Clear"), [Cell("2.0", "1 to 3")])
-        assert Scores([Cell("MAE", "average miss")], [row]).words == 7
+        assert ScoreTable([Cell("MAE", "average miss")], [row]).words == 7
 
     def test_a_page_counts_its_headings_and_its_title_twice(self):
         page = first_page(result_of({"a": model()}, settings={"title": "One two three", "opinion": Opinion("Yes")}))

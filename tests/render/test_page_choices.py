@@ -46,7 +46,7 @@ def test_a_metric_is_defined_if_any_model_has_a_value():
 def test_the_best_shift_stands_for_the_bias_only_if_every_point_prediction_has_one():
     shifted, plain, no_point = a_model(metrics={"best_shift": 1}), a_model(), a_model(point="none")
     groups = [shifted, no_point], [shifted, plain], [no_point]
-    assert [metric_names.lean_of(*models) for models in groups] == ["best_shift", "bias", "bias"]
+    assert [metric_names.bias_metric(*models) for models in groups] == ["best_shift", "bias", "bias"]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_the_best_shift_stands_for_the_bias_only_if_every_point_prediction_has_o
 )
 def test_declared_metrics_come_first_and_leave_room_for_the_bias(settings, shown):
     result = a_result(a_model(metrics=dict.fromkeys(["mae", "rmse", "r2", "bias"], 1)), settings)
-    assert metric_names.with_declared(result, ["wis", "mae", "rmse", "r2", "bias"], 4) == shown.split()
+    assert metric_names.declared_first(result, ["wis", "mae", "rmse", "r2", "bias"], 4) == shown.split()
 
 
 def with_intervals(stated, **fields):

@@ -34,7 +34,7 @@ class TestContrasts:
         assert_allclose(found.gap / found.error, [welch.statistic, -welch.statistic])
         assert_allclose(found.df, welch.df)
         assert_allclose([*found.p_values(), found.overall_p()], welch.pvalue)
-        assert_allclose(found.reach(0.05), np.ptp(welch.confidence_interval()) / 2)
+        assert_allclose(found.margin(0.05), np.ptp(welch.confidence_interval()) / 2)
 
     def test_a_small_narrow_level_must_pass_the_pooled_test_too(self):
         small, large = exactly(0.4, 25, 0.01), exactly(0, 200)
@@ -42,7 +42,7 @@ class TestContrasts:
         found = contrast(small, large)
         assert_allclose(found.error, error)
         assert_allclose(found.p_values(), 2 * stats.norm.sf(0.4 / error))
-        assert_allclose(found.reach(0.01), stats.norm.isf(0.005) * error)
+        assert_allclose(found.margin(0.01), stats.norm.isf(0.005) * error)
 
     def test_with_clusters_it_is_welchs_test_of_their_means(self, rng):
         clusters = np.arange(300) // 10
@@ -110,7 +110,7 @@ class TestCorrections:
     @pytest.mark.parametrize("spread", [0.01, 3.0])
     def test_a_gap_at_its_reach_is_just_significant(self, spread):
         found = contrast(exactly(0.5, 30, spread), *[exactly(0, 60)] * 4)
-        assert found.reach(5 * found.p_values()[0])[0] == pytest.approx(0.5)
+        assert found.margin(5 * found.p_values()[0])[0] == pytest.approx(0.5)
 
     def test_many_levels_each_a_little_off_get_the_analysis_of_variance(self):
         samples = [exactly(0.015 * (-1) ** level, 5000 + 1000 * level) for level in range(8)]

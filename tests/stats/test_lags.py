@@ -40,14 +40,16 @@ class TestAcrossPeriods:
         found, standard = across(values), stats.zscore(values)
         assert found.value == pytest.approx(acf(values, adjusted=True, nlags=1)[1] + 1 / 80)
         assert found.error == pytest.approx(stats.sem(standard[1:] * standard[:-1]))
-        assert (found.df, found.reach) == (78, pytest.approx(1))
+        assert (found.df, found.variance_share) == (78, pytest.approx(1))
 
     def test_it_concerns_the_means_and_says_how_much_they_carry(self, rng):
         table = autoregression(rng.normal(size=60), 0.6) + rng.normal(size=(5, 60))
         weight = np.repeat(rng.uniform(0.1, 0.9, (5, 1)), 60, axis=1)
         found, means = across(table, weight), np.average(table, axis=0, weights=weight)
         assert found.value == pytest.approx(across(means).value)
-        assert found.reach == pytest.approx(means.var() / np.average((table - means.mean()) ** 2, weights=weight))
+        assert found.variance_share == pytest.approx(
+            means.var() / np.average((table - means.mean()) ** 2, weights=weight)
+        )
 
     def test_its_value_and_error_have_limits(self):
         found = across(np.tile([1.0, -1.0], 101)[:-1][:200])
@@ -75,7 +77,7 @@ class TestWithinSeries:
         assert found.value == pytest.approx(fit.params[0])
         assert found.error == pytest.approx(max(np.sqrt(first + second), 0.9 / np.sqrt(products.size)))
         assert found.df == pytest.approx((first + second) ** 2 / (first**2 / more.max() + second**2 / fewer.max()))
-        assert found.reach == pytest.approx(own.var() / table.var())
+        assert found.variance_share == pytest.approx(own.var() / table.var())
 
     def test_short_series_are_not_made_to_look_correlated(self, rng):
         assert abs(within(rng.normal(size=(5000, 3)) + rng.normal(size=(5000, 1))).value) < 0.02

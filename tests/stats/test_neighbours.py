@@ -125,7 +125,9 @@ def test_the_reach_is_the_middle_of_the_first_ring_with_a_tenth_of_the_covarianc
         apart = np.linalg.norm(found.points[i] - found.points[j]) / spacing
         rings[max(int(np.ceil(3 * np.log2(apart))), 0)] += totals[i] * totals[j], weights[i] * weights[j]
     ring = next(ring for ring, (top, bottom) in enumerate(rings) if top / bottom <= rings[0, 0] / rings[0, 1] / 10)
-    assert ring > 1 and neighbours.reach(patches, values, weight) == approx(spacing * 2 ** ((ring - 0.5) / 3))
+    assert ring > 1 and neighbours.correlation_range(patches, values, weight) == approx(
+        spacing * 2 ** ((ring - 0.5) / 3)
+    )
 
 
 def in_a_row(count, unplaced=0):

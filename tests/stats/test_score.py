@@ -11,7 +11,7 @@ from statsmodels.stats import multivariate
 from regreport.stats.bins import bin_column
 from regreport.stats.groups import Groups
 from regreport.stats.persistence import allow_for_time
-from regreport.stats.score import Score, either, explained_squares, fitted, hotelling_p, score_test
+from regreport.stats.score import ScoreTest, either, explained_squares, fitted, hotelling_p, score_test
 from regreport.stats.splines import Spline, inverse, knot_count, pieces, polynomial
 from regreport.stats.units import INDEPENDENT, Dependence, Periods
 
@@ -120,7 +120,7 @@ class TestUpperBound:
         assert (explained, stats.ncx2.cdf(65 / unit, df, upper / unit)) == pytest.approx((65 - 12, 0.05))
 
     def test_the_usual_bound_is_that_of_a_pattern_at_the_edge_of_significance(self):
-        usual = Score(1, 0, 0, 3, noise=12).usual_upper
+        usual = ScoreTest(1, 0, 0, 3, noise=12).usual_upper
         assert stats.ncx2.cdf(stats.chi2.isf(0.05, 3), 3, usual / 4) == pytest.approx(0.05)
 
     def test_it_covers_when_one_direction_is_noisier(self, rng):
@@ -134,14 +134,14 @@ class TestUpperBound:
 class TestEdges:
     def test_nothing_new_leaves_nothing_to_test(self, rng):
         bins, groups = binned(np.tile([0.0, 1.0], 20))
-        assert score_test(groups.sums(rng.normal(size=40)), polynomial(bins, 1), polynomial(bins, 2)) == Score(
+        assert score_test(groups.sums(rng.normal(size=40)), polynomial(bins, 1), polynomial(bins, 2)) == ScoreTest(
             1, 0, 0, 0
         )
-        assert slope_test(np.full(40, 3.0), rng.normal(size=40)) == Score(1, 0, 0, 0)
+        assert slope_test(np.full(40, 3.0), rng.normal(size=40)) == ScoreTest(1, 0, 0, 0)
 
     @pytest.mark.parametrize("value", [0.0, 0.1, 1e9])
     def test_round_off_is_no_pattern(self, value):
-        assert slope_test(np.arange(50.0), np.full(50, value)) == Score(1, 0, 0, 1)
+        assert slope_test(np.arange(50.0), np.full(50, value)) == ScoreTest(1, 0, 0, 1)
 
     def test_the_unit_of_a_column_does_not_matter(self, rng):
         bins, groups = binned(rng.normal(size=50))
@@ -168,11 +168,11 @@ class TestEdges:
         assert not slope_test(np.arange(2.0), np.arange(2.0)).testable
 
     def test_a_look_at_two_shapes_costs_a_factor_of_two(self):
-        simple = Score(0.01, 5, 20, 1)
-        assert either(simple, Score(0.3, 8, 15, 4, design_effect=2)) == Score(0.02, 8, 20, 4, design_effect=2)
-        assert either(simple, Score(0.001, 2, 30, 4)) == Score(0.002, 5, 30, 4)
-        assert either(Score(0.7, 0, 1, 1), Score(0.8, 0, 1, 4)).p == 1
-        assert either(simple, Score(0.001, 8, 30, 1)) == either(simple, Score(1, 8, np.inf, 4, False)) == simple
+        simple = ScoreTest(0.01, 5, 20, 1)
+        assert either(simple, ScoreTest(0.3, 8, 15, 4, design_effect=2)) == ScoreTest(0.02, 8, 20, 4, design_effect=2)
+        assert either(simple, ScoreTest(0.001, 2, 30, 4)) == ScoreTest(0.002, 5, 30, 4)
+        assert either(ScoreTest(0.7, 0, 1, 1), ScoreTest(0.8, 0, 1, 4)).p == 1
+        assert either(simple, ScoreTest(0.001, 8, 30, 1)) == either(simple, ScoreTest(1, 8, np.inf, 4, False)) == simple
 
 
 class TestUnderTheNull:

@@ -39,7 +39,7 @@ both_ways = pytest.mark.parametrize(("sign", "verb"), [(1, "under-predicts"), (-
 
 def under_mae(level=0.5, **changes):
     return context(
-        followed="mae", by_slope=True, level=level, descriptions={**PLAN.criteria.metrics, **SHIFT}, **changes
+        checked_metric="mae", by_slope=True, level=level, descriptions={**PLAN.criteria.metrics, **SHIFT}, **changes
     )
 
 

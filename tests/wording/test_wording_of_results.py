@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from regreport.compute.plan import plan_for
-from regreport.metrics.criteria import Guide
+from regreport.metrics.criteria import CheckedLoss
 from regreport.metrics.loss import Shape
 from regreport.schema.checks import Check, CheckRef, Metric
 from regreport.schema.conclusions import Doubts, Misleading
@@ -233,20 +233,20 @@ def test_a_value_that_many_actuals_share(value, place, words):
 
 
 @pytest.mark.parametrize(
-    ("guide", "declared", "asked", "sound"),
+    ("checked_loss", "declared", "asked", "sound"),
     [
-        (Guide(METRICS["mae"], Shape(True, 0.5)), None, "declared a median", "median residual stays at 0"),
+        (CheckedLoss(METRICS["mae"], Shape(True, 0.5)), None, "declared a median", "median residual stays at 0"),
         (
-            Guide(METRICS["mae"], Shape(True, 0.8)),
+            CheckedLoss(METRICS["mae"], Shape(True, 0.8)),
             "mae",
             "The checks ask whether MAE",
             "too low in about 20% of the rows",
         ),
-        (Guide(METRICS["rmse"], unfit="jumps"), "mae", "The loss is MAE, but it changes in jumps", ""),
+        (CheckedLoss(METRICS["rmse"], unfit="jumps"), "mae", "The loss is MAE, but it changes in jumps", ""),
     ],
 )
-def test_what_the_checks_ask_of_a_model(guide, declared, asked, sound):
-    _, question, answer = astuple(aims.aim_of(guide, declared and METRICS[declared]))
+def test_what_the_checks_ask_of_a_model(checked_loss, declared, asked, sound):
+    _, question, answer = astuple(aims.aim_of(checked_loss, declared and METRICS[declared]))
     assert asked in question and sound in answer and bool(answer) == bool(sound)
 
 

@@ -54,7 +54,7 @@ def measure(case: Case, column: None, alpha: float) -> Evidence | Skip:
         return case.obstacle
     if case.exact[case.kept.weight > 0].all():
         return Skip(SAME_ERROR)
-    signal, level = (case.slopes.nearest_zero(case.kept), np.inf) if case.slopes else (case.scaled, case.level)
+    signal, level = (case.slopes.nearest_zero(case.kept), np.inf) if case.slopes else (case.scaled, case.mean_actual)
     scaled = _offset(case, signal, level)
     if np.isnan(scaled.estimate.error[0]):
         return Skip(FEW_UNITS)
@@ -100,7 +100,7 @@ def shows_in_the_metric(case: Case) -> bool:
     """Whether the mean error that the report prints is large, with an interval that excludes 0."""
     if not (metric := _clear_metric(case)):
         return False
-    level = float(case.everyone.mean(case.data.actual)[0]) if np.isfinite(case.level) else np.inf
+    level = float(case.everyone.mean(case.data.actual)[0]) if np.isfinite(case.mean_actual) else np.inf
     return abs(metric.value or 0) >= _limit(case, float(case.everyone.mean(case.residual**2)[0]), level)
 
 
@@ -114,7 +114,7 @@ def _test(case: Case, scaled: Offset, alpha: float) -> Evidence:
         return _weigh(scaled, looks=1)
     # "Overall" is also a claim about the total, which the largest rows decide. So the total is tested too, and a bias
     # on the error scale matters only if the total does not rule it out.
-    level = float(case.kept.mean(case.data.actual)[0]) if np.isfinite(case.level) else np.inf
+    level = float(case.kept.mean(case.data.actual)[0]) if np.isfinite(case.mean_actual) else np.inf
     total = _offset(case, case.residual, level)
     of_total = _weigh(total, looks=2, in_rows=False)
     ends = total.estimate.interval(2 * ALPHA)

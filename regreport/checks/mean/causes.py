@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport.checks.attribution import Folded, fold
+from regreport.checks.attribution import Attributed, attribute
 from regreport.checks.case import Case, Signal
 from regreport.checks.examined import Column
 from regreport.checks.mean import corrections
@@ -16,12 +16,14 @@ from regreport.stats.quantiles import median
 LOCAL_BIAS = 1 / 3  # a pattern is the cause of a bias if the typical row has less than this share of that bias
 
 
-def fold_columns(case: Case, results: list[CheckResult], pocket: CheckResult | None = None) -> Folded:
+def attribute_columns(case: Case, results: list[CheckResult], pocket: CheckResult | None = None) -> Attributed:
     """A bias is corrected first, since predictions that are all 10% too low also show as a slope."""
     bias, others = _bias_and_others(results)
     first = [result for result in (bias, pocket) if result and result.is_large]
-    folded = fold(case, others, _correct, first, {result.ref for result in others if result.definition.is_pattern})
-    return Folded([bias, *folded.results], folded.remainder)
+    attributed = attribute(
+        case, others, _correct, first, {result.ref for result in others if result.definition.is_pattern}
+    )
+    return Attributed([bias, *attributed.results], attributed.remainder)
 
 
 def _bias_and_others(results: list[CheckResult]) -> tuple[CheckResult, list[CheckResult]]:
@@ -29,22 +31,22 @@ def _bias_and_others(results: list[CheckResult]) -> tuple[CheckResult, list[Chec
     return bias, [result for result in results if result is not bias]
 
 
-def add_pocket(case: Case, results: list[CheckResult], folded: Folded, pocket: CheckResult) -> Folded:
+def add_pocket(case: Case, results: list[CheckResult], attributed: Attributed, pocket: CheckResult) -> Attributed:
     """A pocket comes first if it explains more than any single column, whose patterns may then be its echoes."""
     if not pocket.is_large:
-        return Folded([*folded.results, pocket], folded.remainder)
+        return Attributed([*attributed.results, pocket], attributed.remainder)
     fitted = _pattern(case, pocket)
     share = float((case.kept.weight * fitted) @ fitted) / case.signal.reference
-    _, others = _bias_and_others(folded.results)
+    _, others = _bias_and_others(attributed.results)
     if all(share > result.share for result in others if result.is_primary and result.definition.is_pattern):
         pocket = replace(pocket, share=max(share, pocket.share))
-        folded = fold_columns(case, results, pocket)
+        attributed = attribute_columns(case, results, pocket)
     else:  # it gains only what the single columns leave
-        pocket = replace(pocket, gain=gain_of(folded.remainder, pocket, with_bias=False), remaining=0.0)
+        pocket = replace(pocket, gain=gain_of(attributed.remainder, pocket, with_bias=False), remaining=0.0)
     # A pocket is often the end of a smooth interaction, so its whole grid is taken out.
-    left, grid = folded.remainder, pocket.measured.regions[0].codes
+    left, grid = attributed.remainder, pocket.measured.regions[0].codes
     assert grid is not None
-    return Folded([*folded.results, pocket], left.corrected(corrections.by_codes(left, grid), []))
+    return Attributed([*attributed.results, pocket], left.corrected(corrections.by_codes(left, grid), []))
 
 
 def settle(case: Case, results: list[CheckResult]) -> list[CheckResult]:

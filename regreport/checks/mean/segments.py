@@ -41,7 +41,7 @@ class LevelGaps(LevelMarks):
     contrasts: Contrasts
     typical: float  # the median level's mean, or else that of the `reference`
     alpha: float  # for all the levels together
-    reach: Floats  # how far from the typical level each may lie by chance
+    margin: Floats  # how far from the typical level each may lie by chance
     limit: float  # the gap that matters
     outside: Bools
     reference: int | None = None  # a level that stands out by being right
@@ -51,21 +51,21 @@ def compare_levels(case: Case, column: Grouped, alpha: float) -> LevelGaps:
     """Against the typical level, since one that is far off makes all the others differ from the rest."""
     found = contrast_levels(case.signal.sums[column], column.labels.pooled)
     thresholds = case.settings.thresholds
-    level = np.inf if case.slopes else case.level
+    level = np.inf if case.slopes else case.mean_actual
     limit = min(thresholds.segment_gap * case.variance**0.5, LEVEL_OVER_WHOLE * thresholds.bias_share * level)
     # Once the levels are shown to differ, the other checks are paid for, and only the choice of a level is not.
     alpha = min(thresholds.alpha if found.overall_p() < alpha else alpha / 2, CUSTOMARY_TAIL * found.tests)
-    typical, reach = _typical(found, column.groups.total, case.signal.mean), found.reach(alpha)
-    outside = found.judged & (np.abs(found.mean - typical) > reach)
+    typical, margin = _typical(found, column.groups.total, case.signal.mean), found.margin(alpha)
+    outside = found.judged & (np.abs(found.mean - typical) > margin)
     reference = right_level(found.mean + case.signal.mean, typical + case.signal.mean, outside)
-    if reference is not None and (found.judged & (np.abs(found.mean - found.mean[reference]) > reach)).any():
+    if reference is not None and (found.judged & (np.abs(found.mean - found.mean[reference]) > margin)).any():
         typical = float(found.mean[reference])
     else:
         reference = None
     distance = np.abs(found.mean - typical)
-    outside = found.judged & (distance > reach)
+    outside = found.judged & (distance > margin)
     return LevelGaps(
-        found.judged, outside & (distance >= limit), found, typical, alpha, reach, limit, outside, reference
+        found.judged, outside & (distance >= limit), found, typical, alpha, margin, limit, outside, reference
     )
 
 

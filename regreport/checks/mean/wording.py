@@ -60,7 +60,7 @@ def _correction(by: Correction | None, context: Context) -> str:
         return "Correcting it"
     decimals = max(0, by.digits - 1 - math.floor(math.log10(abs(by.step))))
     if by.is_factor:
-        best = ", the best factor for RMSE," if context.followed == "rmse" else ""
+        best = ", the best factor for RMSE," if context.checked_metric == "rmse" else ""
         return f"Multiplying every prediction by {1 + by.step:,.{decimals}f}{best}"
     size = words.number(abs(by.step), by.digits)
     size = f"{size} points" if context.settings.unit == "%" else words.with_unit(size, context.settings.unit)
@@ -156,7 +156,7 @@ def _log_link(context: Context) -> str | None:
     if not (found := context.remedies.log_link):
         return None
     advice = f"Refit with a log link{' and splines' if found.needs_splines else ''}"
-    if context.followed != "rmse":
+    if context.checked_metric != "rmse":
         return f"{advice}: the columns' effects seem to multiply."
     return f"{advice}. Tried on these rows, that cut RMSE by {cut(found.gain)}; splines alone, {cut(found.of_splines)}."
 

@@ -133,7 +133,7 @@ def _shortfall_p(case: Case, groups: Groups, constant: Forecast, excess: Floats)
     """
     if case.forecast.point != "none" and np.ptp(case.forecast.centre) <= case.round_off:
         return 0.0
-    if case.forecast.point != "none" and not case.slopes and not case.criteria.guide.unfit:
+    if case.forecast.point != "none" and not case.slopes and not case.criteria.checked_loss.unfit:
         excess = case.scaled * (constant.centre - case.forecast.centre) / case.scale.divisor
     shortfall = groups.average(excess, skewed=True)
     return float(shortfall.p_value()[0]) if shortfall.value[0] > 0 else 1.0

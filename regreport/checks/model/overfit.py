@@ -79,7 +79,7 @@ def by_sample(criteria: Criteria, split: Split, model: str) -> tuple[MetricDefin
     loss = np.nan_to_num(metric.values(rows), posinf=0, neginf=0)
     groups = criteria.design(split.data).groups([loss]).by(split.samples.codes, len(split.samples.names))
     rows = replace(rows, groups=groups)
-    rows.answers.take_from(split.data.whole, (model, criteria.settings.split))
+    rows.answers.take_from(split.data.full_data, (model, criteria.settings.split))
     return metric, rows
 
 

@@ -117,12 +117,12 @@ def measure_claims(case: Case, column: Column | None, claims: list[Claim], alpha
     return _described(case, worst, groups, [region])
 
 
-def fold_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
+def attribute_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
     """A place that fails as all rows do is an echo, and so is a column that moves with a stronger finding's."""
     if not results:
         return results
     overall, *local = results
-    folded, primaries = [overall], list[CheckResult]()
+    attributed, primaries = [overall], list[CheckResult]()
     for result in sorted(local, key=lambda result: (-round(result.share, 9), result.ref.on != HORIZON)):
         if result.is_real and overall.is_large and not _stands_out(case, result):
             result = result.echoing(overall)
@@ -131,8 +131,8 @@ def fold_coverage(case: Case, results: list[CheckResult]) -> list[CheckResult]:
                 result = result.echoing(stronger)
             else:
                 primaries.append(result)
-        folded.append(result)
-    return folded
+        attributed.append(result)
+    return attributed
 
 
 def _stands_out(case: Case, result: CheckResult) -> bool:

@@ -52,7 +52,7 @@ def outliers(finding: Finding, detail: FarMisses, context: Context) -> Message:
         text += " for their series" if context.scale.kind == "series" else " for such a prediction"
     if detail.loss and finding.effect:
         loss, without = map(context.of_the_loss, detail.loss)
-        whole = "squared error" if context.followed == "rmse" else "loss"
+        whole = "squared error" if context.checked_metric == "rmse" else "loss"
         text += f", and {carry} {words.percent(finding.effect)} of the {whole}"
         if loss != without:
             change = f"Without {them}, {context.loss} would be {without} instead of {loss}"

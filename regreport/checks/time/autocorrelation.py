@@ -18,7 +18,7 @@ from regreport.stats.confidence import ONE_SIDED_Z
 from regreport.stats.lags import MIN_PAIRS, Correlation, across_periods, within_series
 from regreport.stats.persistence import winsorised
 
-_LEAST_REACH = 1e-12
+_LEAST_VARIANCE_SHARE = 1e-12
 
 _FEW_PERIODS = "There are too few distinct times for any correlation to be significant; it takes over {needs}."
 _FEW_CUTOFFS = "Errors whose windows overlap are correlated by design, and too few others are left to judge."
@@ -49,7 +49,9 @@ def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     by_period = period_sums(case, values, weight)
     found = [(across_periods(by_period), Lag(False, by_period.of_means, horizon))]
     if clusters is not None:
-        drawn = weight * case.data.whole.evenly_drawn if case.data.whole else weight  # the others have no neighbours
+        drawn = (
+            weight * case.data.full_data.evenly_drawn if case.data.full_data else weight
+        )  # the others have no neighbours
         found.append((within_series(case.periods, clusters, values, drawn), Lag(True, False, horizon)))
     lags = [(lag, detail) for lag, detail in found if lag]
     # With few pairs, even a correlation of 1 would not be significant.
@@ -72,10 +74,12 @@ def _p_value(lag: Correlation, tests: int) -> float:
 def _weigh(case: Case, lag: Correlation, detail: Lag, tests: int) -> Evidence:
     # With many rows a period, a faint common wobble can be highly correlated and still foretell almost nothing.
     thresholds = case.settings.thresholds
-    limit = max(thresholds.autocorrelation, (thresholds.pattern_share / max(lag.reach, _LEAST_REACH)) ** 0.5)
+    limit = max(
+        thresholds.autocorrelation, (thresholds.pattern_share / max(lag.variance_share, _LEAST_VARIANCE_SHARE)) ** 0.5
+    )
     size = abs(lag.value)
     highest = size + ONE_SIDED_Z * lag.error
-    share = size * size * lag.reach
+    share = size * size * lag.variance_share
     return Evidence(
         _p_value(lag, tests), lag.value, size / limit, min(highest, 1), highest / limit, share, detail=detail
     )

@@ -13,7 +13,7 @@ from regreport.schema.findings import Skip
 from regreport.schema.predictions import Floats
 from regreport.stats.groups import Groups
 from regreport.stats.persistence import MIN_BLOCKS
-from regreport.stats.score import Score, either, fitted, score_test
+from regreport.stats.score import ScoreTest, either, fitted, score_test
 from regreport.stats.splines import polynomial, with_missing
 from regreport.stats.sums import Sums
 from regreport.stats.trend import Trend, find_trend
@@ -70,7 +70,7 @@ def _trend(sums: Sums, windows: float) -> Trend | None:
     return Trend(trend.p, with_missing(np.column_stack([np.ones(len(weights)), shape])))
 
 
-def _as_a_series(sums: Sums, trend: Trend, upper: float) -> Score:
+def _as_a_series(sums: Sums, trend: Trend, upper: float) -> ScoreTest:
     """The test of the means allows for time. The rows must agree, as a mean may rest on few, or on one cluster."""
     constant = trend.basis[:, [0, -1]]
     rows = score_test(sums, constant, fitted(sums, trend.basis)[:, None])

@@ -12,15 +12,15 @@ _STRETCHES = 120
 
 def period_sums(case: Case, values: Floats, weight: Floats) -> PeriodSums:
     """`values` are centred. Where the rows are a sample, the sums are still those of all rows."""
-    periods, whole = case.periods, case.data.whole
+    periods, full_data = case.periods, case.data.full_data
     assert periods is not None
     variance = float(np.average(values * values, weights=weight))
-    if whole is None or case.slopes or case.scale.kind == "series":  # only the sample has slopes, or series' scales
+    if full_data is None or case.slopes or case.scale.kind == "series":  # only the sample has slopes, or series' scales
         weights = periods.sums(weight)
         of_means = np.count_nonzero(weight) > np.count_nonzero(weights)
         sums = periods.sums(weight * values), weights, periods.sums(weight * weight)
         return PeriodSums(periods.times, *sums, variance, float(weight.sum()), bool(of_means))
-    own = whole.over_time[case.forecast.name]
+    own = full_data.over_time[case.forecast.name]
     totals = own.scaled - own.weight * _corrected(case, own.times)
     totals -= own.weight * totals.sum() / own.weight.sum()
     return PeriodSums(own.times, totals, own.weight, own.squares, variance, own.weight.sum(), bool(own.rows.max() > 1))

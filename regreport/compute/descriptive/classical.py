@@ -60,7 +60,7 @@ def classical_tests(case: Case) -> dict[str, ClassicalTest]:
         tests["breusch_pagan_features"] = _on_features(case, residual, round_off)
     tests["jarque_bera"] = _jarque_bera(residual)
     if periods is not None:
-        if whole := case.data.whole:
+        if whole := case.data.full_data:
             of_all = whole.over_time[case.forecast.name]
             tests |= _over_time(of_all.plain / largest, of_all.rows)
         else:

@@ -18,15 +18,15 @@ def control_chart(case: Case, column: Grouped, levels: LevelGaps, *, real: bool)
     Levels are flagged only if the check found the differences between them to be `real`.
     """
     found, names = levels.contrasts, column.labels.names
-    judged = np.flatnonzero(found.judged & (levels.reach > 0))
+    judged = np.flatnonzero(found.judged & (levels.margin > 0))
     limit = float(-special.ndtri(levels.alpha / found.tests / 2))
-    distance = np.abs(found.mean - levels.typical)[judged] / levels.reach[judged]
+    distance = np.abs(found.mean - levels.typical)[judged] / levels.margin[judged]
     ranked = judged[np.lexsort((-distance, ~levels.flagged[judged]))]
     named = set(ranked[levels.outside[ranked]][:MOST_LABELS].tolist())
     drawn = np.union1d(ranked[:MOST_WORST], judged[:: 1 + len(judged) // MOST_OTHERS])
     points = [
         LevelPoint(
-            case.variance * (limit / levels.reach[level]) ** 2,
+            case.variance * (limit / levels.margin[level]) ** 2,
             case.signal.mean + found.mean[level],
             names[level] if level in named else None,
             ("flagged" if real and levels.flagged[level] else "small") if levels.outside[level] else None,

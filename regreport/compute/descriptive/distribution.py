@@ -17,7 +17,7 @@ FARTHEST_TAIL = 1e-5
 NORMAL_IQR = 1.349
 TAILS = (0.05, 0.25)  # the sentence gives the first that has enough rows beyond it
 BARS = (5, 40)  # about the fewest and the most
-REACH = 1.5  # the histogram runs beyond the middle 90% by at most so many times its width
+EXTENSION = 1.5  # the histogram runs beyond the middle 90% by at most so many times its width
 DIGITS = 6
 
 
@@ -44,8 +44,10 @@ def describe_distribution(case: Case) -> Distribution | None:
 def _normal_plot(ordered: Sorted, outermost: float, least: int) -> tuple[Floats, Floats]:
     """Each point is the mean of a run of `least` sorted rows, and no row is in two runs."""
     rows = len(ordered.values)
-    reach = -special.ndtri(outermost)
-    ranks = np.floor(special.ndtr(np.linspace(-reach, reach, POINTS)) * rows) if rows > POINTS else np.arange(rows)
+    largest_z = -special.ndtri(outermost)
+    ranks = (
+        np.floor(special.ndtr(np.linspace(-largest_z, largest_z, POINTS)) * rows) if rows > POINTS else np.arange(rows)
+    )
     hidden = int(least > 1)  # runs at each end, whose mean would give an extreme row away
     runs = np.unique(np.clip(ranks // least, hidden, rows // least - 1 - hidden))
     levels = (runs * least + least / 2) / rows
@@ -57,9 +59,9 @@ def _edges(ordered: Sorted, least: int) -> Floats:
     """Round, equal steps over all but the far tails; bars of too few rows are merged."""
     values = ordered.values
     inner_low, inner_high = ordered.at([TAILS[0], 1 - TAILS[0]])
-    reach = REACH * (inner_high - inner_low) or np.inf
+    extension = EXTENSION * (inner_high - inner_low) or np.inf
     extreme = least if least > 1 else 0
-    low, high = max(values[extreme], inner_low - reach), min(values[-1 - extreme], inner_high + reach)
+    low, high = max(values[extreme], inner_low - extension), min(values[-1 - extreme], inner_high + extension)
     if low >= high:
         low, high = low - (abs(low) or 1), low + (abs(low) or 1)
     width = (high - low) / np.clip(np.sqrt(2 * len(values)), *BARS)

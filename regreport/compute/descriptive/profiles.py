@@ -111,9 +111,9 @@ def _curve(case: Case, column: Numeric, bands: list[Band]) -> Curve | None:
     few_units = sums.by_unit and units < UNITS_PER_TERM * terms
     covariance = variance.of_scores(sums if few_units else sums.minus(basis @ coefficients), solve.T)
     errors = np.sqrt(np.maximum(((design @ covariance) * design).sum(axis=1), 0) * rows / (rows - terms))
-    reach = special.stdtrit(max(units - 1, 1), 1 - ALPHA / 2) * errors
+    margin = special.stdtrit(max(units - 1, 1), 1 - ALPHA / 2) * errors
     heights = design @ coefficients + case.signal.mean
-    lines = heights, heights - reach, heights + reach
+    lines = heights, heights - margin, heights + margin
     return Curve(bins.value_at(at).tolist(), *(significant(line, DIGITS) for line in lines))
 
 

@@ -22,7 +22,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
     yield subject.figure(
         "pit",
         "quantiles",
-        lambda axes, _: _histogram(axes, found.pit, subject.whole),
+        lambda axes, _: _histogram(axes, found.pit, subject.share_of),
         title="Where the actuals fall in their distributions (PIT)",
         reading="A right model keeps all bars between the dashed lines, 19 times in 20. High ends mean too sure; a "
         "hump, too cautious; a slope, off centre.",
@@ -43,10 +43,10 @@ def plan(subject: Subject) -> Iterator[Planned]:
         )
 
 
-def _histogram(axes: Axes, bars: list[PitBar], whole: str) -> None:
+def _histogram(axes: Axes, bars: list[PitBar], share_of: str) -> None:
     edges = np.array([*(bar.start for bar in bars), bars[-1].end])
     shares, low, high = 100 * np.array([[bar.share, bar.low, bar.high] for bar in bars]).T
-    scales.y_axis(axes, (0, 1.08 * max(shares.max(), high.max()) or 1), f"Share of {whole} (%)")
+    scales.y_axis(axes, (0, 1.08 * max(shares.max(), high.max()) or 1), f"Share of {share_of} (%)")
     scales.x_axis(axes, (0, 1), "Quantile at which the actual falls")
     axes.bar(edges[:-1], shares, np.diff(edges), align="edge", color=DOT, alpha=0.75, edgecolor="white", linewidth=0.5)
     axes.stairs(high, edges, baseline=low, fill=True, color=GREY, alpha=0.15)

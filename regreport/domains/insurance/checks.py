@@ -25,7 +25,7 @@ def measure_overfit(case: Case, column: None, alpha: float) -> Evidence | Skip:
     gini = case.criteria.metrics["gini"]
     scores = gini.score(overfit.by_sample(case.criteria, split, case.forecast.name)[1])
     # The held-out rows of large data have a larger sample of their own, which gives the headline figure.
-    own, at = (gini.score(case.rows()), 0) if case.data.whole else (scores, split.holdout)
+    own, at = (gini.score(case.rows()), 0) if case.data.full_data else (scores, split.holdout)
     trained, held_out = float(scores.value[split.training]), float(own.value[at])
     error = (
         float(np.hypot((scores.high - scores.low)[split.training], (own.high - own.low)[at])) / ERRORS_IN_AN_INTERVAL

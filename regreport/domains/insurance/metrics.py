@@ -81,7 +81,7 @@ def _are_counts(data: Predictions) -> bool:
     claimed = np.flatnonzero(claims > 0)
     if not len(claimed):
         return True
-    claims, stands_for = claims[claimed], data.whole.stands_for[claimed] if data.whole else None
+    claims, stands_for = claims[claimed], data.full_data.stands_for[claimed] if data.full_data else None
     return bool(distance_from_whole(claims).max() < _WHOLE and median(claims, stands_for) < _MANY_CLAIMS)
 
 

@@ -29,7 +29,7 @@ _ONE_CLUSTER = "All neighbours lie in the same cluster, whose rows are expected 
 
 
 @dataclass(frozen=True)
-class Reach(Detail):
+class CorrelationRange(Detail):
     """How far apart two places can be and still have like errors."""
 
     distance: float  # in kilometres, or else in the unit of the coordinates
@@ -56,7 +56,7 @@ def measure(levels: list[Patches], case: Case, column: None, alpha: float) -> Ev
     if not is_real(evidence, alpha):
         return evidence
     assert case.data.coordinates
-    detail = Reach(neighbours.reach(patches, values, weight), case.data.coordinates.degrees)
+    detail = CorrelationRange(neighbours.correlation_range(patches, values, weight), case.data.coordinates.degrees)
     evidence = replace(evidence, detail=detail, regions=_worst_areas(case))
     if case.slopes and case.slopes.has_many_ties:  # they were evened out along the columns only
         inside = case.kept.weighted(corrections.codes_of(evidence.regions[:1]) > 0) if evidence.regions else case.kept

@@ -11,7 +11,7 @@ from regreport.domains.places import wording
 from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
-from regreport.render.metric_names import lean_of
+from regreport.render.metric_names import bias_metric
 from regreport.schema.checks import Place
 from regreport.schema.metrics import BEST_SHIFT
 from regreport.schema.places import ErrorMap
@@ -31,7 +31,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
     areas = [place for check in checks if check.status == "problem" for place in check.places]
     side = found.height * (math.radians(EARTH_RADIUS_KM) if found.degrees else 1)
     shown, scale = "mean error", subject.model.scale.kind if subject.model.scale else "absolute"
-    if lean_of(subject.model) == BEST_SHIFT:
+    if bias_metric(subject.model) == BEST_SHIFT:
         shown, scale = subject.offset_label.lower(), "absolute"
     reading = [
         f"Each square, {wording.distance(side, in_kilometres=found.degrees)} wide, shows the {shown} of its rows.",

@@ -1,6 +1,6 @@
 """The words of the check `spatial`, and of the notes on coordinates."""
 
-from regreport.domains.places.check import Reach
+from regreport.domains.places.check import CorrelationRange
 from regreport.schema.findings import Finding
 from regreport.schema.predictions import Coordinates
 from regreport.wording import words
@@ -8,8 +8,8 @@ from regreport.wording.context import Context, Message, misses, sentences, worst
 from regreport.wording.gains import would_gain
 
 
-def spatial(finding: Finding, reach: Reach, context: Context) -> Message:
-    within = f"Errors are alike within about {distance(reach.distance, in_kilometres=reach.in_kilometres)}"
+def spatial(finding: Finding, detail: CorrelationRange, context: Context) -> Message:
+    within = f"Errors are alike within about {distance(detail.distance, in_kilometres=detail.in_kilometres)}"
     areas = " ".join(
         f"Where {context.where(place)}, {misses(place, context, interval=False)}."
         for place in finding.places

@@ -87,8 +87,8 @@ def _of_sums(criteria: Criteria, forecast: Forecast) -> list[MetricDefinition]:
 
 def _with_answers(passes: Passes, summing: Summing, sample: Predictions) -> Predictions:
     """To each question that the sample has been asked."""
-    assert sample.whole
-    summing = replace(summing, guesses=sample.whole.answers)
+    assert sample.full_data
+    summing = replace(summing, guesses=sample.full_data.answers)
     added = passes.add_up("Adding up", summing.coder.reader.names(features=False), partial(_add_up, summing))
     with np.errstate(over="ignore", invalid="ignore"):
         answers = {
@@ -99,11 +99,11 @@ def _with_answers(passes: Passes, summing: Summing, sample: Predictions) -> Pred
         }
     names = [forecast.name for forecast in sample.forecasts]
     over_time = added[_OVER_TIME].by_model(names) if summing.over_time else {}
-    return replace(sample, whole=replace(sample.whole, answers=answers, added_up=True, over_time=over_time))
+    return replace(sample, full_data=replace(sample.full_data, answers=answers, added_up=True, over_time=over_time))
 
 
 def _ask_everything(data: Predictions, segments: list[str], plan: ReviewPlan, rules: list[Limit | PairedRule]) -> None:
-    """The questions and the sample's answers are left in `data.whole`."""
+    """The questions and the sample's answers are left in `data.full_data`."""
     criteria, by_level = plan.criteria, metrics_by_level(rules)
     compared = scoring.compared_rows(data, None, criteria, shared_scale.shared_divisor(data, criteria.settings))
     transforms = [transform for domain in plan.domains for transform in domain.transforms()]

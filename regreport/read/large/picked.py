@@ -62,5 +62,5 @@ def stacked(tables: list[Any]) -> Any:
 def _compact(column: Any) -> Any:
     """Categories without those that no cell has, of which there may be millions."""
     if pa.types.is_dictionary(column.type):
-        return cells.whole(cells.plain(column)).dictionary_encode()
+        return cells.unchunked(cells.plain(column)).dictionary_encode()
     return column

@@ -28,7 +28,7 @@ from regreport.read.parse import labels
 from regreport.read.parsed import Columns
 from regreport.read.parted import Batch
 from regreport.read.table import Table, row_position
-from regreport.schema.predictions import Bools, Floats, Ints, Labels, Predictions, Whole
+from regreport.schema.predictions import Bools, Floats, FullData, Ints, Labels, Predictions
 from regreport.settings.declared import Settings
 from regreport.stats import hashing
 from regreport.stats.arrays import divide
@@ -124,7 +124,7 @@ def draw_sample(passes: Passes, coder: Coder, summary: Summary, header: Table, o
         weight=weight / weight.mean(),
         features={name: finite(coded.numbers[name]) for name in settings.features},
         clusters=pd.factorize(coded.clusters)[0] if settings.cluster else None,
-        whole=Whole(summary.used, float(means[None][0]), even, 1 / chance, drawn.checksum % 2**64),
+        full_data=FullData(summary.used, float(means[None][0]), even, 1 / chance, drawn.checksum % 2**64),
     )
     if settings.id and not settings.aggregate_only:
         ids = pa.chunked_array([share.ids for share in drawn.shares])

@@ -84,14 +84,14 @@ def selectable(column: Any) -> Any:
     return plain(column).dictionary_encode() if pa.types.is_dictionary(column.type) else plain(column)
 
 
-def whole(column: Any) -> Any:
+def unchunked(column: Any) -> Any:
     """The column in one piece."""
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
 def encode(column: Any) -> tuple[Any, Any]:
     """The distinct values in order of appearance, null among them, and each row's position among those."""
-    encoded = whole(column).dictionary_encode(null_encoding="encode")
+    encoded = unchunked(column).dictionary_encode(null_encoding="encode")
     return encoded.dictionary, encoded.indices.to_numpy()
 
 

@@ -62,7 +62,7 @@ def counted_days(name: str, numbers: Floats) -> tuple[Floats, str] | None:
 def day_numbers_among(text: Any) -> Floats:
     """Days since 1970 for cells that lost their date format in a spreadsheet; NaN for the others."""
     counts = pc.if_else(pc.match_substring_regex(text, r"^\d{5}(\.\d+)?$"), text, None).cast(pa.float64())
-    days = cells.whole(counts).to_numpy(zero_copy_only=False) + SPREADSHEET_EPOCH
+    days = cells.unchunked(counts).to_numpy(zero_copy_only=False) + SPREADSHEET_EPOCH
     return np.where((LIKELY_DAYS[0] <= days) & (days <= LIKELY_DAYS[1]), days, np.nan)
 
 

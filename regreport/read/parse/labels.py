@@ -39,7 +39,7 @@ def parse(column: Any, *, ordered: bool = True, rows: Floats | None = None) -> L
 
 def spelled(column: Any) -> Any:
     """The cells as the text that `parse` starts from."""
-    return cells.whole(_as_text(column).cast(pa.large_string()))
+    return cells.unchunked(_as_text(column).cast(pa.large_string()))
 
 
 def bare(texts: Any) -> Any:

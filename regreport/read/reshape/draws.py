@@ -123,7 +123,7 @@ def _plain_numbers(table: Table, name: str, settings: Settings) -> numbers.Numbe
 
 
 def _from_lists(table: Table, name: str, settings: Settings) -> Any:
-    column = cells.whole(table.column(name))
+    column = cells.unchunked(table.column(name))
     flat = column.flatten()
     if not cells.is_number(flat):
         raise InputError(f"{table.source}: the draws {name!r} must be numbers, not {flat.type}.")

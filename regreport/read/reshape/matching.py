@@ -56,7 +56,7 @@ def _distinct(column: Any) -> tuple[Any, Ints]:
             column = column.cast(pa.int64(), safe=False)
     text = pc.utf8_trim_whitespace(cells.as_text(column).cast(pa.large_string()))
     text = pc.if_else(pc.equal(text, ""), None, pc.utf8_normalize(text, "NFC"))
-    encoded = cells.whole(text).dictionary_encode()
+    encoded = cells.unchunked(text).dictionary_encode()
     return encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
 
 

@@ -21,7 +21,7 @@ def worded_rows(table: Table, pair: Sequence[str]) -> tuple[Bools, Bools]:
 
     Any other such row is left for the number parser to refuse.
     """
-    texts = [cells.whole(cells.without_missing(table.column(name))) for name in pair]
+    texts = [cells.unchunked(cells.without_missing(table.column(name))) for name in pair]
     is_number = np.array([numbers.are_numbers(text) for text in texts])
     is_word = ~is_number & np.array([cells.flags(pc.is_valid(text)) for text in texts])
     bare = ~is_number[0] & ~is_number[1]

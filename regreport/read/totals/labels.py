@@ -110,4 +110,4 @@ class OtherCells:
 
     def _cells(self, name: str, rows: Ints) -> Any:
         """As text, null where blank."""
-        return cells.whole(cells.without_missing(cells_at(self._table.column(name), rows)))
+        return cells.unchunked(cells.without_missing(cells_at(self._table.column(name), rows)))

@@ -20,11 +20,11 @@ def plan(subject: Subject) -> Iterator[Planned]:
     label = subject.residual_axis(scaled=shape.scaled)
     reading = "Right of 0, the model under-predicts."
     if shape.outside:
-        reading += f" Beyond the ends: {words.percent(shape.outside)} of the {subject.whole}."
+        reading += f" Beyond the ends: {words.percent(shape.outside)} of the {subject.share_of}."
     yield subject.figure(
         "histogram",
         "misses",
-        lambda axes, _: _histogram(axes, shape, label, subject.whole),
+        lambda axes, _: _histogram(axes, shape, label, subject.share_of),
         title="Histogram of the residuals",
         reading=reading,
         finding=shape.summary,
@@ -39,11 +39,11 @@ def plan(subject: Subject) -> Iterator[Planned]:
     )
 
 
-def _histogram(axes: Axes, shape: Distribution, label: str, whole: str) -> None:
+def _histogram(axes: Axes, shape: Distribution, label: str, share_of: str) -> None:
     edges = np.array(shape.edges)
     widths = np.diff(edges)
     heights = 100 * np.array(shape.shares) * widths.min() / widths  # merged bins keep their area
-    scales.y_axis(axes, (0, 1.05 * heights.max() or 1), f"Share of {whole} (%)")
+    scales.y_axis(axes, (0, 1.05 * heights.max() or 1), f"Share of {share_of} (%)")
     scales.x_axis(axes, scales.span_of([0, *edges]), label)
     axes.stairs(heights, edges, fill=True, color=DOT, alpha=0.75)
     marks.reference_line(axes, [0, 0], axes.get_ylim())

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from regreport.compute.dots import Dots
 from regreport.render.figures import canvas
-from regreport.render.metric_names import lean_of
+from regreport.render.metric_names import bias_metric
 from regreport.schema.checks import Check, CheckRef
 from regreport.schema.results import Model, Result
 
@@ -79,14 +79,14 @@ class Subject:
         return self.result.provenance.settings.unit
 
     @property
-    def whole(self) -> str:
+    def share_of(self) -> str:
         """What a share is of."""
         return "weight" if self.result.provenance.settings.weighted_by else "rows"
 
     @property
     def offset_label(self) -> str:
         """The label of what a sound model keeps at 0."""
-        name = lean_of(self.model)
+        name = bias_metric(self.model)
         return "Mean residual" if name == "bias" else self.result.describe(name).label
 
     def residual_axis(self, *, scaled: bool) -> str:

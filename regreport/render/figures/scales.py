@@ -34,8 +34,8 @@ def limits(dots: Floats, shown: ArrayLike = (), *, log: bool = False) -> Limits:
         dots, needed = np.log10(dots[dots > 0]), np.log10(needed[needed > 0])
     if len(dots):
         low, high = np.quantile(dots, [0.025, 0.975], method="nearest" if len(dots) > 40 else "linear")
-        reach = (0.4 if log else 0.8) * (high - low) or np.inf
-        needed = np.append(needed, [max(dots.min(), low - reach), min(dots.max(), high + reach)])
+        extension = (0.4 if log else 0.8) * (high - low) or np.inf
+        needed = np.append(needed, [max(dots.min(), low - extension), min(dots.max(), high + extension)])
     needed = needed[np.isfinite(needed)]
     low, high = (needed.min(), needed.max()) if len(needed) else (0, 0)
     pad = max(0.05 * (high - low), 1e-12 * abs(high), 1e-200) if high > low else 0.05 * abs(high) or 1.0
@@ -50,8 +50,8 @@ def interval_limits(ends: Floats, shown: ArrayLike = (), *, log: bool = False) -
     2.75
     """
     value, low, high = ends[:, np.isfinite(ends[0])]
-    reach = USUAL_WIDTHS * np.median(high - low) / 2 if len(value) else 0
-    needed = [value, np.maximum(low, value - reach), np.minimum(high, value + reach), np.ravel(shown)]
+    extension = USUAL_WIDTHS * np.median(high - low) / 2 if len(value) else 0
+    needed = [value, np.maximum(low, value - extension), np.minimum(high, value + extension), np.ravel(shown)]
     return span_of(np.concatenate(needed), log=log)
 
 

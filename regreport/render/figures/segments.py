@@ -9,7 +9,7 @@ from regreport.render.figures import canvas, marks, scales
 from regreport.render.figures.canvas import ALERT, DOT, GREY, Axes, titled
 from regreport.render.figures.planned import Planned, Priority, Subject
 from regreport.render.levels import charted_segments, worst_first
-from regreport.render.metric_names import lean_of
+from regreport.render.metric_names import bias_metric
 from regreport.schema.predictions import Floats
 from regreport.schema.results import ControlChart, Level, LevelPoint
 from regreport.wording import words
@@ -41,7 +41,7 @@ def plan(subject: Subject) -> Iterator[Planned]:
     for position, name in enumerate(charted_segments(subject.model), 1):
         priority = Priority.USUAL if position == 1 else Priority.DETAIL
         label, reading = subject.offset_label, "Right of 0, the model under-predicts."
-        metric, axis = lean_of(subject.model), titled(label, subject.unit)
+        metric, axis = bias_metric(subject.model), titled(label, subject.unit)
         yield from levels_figure(subject, name, f"levels{position}", priority, ByLevel(metric, label, axis, 0, reading))
         if name in subject.model.control_charts:
             yield _chart_figure(subject, name, f"segment{position}", priority)
@@ -102,8 +102,8 @@ def _control_chart(axes: Axes, chart: ControlChart, label: str) -> None:
         return np.sqrt(chart.variance / size + chart.overdispersion)
 
     sizes, means = np.array([[point.size, point.residual] for point in chart.points]).T
-    reach = 1.05 * chart.limit * error_at(np.quantile(sizes, [0.1]))[0]
-    scales.y_axis(axes, scales.span_of([*means, chart.centre - reach, chart.centre + reach]), label)
+    margin = 1.05 * chart.limit * error_at(np.quantile(sizes, [0.1]))[0]
+    scales.y_axis(axes, scales.span_of([*means, chart.centre - margin, chart.centre + margin]), label)
     named = _to_be_named(chart)
     if named:
         widest = max(canvas.text_width(axes, _name_of(point)) for point in named)

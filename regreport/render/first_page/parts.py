@@ -41,7 +41,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Scores:
+class ScoreTable:
     """The headline metrics, with a row for each model."""
 
     heads: list[Cell]
@@ -56,7 +56,7 @@ class Scores:
 @dataclass(frozen=True)
 class Part:
     heading: str
-    blocks: list[Line | Scores]
+    blocks: list[Line | ScoreTable]
     with_figure: bool = False
 
 

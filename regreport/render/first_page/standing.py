@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from regreport.domains import pages as domains
 from regreport.render import headline, outcome
-from regreport.render.first_page.parts import Cell, Line, Row, Scores, as_sentence, count_words
+from regreport.render.first_page.parts import Cell, Line, Row, ScoreTable, as_sentence, count_words
 from regreport.render.metric_names import is_cautioned
 from regreport.render.view import View
 from regreport.schema.metrics import OWN
@@ -18,7 +18,7 @@ MOST_NAMED = 3
 MOST_DETAIL_WORDS = 10  # a longer detail of a requirement is left to the body
 
 
-def reliability(result: Result) -> Iterator[Line | Scores]:
+def reliability(result: Result) -> Iterator[Line | ScoreTable]:
     """The verdict, the headline metrics, and what qualifies them."""
     names = result.under_review
     # Several models each have a colour in the table, so their joint verdict gets none.
@@ -54,7 +54,7 @@ def _conclusion(result: Result, names: list[str]) -> str:
     return verdict.without_cautions(model.verdict)
 
 
-def _scores(result: Result, names: list[str]) -> Scores:
+def _scores(result: Result, names: list[str]) -> ScoreTable:
     view, choice = View(result), result.ranking and result.ranking.choice
     shown = [*names[:MOST_MODELS], *(name for name in result.models if name not in names)]
     rows = []
@@ -62,7 +62,7 @@ def _scores(result: Result, names: list[str]) -> Scores:
         metrics = [(key, result.models[name].metrics.get(key)) for key in view.headline]
         cells = [Cell(view.value(*metric), view.interval(*metric)) for metric in metrics]
         rows.append(Row(Cell(name, "recommended" if name == choice else ""), outcome.of_a_model(result, name), cells))
-    return Scores([Cell(result.describe(key).label, headline.meaning(result, key)) for key in view.headline], rows)
+    return ScoreTable([Cell(result.describe(key).label, headline.meaning(result, key)) for key in view.headline], rows)
 
 
 def _notes(result: Result, names: list[str]) -> Iterator[str]:
