@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import get_args
 
-from regreport.audit import lineage, population, privacy, register, track_record, trend
+from regreport.audit import lineage, metric_changes, population, privacy, register, track_record
 from regreport.audit.lineage import Earlier
 from regreport.compute.plan import private_metrics
 from regreport.errors import InputError
@@ -52,13 +52,15 @@ def compare(earlier: Earlier, now: Result, columns: population.Columns) -> Chang
     loosened = _loosened(before, now)
     findings = list(_finding_changes(before, now, former, loosened))
     findings.sort(key=lambda item: get_args(Change).index(item.change))
-    judged = {name: trend.TwoReviews(before, now, name, was).judge(metrics, findings) for name, was in former.items()}
+    judged = {
+        name: metric_changes.TwoReviews(before, now, name, was).judge(metrics, findings) for name, was in former.items()
+    }
     evidence = {name: found for name, found in judged.items() if found}
     # A model that is new has no earlier predictions, even if a retired one had its name.
     renamed = dict.fromkeys(now.models, "") | former | {str(settings.actual): str(made.settings.actual)}
     stability = _stability(before, columns, renamed)
     psi = {name: found.psi for name, found in sorted(stability.items(), key=lambda item: -item[1].psi)}
-    beyond_chance = [name for name in psi if stability[name].p_value * len(psi) < trend.ALPHA]
+    beyond_chance = [name for name in psi if stability[name].p_value * len(psi) < metric_changes.ALPHA]
     version = words.shorten(made.versions.get("regreport", "unknown"), 40)
     changes = Changes(
         Previous(earlier.sha256, words.shorten(made.date, 10), before.rows.used, version, earlier.in_memory),
@@ -89,7 +91,7 @@ def _metric_changes(name: str, before: Model, now: Model) -> Iterator[MetricChan
             continue  # a mean over other levels is another score
         if key == "skill" and ("RMSE" in (old.note or "")) != ("RMSE" in (new.note or "")):
             continue  # so is a skill on another loss
-        change = trend.difference(old, new)
+        change = metric_changes.difference(old, new)
         yield MetricChange(name, key, old.value, new.value, new.value - old.value, change.low, change.high)
 
 

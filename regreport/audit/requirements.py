@@ -3,7 +3,7 @@
 import operator
 from dataclasses import dataclass, replace
 
-from regreport.audit import lineage, privacy, trend
+from regreport.audit import lineage, metric_changes, privacy
 from regreport.audit.rules import Limit, PairedRule, is_on_psi, models_of
 from regreport.metrics.comparison import ComparedRows, difference
 from regreport.metrics.definition import MetricDefinition
@@ -118,7 +118,7 @@ def _since_last(
     old = before.models[lineage.former_names(before, now)[name]].metrics[rule.metric]
     lower = definition.better == "lower"
     worsening = 1 + (rule.margin if lower == (change.before >= 0) else -rule.margin)
-    gap = trend.difference(trend.scaled(old, worsening), new)
+    gap = metric_changes.difference(metric_changes.scaled(old, worsening), new)
     if gap.low is None or gap.high is None:
         return Judgement("not assessable", wording.not_comparable(definition))
     if SAMPLED in (new.note or "") + (old.note or "") and gap.low <= 0 <= gap.high:

@@ -8,7 +8,7 @@ from regreport.domains.catalogue import DOMAINS
 from regreport.domains.interface import Domain
 from regreport.metrics.baseline import Baseline
 from regreport.metrics.criteria import Criteria, Metrics, usual_metrics
-from regreport.metrics.declared import with_declared
+from regreport.metrics.user_criteria import with_declared
 from regreport.schema.checks import Kind
 from regreport.schema.predictions import Predictions
 from regreport.schema.results import Result

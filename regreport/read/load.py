@@ -42,7 +42,7 @@ def load(
     )
     functions = own_metrics.functions(options.get("metrics"))
     if source.parts:
-        from regreport.read.large.whole import load_in_parts  # slow to import
+        from regreport.read.large.in_parts import load_in_parts  # slow to import
 
         loaded = load_in_parts(source, review.scheduler, progress, functions)
     else:

@@ -12,8 +12,8 @@ from regreport.schema.backtest import BacktestSummary
 from regreport.schema.calibration import Calibration
 from regreport.schema.changes import Bins, Changes
 from regreport.schema.checks import Check, Method, Metric
+from regreport.schema.error_map import ErrorMap
 from regreport.schema.metrics import MetricDescription
-from regreport.schema.places import ErrorMap
 from regreport.schema.register import Entry, Record
 from regreport.schema.register import Outcome as Outcome
 from regreport.settings.declared import Settings

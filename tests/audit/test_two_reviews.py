@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import stats
 
 from regreport import InputError
-from regreport.audit import changes, lineage, population, trend
+from regreport.audit import changes, lineage, metric_changes, population
 from regreport.schema.changes import Bins, FindingChange
 from regreport.schema.checks import Method, Metric, Place
 from regreport.schema.metrics import OWN, MetricDescription
@@ -101,7 +101,10 @@ def test_only_metrics_of_one_meaning_are_compared(name, old, new, level, compare
 
 @pytest.mark.parametrize("old", [Metric(10), Metric(10, 9), Metric(10, None, 11), Metric(10, -math.inf, 11)])
 def test_a_difference_has_an_interval_only_if_both_sides_have_one(old):
-    assert (trend.difference(old, about(7)), trend.difference(about(7), old)) == (Metric(-3), Metric(3))
+    assert (metric_changes.difference(old, about(7)), metric_changes.difference(about(7), old)) == (
+        Metric(-3),
+        Metric(3),
+    )
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from regreport.domains.places.error_map import error_map
 from regreport.render.figure_plan import plan_figures
 from regreport.render.figures import canvas
 from regreport.schema.checks import Check, Metric, Place, Side
-from regreport.schema.places import ErrorMap
+from regreport.schema.error_map import ErrorMap
 from regreport.stats import neighbours
 from regreport.stats.persistence import winsorised
 from regreport.stats.sites import distances, find_sites

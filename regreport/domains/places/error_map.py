@@ -6,8 +6,8 @@ import numpy as np
 
 from regreport.audit import privacy
 from regreport.checks.case import Case
+from regreport.schema.error_map import ErrorMap
 from regreport.schema.metrics import BEST_SHIFT
-from regreport.schema.places import ErrorMap
 from regreport.schema.predictions import Coordinates, Floats, Ints
 from regreport.settings.limits import MIN_GROUP_ROWS
 from regreport.stats import neighbours

@@ -13,8 +13,8 @@ from regreport.render.figures.canvas import Axes
 from regreport.render.figures.planned import Planned, Priority, Subject
 from regreport.render.metric_names import bias_metric
 from regreport.schema.checks import Place
+from regreport.schema.error_map import ErrorMap
 from regreport.schema.metrics import BEST_SHIFT
-from regreport.schema.places import ErrorMap
 from regreport.schema.predictions import Floats
 from regreport.stats.sites import EARTH_RADIUS_KM
 from regreport.wording import words

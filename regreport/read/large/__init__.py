@@ -1,4 +1,4 @@
-"""Data that is too large for memory, read part by part. `whole.py` runs four passes over it:
+"""Data that is too large for memory, read part by part. `in_parts.py` runs four passes over it:
 
 1. `probe.py` picks a few rows, which decide the roles of the columns and how their cells read.
 2. `summary.py` counts the rows and their levels, and finds the extreme ones.
