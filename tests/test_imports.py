@@ -31,7 +31,7 @@ ORDER = [
     "wording render.frames",
     "checks compute.scoring",
     "compute.scope compute.choice",
-    "compute.descriptive compute.comparison",
+    "compute.descriptive",
     "domains",
     "compute.plan",
     "compute.analysis",

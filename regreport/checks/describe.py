@@ -1,11 +1,14 @@
 """From a finding to the check that a report stores: the same data, with its title, summary and advice."""
 
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import asdict, replace
 
 from regreport.checks.definition import CheckDefinition
+from regreport.checks.mean.segments import LEVEL_OVER_WHOLE
 from regreport.checks.model.unexamined import Unexamined
-from regreport.schema.checks import Check
+from regreport.schema.checks import Check, Method
 from regreport.schema.findings import Finding
+from regreport.settings.thresholds import Thresholds
 from regreport.wording import words
 from regreport.wording.context import Context, Message, sentences
 from regreport.wording.gains import SMALLEST_GAIN, cut
@@ -93,3 +96,16 @@ def _weight(finding: Finding, message: Message, context: Context) -> str | None:
     if finding.p_value is None:  # a count, and no estimate
         return "That is below the size that matters."
     return "The effect is real, but is estimated to be below the size that matters."
+
+
+class _Threshold(float):
+    """The format `%` prints it as a percentage in full, such as 2.5%, and `level%` prints it for a level."""
+
+    def __format__(self, spec: str) -> str:
+        factors = {"%": 1, "level%": LEVEL_OVER_WHOLE}
+        return words.level(factors[spec] * float(self)) if spec in factors else format(float(self), spec)
+
+
+def methods(checks: Iterable[CheckDefinition], thresholds: Thresholds) -> list[Method]:
+    values = {name: _Threshold(value) for name, value in asdict(thresholds).items()}
+    return [Method(c.kind, c.section, c.test, c.source, c.size, c.form, c.large_from.format(**values)) for c in checks]

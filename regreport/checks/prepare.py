@@ -201,7 +201,7 @@ def _series(design: Design, settings: Settings, kept: Groups) -> list[Grouped]:
     is_a_segment = any(_are_the_same(segment.codes, units) for segment in data.segments.values())
     if is_a_segment or np.bincount(labels.codes).max() < MIN_LEVEL_ROWS:
         return []
-    column = _grouped(" and ".join(settings.series), "segment", labels, kept, design)
+    column = _grouped(settings.series_name, "segment", labels, kept, design)
     return [column] if column.groups.units.max() >= LEAST_UNITS_IN_A_LEVEL else []
 
 
@@ -214,7 +214,7 @@ def _clusters(design: Design, settings: Settings, kept: Groups) -> Grouped | Non
     if not 1 < units.count < len(data):
         return None
     groups = Groups.of(kept.weight, kept.dependence.without_clusters(), units.codes, units.count)
-    return Grouped(settings.cluster or " and ".join(settings.series), "cluster", groups, Labels(units.codes, []))
+    return Grouped(settings.cluster_name, "cluster", groups, Labels(units.codes, []))
 
 
 def _are_the_same(codes: Ints, clusters: Units | None) -> bool:

@@ -194,7 +194,7 @@ def _cautions(case: Case, rows: ModelRows, metrics: dict[str, Metric], checks: l
     settings = case.settings
     levels = {name: labels.codes for name, labels in case.data.segments.items()}
     if case.data.clusters is not None:
-        levels[scope.cluster_name(settings)] = case.data.clusters
+        levels[settings.cluster_name] = case.data.clusters
     curved = any((c.kind, c.on, c.status) == ("curvature", case.forecast.name, "problem") for c in checks)
     least = privacy.least_rows(settings)
     found = find_misleading(

@@ -5,14 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from regreport.audit import privacy
 from regreport.checks.definition import Checks
 from regreport.metrics.cautions import mostly_zero
-from regreport.metrics.comparison import ComparedRows, points_first
+from regreport.metrics.comparison import ComparedRows, compare, points_first
+from regreport.metrics.wins import find_wins
 from regreport.schema.checks import CheckRef
 from regreport.schema.conclusions import Choice, Flip
 from regreport.schema.predictions import Predictions
-from regreport.schema.results import Comparison, Model
+from regreport.schema.results import Comparison, Model, Ranking
 from regreport.settings.declared import Settings
+from regreport.wording import comparison as wording
+from regreport.wording.context import sentences
 
 MOST_FLIPS = 5
 MOST_EXAMPLES = 5
@@ -144,3 +148,25 @@ def _flip(data: Predictions, mae: Comparison, rmse: Comparison) -> Flip:
     within_noise = next((c.metric for c in (mae, rmse) if not c.better), None)
     examples = data.row_numbers[rows[:MOST_EXAMPLES]].tolist()
     return Flip(typical, steady, within_noise, mostly_zero(data.actual), len(rows), examples)
+
+
+def rank(compared: ComparedRows, models: dict[str, Model], checks: Checks) -> tuple[list[Comparison], Ranking, str]:
+    """The paired differences, what they add up to, and a sentence on that for the verdict."""
+    settings, metrics, comparisons = compared.settings, compared.criteria.metrics, compare(compared)
+    leaders, choice = find_leaders(comparisons, models, compared), choose(comparisons, models, compared, checks)
+    flips = [privacy.redact_flip(flip, settings) for flip in find_flips(comparisons, models, compared)]
+    conclusion = wording.conclusion(metrics, choice, comparisons, leaders)
+    reasons = wording.reasons(metrics, choice, comparisons, leaders, models)
+    ranking = Ranking(
+        wording.summary(metrics, comparisons, leaders, settings.unit),
+        [wording.disagreement(flip, len(models), choice.barred) for flip in flips],
+        find_wins(compared, privacy.least_rows(settings)),
+        [],
+        leaders,
+        choice.model,
+        sentences(conclusion, reasons),
+        reasons,
+        compared.point_loss.name,
+    )
+    private = [name for name, metric in metrics.items() if metric.privacy != "shown" and settings.aggregate_only]
+    return privacy.redact_comparisons(comparisons, models.values(), private), ranking, conclusion

@@ -9,11 +9,11 @@ import numpy as np
 from regreport.audit import privacy
 from regreport.schema.predictions import MISSING_LABEL, Floats, Labels, Predictions
 from regreport.settings.declared import Settings
+from regreport.stats.rounding import MINUTES_A_DAY
 from regreport.wording import words
 
 LEAST_PERIODS = 6
 MOST_PERIODS = 400  # where a few times lie far from all the others
-_MINUTES_A_DAY = 1440
 
 # For times in order, a number that is the same within each period; and the name of the period with such a number.
 Unit = tuple[Floats, Callable[[float], str]]
@@ -45,8 +45,8 @@ def periods_of(data: Predictions, settings: Settings) -> Labels | None:
 
 
 def _calendar(days: Floats) -> Iterator[Unit]:
-    minutes = np.round(days * _MINUTES_A_DAY * 60) // 60
-    whole_days = minutes // _MINUTES_A_DAY
+    minutes = np.round(days * MINUTES_A_DAY * 60) // 60
+    whole_days = minutes // MINUTES_A_DAY
     months = whole_days.astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.float64)
     yield months // 12, lambda year: f"{1970 + year:.0f}"
     yield months // 3, lambda quarter: f"{1970 + quarter // 4:.0f} Q{1 + quarter % 4:.0f}"

@@ -7,13 +7,13 @@ from regreport.audit import changes, privacy, provenance, requirements
 from regreport.audit.lineage import Earlier
 from regreport.audit.rules import metrics_by_level, read_rules
 from regreport.checks import outcome
+from regreport.checks.describe import methods
 from regreport.checks.examined import Examined
-from regreport.checks.methods import methods
 from regreport.checks.prepare import prepare
 from regreport.compute import scope, scoring
 from regreport.compute.actuals import describe_actuals
 from regreport.compute.analysis import analyse
-from regreport.compute.comparison import rank
+from regreport.compute.choice import rank
 from regreport.compute.periods import periods_of
 from regreport.compute.plan import describe_metrics, plan_for
 from regreport.metrics.shared_scale import shared_divisor

@@ -13,10 +13,6 @@ from regreport.wording import notes
 MOST_GAP_NOTES = 10
 
 
-def cluster_name(settings: Settings) -> str:
-    return settings.cluster or " and ".join(settings.series)
-
-
 def row_noun(data: Predictions) -> str:
     """For a count of these rows, so that a sample's is never taken for the whole's."""
     return "sampled row" if data.full_data else "row"
@@ -33,11 +29,11 @@ def shared_notes(design: Design, examined: Examined, settings: Settings) -> list
         found.append(notes.on_log_target(settings.log_target))
     periods, clusters = design.units(examined.periods)
     if data.clusters is not None and data.full_data:
-        found.append(notes.on_uncounted_clusters(cluster_name(settings)))
+        found.append(notes.on_uncounted_clusters(settings.cluster_name))
     elif data.clusters is not None and clusters is None:
-        found.append(notes.on_few_series(int(data.clusters.max()) + 1, cluster_name(settings)))
+        found.append(notes.on_few_series(int(data.clusters.max()) + 1, settings.cluster_name))
     elif data.clusters is not None:
-        found.append(notes.on_clusters(int(data.clusters.max()) + 1, cluster_name(settings)))
+        found.append(notes.on_clusters(int(data.clusters.max()) + 1, settings.cluster_name))
     if on_periods := design.note_on_periods(examined.periods):
         found.append(on_periods)
     elif examined.time and periods:

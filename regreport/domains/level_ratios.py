@@ -14,6 +14,7 @@ from regreport.checks.evidence import Evidence, LevelMarks, is_real
 from regreport.checks.examined import Grouped
 from regreport.checks.mean import segments
 from regreport.checks.mean.segments import LevelsOff
+from regreport.checks.mean.wording import advice_on_levels
 from regreport.domains.interface import amended
 from regreport.schema.checks import Metric, Side
 from regreport.schema.findings import Detail, Finding, Skip
@@ -193,9 +194,7 @@ def _describe(finding: Finding, detail: LevelRatios, context: Context) -> Messag
         text += f" Other levels that stand out: {words.listing(listed)}."
     else:
         text = f"The levels differ by more than chance, though no single one stands out. {text}"
-    advice = f"Give the model {name}, or what sets these rows apart; or give each level a factor."
-    if finding.role == "gaps":
-        advice = f"Tell the model when {name} is missing, rather than filling it in silently."
+    advice = advice_on_levels(finding, "give each level a factor")
     there = "There" if title.endswith(where) else f"Where {where},"
     return Message(title, text, advice, counts_gross=True, brief=f"{there} it is {size} than {rest}.")
 

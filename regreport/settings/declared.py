@@ -359,6 +359,14 @@ class Settings:
     )
 
     @property
+    def series_name(self) -> str:
+        return " and ".join(self.series)
+
+    @property
+    def cluster_name(self) -> str:
+        return self.cluster or self.series_name
+
+    @property
     def weighted_by(self) -> str | None:
         return self.exposure or self.weight
 

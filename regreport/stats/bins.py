@@ -76,7 +76,7 @@ class Bins:
         candidates = list(range(1, self.count))
         if self.count > max(wanted, 1):
             candidates = self._round_edges(wanted, self.shares(by_weight=by_weight))
-        return list(pairwise([*_spaced(candidates, self.rows[:-1], least), self.count]))
+        return list(pairwise([*spaced_starts(candidates, self.rows[:-1], least), self.count]))
 
     def _round_edges(self, wanted: int, shares: Floats) -> list[int]:
         edges = set()
@@ -160,7 +160,7 @@ def _cuts(ordered: Floats, dates: bool, least: int) -> tuple[Floats, Floats]:
     cuts, steps = (roundest_date if dates else roundest)(ordered[starts - 1 - slack], ordered[starts + slack])
     # With ties, two cuts can enclose no row.
     below, first = np.unique(np.searchsorted(ordered, cuts), return_index=True)
-    edges = _spaced(list(range(1, len(below) + 1)), np.diff([0, *below, len(ordered)]), least)
+    edges = spaced_starts(list(range(1, len(below) + 1)), np.diff([0, *below, len(ordered)]), least)
     kept = first[np.array(edges[1:], dtype=np.intp) - 1]
     return cuts[kept], steps[kept]
 
@@ -181,7 +181,7 @@ def _starts(ordered: Floats) -> tuple[Ints, Ints]:
     return edges[1:-1], np.where(fixed, 0, slack)
 
 
-def _spaced(candidates: list[int], rows: Ints, least: int) -> list[int]:
+def spaced_starts(candidates: list[int], rows: Ints, least: int) -> list[int]:
     """0, and those of the candidate starts that leave at least `least` rows in every run."""
     below = [0, *np.cumsum(rows).tolist()]
     starts = [0]

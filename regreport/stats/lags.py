@@ -11,7 +11,7 @@ from regreport.stats.units import Periods
 MIN_PAIRS = 12
 MIN_SERIES_LENGTH = 3  # about their own mean, two values are always opposite
 LEAST_ERROR = 0.9  # of Bartlett's 1/√n: a sandwich of a few products is often too small by chance
-MOST_CORRELATION = 0.99
+MOST_CORRELATION = 0.99  # an estimate stops short of 1, where formulas that divide by 1 - r fail
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ import scipy.fft
 
 from regreport.schema.predictions import Floats, Ints
 from regreport.stats.arrays import divide
+from regreport.stats.lags import MOST_CORRELATION
 from regreport.stats.units import Dependence, Periods
 
 MIN_BLOCKS = 8  # fewer periods than this are taken as given, not as a sample of a process
 BLOCK_PER_MEMORY = 4  # a block grows by this many periods for each period of memory beyond the first
 MOST_INFLATION = 3.0  # a longer memory than the blocks can hold is a drift, which has its own check
-MOST_CORRELATION = 0.99
 LAG_SHARE = 0.25  # of the periods: correlations at longer lags rest on too few pairs
 WINSORISED_SHARE = 0.01  # at each end
 

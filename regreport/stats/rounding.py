@@ -8,7 +8,7 @@ _DIGITS = 17  # of a float
 _LEADING = np.array([5.0, 1.0])  # a step is one of these times a power of ten
 _PAST_HALF = 0.5 + 1e-9  # rounds a midpoint upward, whatever its own round-off
 _DAYS_IN = {"Y": 365.0, "M": 30.0, "D": 1.0, "h": 1 / 24}
-_MINUTES_A_DAY = 1440
+MINUTES_A_DAY = 1440
 
 
 def roundest(low: Floats, high: Floats) -> tuple[Floats, Floats]:
@@ -29,9 +29,9 @@ def roundest(low: Floats, high: Floats) -> tuple[Floats, Floats]:
 
 def roundest_date(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """The same for days since 1970: the start of a year, or else of a month, a day or an hour."""
-    moments = np.floor(high * _MINUTES_A_DAY + _PAST_HALF).astype(np.int64).astype("datetime64[m]")
+    moments = np.floor(high * MINUTES_A_DAY + _PAST_HALF).astype(np.int64).astype("datetime64[m]")
     starts = [moments.astype(f"datetime64[{unit}]").astype("datetime64[m]").astype(np.int64) for unit in _DAYS_IN]
-    candidates = np.column_stack(starts) / _MINUTES_A_DAY
+    candidates = np.column_stack(starts) / MINUTES_A_DAY
     return _first_between(candidates, np.broadcast_to(list(_DAYS_IN.values()), candidates.shape), low, high)
 
 

@@ -24,8 +24,8 @@ def aim_of(checked_loss: CheckedLoss, declared: MetricDefinition | None) -> Aim:
         asked = f"The prediction is declared a median, so the checks ask whether {loss} could be lower."
     elif checked_loss.unfit:
         asked = (
-            f"The loss is {in_a_sentence(declared)}, but it {_WHY_NOT[checked_loss.unfit]}. So the checks ask whether {loss} "
-            "could be lower, and what they find may not matter for the loss."
+            f"The loss is {in_a_sentence(declared)}, but it {_WHY_NOT[checked_loss.unfit]}. "
+            f"So the checks ask whether {loss} could be lower, and what they find may not matter for the loss."
         )
     return Aim(checked_loss.metric.name, asked, _of_a_sound_model(checked_loss, loss) if checked_loss.by_slope else "")
 

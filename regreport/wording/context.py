@@ -72,6 +72,10 @@ class Context:
         return "slopes of the loss" if self.level is None else "signs of the errors"
 
     @property
+    def variance(self) -> str:
+        return f"variance of the {self.signal}" if self.by_slope else "errors' variance"
+
+    @property
     def typically(self) -> str:
         """Follows an amount by which predictions are off."""
         if not self.by_slope:

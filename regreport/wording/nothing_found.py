@@ -46,8 +46,7 @@ def pattern_ruled_out(share: float, context: Context) -> str | None:
         return None
     if context.noise:
         return f"One that typically exceeds {words.percent(context.noise * share**0.5)} of the mean actual"
-    variance = f"variance of the {context.signal}" if context.by_slope else "errors' variance"
-    return f"One that explains over {words.percent(share)} of the {variance}"
+    return f"One that explains over {words.percent(share)} of the {context.variance}"
 
 
 def skipped(skip: Skip, finding: Finding, context: Context) -> str:

@@ -194,9 +194,7 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
         text = f"{opening} this: where{text.removeprefix('Where')}"
     if detail.reference:
         text += f" The levels are set against {context.values(detail.reference)}, where the model is more nearly right."
-    advice = f"Give the model {name}, or what sets these rows apart; or calibrate each level."
-    if finding.role == "gaps":
-        advice = f"Tell the model when {name} is missing, rather than filling it in silently."
+    advice = advice_on_levels(finding, "calibrate each level")
     return Message(
         title,
         text,
@@ -204,6 +202,12 @@ def segment(finding: Finding, detail: LevelsOff, context: Context) -> Message:
         gain,
         brief=worst_in_brief([worst], context, "There" if title.endswith(where) else f"Where {where}"),
     )
+
+
+def advice_on_levels(finding: Finding, correction: str) -> str:
+    if finding.role == "gaps":
+        return f"Tell the model when {finding.on} is missing, rather than filling it in silently."
+    return f"Give the model {finding.on}, or what sets these rows apart; or {correction}."
 
 
 def no_gap(finding: Finding, detail: LevelsOff | None, context: Context) -> str:

@@ -48,7 +48,7 @@ def autocorrelation(finding: Finding, detail: Lag | Cycle, context: Context) -> 
 
 def no_autocorrelation(finding: Finding, detail: Lag | Cycle | None, context: Context) -> str:
     fault, high = "link between one period's error and the next", finding.effect_high
-    if name := context.settings.cluster or " and ".join(context.settings.series):
+    if name := context.settings.cluster_name:
         fault += f" (beyond any lasting offset of each {name})"
     return not_found(
         finding, context, fault, None if high is None or high >= 1 else f"A correlation beyond ±{high:.2f}"

@@ -7,6 +7,7 @@ from regreport.audit import privacy
 from regreport.checks.case import Case
 from regreport.schema.predictions import Floats
 from regreport.schema.results import Distribution
+from regreport.stats.bins import spaced_starts
 from regreport.stats.quantiles import Sorted
 from regreport.stats.rounding import round_between, significant
 from regreport.wording.notes import middle_range
@@ -71,8 +72,5 @@ def _edges(ordered: Sorted, least: int) -> Floats:
         return np.array([low, np.nextafter(high, np.inf)])
     if least == 1:
         return edges
-    below, kept = np.searchsorted(values, edges), [0]
-    for i in range(1, len(edges) - 1):
-        if min(below[i] - below[kept[-1]], below[-1] - below[i]) >= least:
-            kept.append(i)
+    kept = spaced_starts(list(range(1, len(edges) - 1)), np.diff(np.searchsorted(values, edges)), least)
     return np.asarray(edges[[*kept, -1]])

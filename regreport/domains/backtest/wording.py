@@ -106,7 +106,7 @@ def segment(message: Message, finding: Finding, context: Context) -> Message:
     settings = context.settings
     if not isinstance(finding.detail, LevelsOff) or finding.detail.too_small or finding.role == "gaps":
         return message
-    if finding.on == " and ".join(settings.series):
+    if finding.on == settings.series_name:
         return replace(message, advice="Look in these series for a level that the model missed, a break or bad data.")
     if finding.on == HORIZON and (settings.cutoff or settings.horizon):
         return replace(message, advice="Look for a missing trend or season, or correct each horizon separately.")

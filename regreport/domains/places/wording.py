@@ -16,9 +16,8 @@ def spatial(finding: Finding, detail: CorrelationRange, context: Context) -> Mes
         if place.off.value is not None
     )
     share = words.percent(finding.effect or 0)
-    variance = f"variance of the {context.signal}" if context.by_slope else "errors' variance"
     text = sentences(
-        f"{within}: those of a place's neighbours foretell {share} of the {variance}.",
+        f"{within}: those of a place's neighbours foretell {share} of the {context.variance}.",
         areas,
         "The worst of many areas may be somewhat less far off in new data." if areas else None,
     )

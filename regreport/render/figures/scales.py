@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from regreport.render.figures import canvas
 from regreport.render.figures.canvas import GREY, GRID, INK, LINE, Axes
 from regreport.schema.predictions import Floats
+from regreport.stats.rounding import MINUTES_A_DAY
 
 Limits = tuple[float, float]
 
@@ -187,12 +188,13 @@ def _tick_names(ticks: Sequence[float]) -> list[str]:
 
 def _date_ticks(span: Limits) -> tuple[list[float], list[str]]:
     """Whole years, months, days or hours: the coarsest that gives at least two ticks."""
-    minutes = [np.datetime64(round(end * 1440), "m") for end in span]
+    minutes = [np.datetime64(round(end * MINUTES_A_DAY), "m") for end in span]
     ticks: list[float] = []
     for unit, most in (("Y", 6), ("M", 4), ("D", 3), ("h", 2), ("m", 2)):
         first, last = (end.astype(f"datetime64[{unit}]").astype(np.int64) for end in minutes)
         whole = (
-            np.arange(first + 1, last + 1).astype(f"datetime64[{unit}]").astype("datetime64[m]").astype(np.int64) / 1440
+            np.arange(first + 1, last + 1).astype(f"datetime64[{unit}]").astype("datetime64[m]").astype(np.int64)
+            / MINUTES_A_DAY
         )
         step = max(1, math.ceil(len(whole) / most))
         start = 0
@@ -202,7 +204,7 @@ def _date_ticks(span: Limits) -> tuple[list[float], list[str]]:
         ticks = whole[start::step].tolist()
         if len(ticks) >= 2:
             break
-    names = [str(np.datetime64(round(tick * 1440), "m")).replace("T", " ") for tick in ticks]
+    names = [str(np.datetime64(round(tick * MINUTES_A_DAY), "m")).replace("T", " ") for tick in ticks]
     for ending in (" 00:00", "-01", "-01"):
         if not all(name.endswith(ending) for name in names):
             break
