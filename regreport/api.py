@@ -1,4 +1,4 @@
-"""The library's front door: evaluate()."""
+"""evaluate(), which loads the data, computes the result and returns it as a Report."""
 
 import inspect
 import os

@@ -1,4 +1,4 @@
-"""One cause, one finding: the column that explains the most is primary, and what it explains are its echoes."""
+"""Reports each cause once. The strongest finding is "primary"; one that correcting it removes is its "echo"."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

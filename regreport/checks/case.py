@@ -28,9 +28,9 @@ _ALL_MISSING = "{On} is missing in every {row}."
 
 @dataclass(frozen=True)
 class Signal:
-    """The quantity in which patterns are sought, centred, with its sums along each column.
+    """The quantity in which patterns are sought, usually the scaled residuals. It is centred, and summed by bin.
 
-    Sizes are shares of `reference`: its sum of squares before any correction.
+    `reference` is its sum of squares before any correction. The size of a pattern is a share of that.
     """
 
     values: Floats
@@ -61,28 +61,28 @@ class Case:
     scale: Scale
     scaled: Floats  # the residuals on that scale
     growth: Floats  # the usual size of an error at each row's horizon, with a mean of 1
-    misses: Floats  # the scaled residuals, as the checks of single rows weigh them
+    misses: Floats  # the scaled residuals, adjusted for horizon and exposure, among which outliers are sought
     mean_actual: float  # on that scale; infinite where a share of it means nothing
-    gross: Bools
-    everyone: Groups  # all rows, as the metrics have them
-    kept: Groups  # for patterns: gross errors weigh nothing
-    keys: Ints  # of the rows, from which samples are drawn
+    gross: Bools  # the rows whose errors stand far apart from all others
+    everyone: Groups  # all rows as one group, with the weights and the dependence that the metrics use
+    kept: Groups  # the same for seeking patterns, where gross errors have a weight of 0
+    keys: Ints  # a hash of each row, by which samples are drawn
     prediction: Numeric
     features: list[Numeric]
     time: Numeric | None
     periods: Periods | None
     segments: list[Grouped]
-    gaps: list[Grouped]
+    gaps: list[Grouped]  # whether a feature is missing, as two levels
     series: list[Grouped]  # the design's series as levels, if they can be judged and are no segment already
     clusters: Grouped | None  # as levels, if some have several rows
-    loss: Loss  # which the checks ask whether the model could lower
+    loss: Loss  # the checks ask whether the model could lower this loss
     slopes: Slopes | None  # of that loss, unless it is least at the mean
-    signal: Signal  # those, or the scaled residuals, less what has been corrected; for the funnels, their sizes
+    signal: Signal  # the slopes or the scaled residuals, less any corrections; for `funnel`, their sizes
     obstacle: Skip | None  # why no check of the residuals can run
     flat: Skip | None  # why no pattern in them can be sought
     untrimmed: Predictions | None = None  # under --trim, the rows before it
     mean_error: Metric | None = None  # the metric `bias`, as the report prints it
-    distances: Floats | None = None  # from the trend, once the funnels are reached
+    distances: Floats | None = None  # each error's distance from the fitted patterns; set only for `funnel`
 
     @property
     def settings(self) -> Settings:
@@ -113,7 +113,7 @@ class Case:
         return self.slopes.predicted if self.slopes else self.forecast.centre
 
     def sample(self, most: int) -> Ints:
-        """Of the kept rows, in the order of their keys, so that it is the same table however the file was sorted."""
+        """The positions of about `most` kept rows, ordered by hash so that the order of the file does not matter."""
         chosen = self.kept.weight > 0
         if (rows := int(chosen.sum())) > most:
             chosen &= hashing.uniform(self.keys) < most / rows
@@ -128,7 +128,7 @@ class Case:
 
     @property
     def variance(self) -> float:
-        """Of the signal, before any correction."""
+        """The variance of the signal, before any correction."""
         return self.signal.reference / float(self.kept.total[0])
 
     def corrected(self, fitted: Floats, columns: Iterable[Column]) -> "Case":

@@ -55,8 +55,8 @@ class CheckDefinition:
     large_from: str  # a format that names its thresholds
     form: Literal["share", "ratio", "number"] = "share"
 
-    # How it runs. Without a budget it is a rule without a test, or a caution that has all of alpha to itself.
-    budget: Budget | None = "columns"  # "columns" spends the model's own budget on the prediction and the time
+    # How it runs. Checks with the same budget share a part of alpha. Without one, the p-value is not corrected.
+    budget: Budget | None = "columns"  # along the prediction or the time, "columns" counts as "model"
     stage: Stage = "errors"
     family: Family | None = None
 
@@ -65,15 +65,15 @@ class CheckDefinition:
     correction: Literal["overall", "line", "curve", "levels"] | None = None  # the fit that takes such a pattern out
     explains_all: bool = False  # every other finding is its echo, but for those that are `unitless`
     unitless: bool = False  # predictions in another unit do not explain it
-    # A large result as all the results change it; the finding that a real one echoes; and the kind in whose place a
-    # large one ranks. The last two are given the findings.
+    # `revise` changes a large result in view of all results. Given the primary findings, `cause` returns the one that
+    # explains a real result, and `ranks_at` returns the kind at whose position a large result is ranked.
     revise: Callable[["CheckResult", list["CheckResult"]], "CheckResult"] | None = None
     cause: Callable[[Case, "CheckResult", list["CheckResult"]], "CheckResult | None"] | None = None
     ranks_at: Callable[["CheckResult", list["CheckResult"]], Kind | None] | None = None
     urgency: int = 0  # above 0, a large finding comes right after leakage, the most urgent first
-    restates: tuple[Kind, ...] = ()  # of the whole model or its prediction, it is an echo of these kinds' problems
+    restates: tuple[Kind, ...] = ()  # on the model or its prediction, it echoes any problem of these kinds
     excuse: str | None = None  # why it is at most minor
-    excused_by: tuple[Kind, ...] = ()  # if given, only of the whole model or its prediction, and only where these ran
+    excused_by: tuple[Kind, ...] = ()  # limits the excuse to the model or its prediction, where these checks ran
     required: Required | None = None
     disqualifies: Callable[[Check, Settings], bool] | None = None  # whether such a problem bars a model from choice
 

@@ -1,4 +1,4 @@
-"""From a finding to the check that a report stores: the same data, with its title, summary and advice."""
+"""Puts each finding into words, as the `Check` that a report stores, and writes the table of methods."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace

@@ -39,10 +39,10 @@ def plan(case: Case, definitions: Checks) -> dict[Stage, list[PlannedCheck]]:
         for definition in definitions.values()
         for column in definition.columns(case)
     ]
-    prices = penalties(budget for _, _, budget in checks if budget)
+    by_budget = penalties(budget for _, _, budget in checks if budget)
     planned: dict[Stage, list[PlannedCheck]] = {stage: [] for stage in get_args(Stage)}
     for definition, column, budget in checks:
-        penalty = prices[budget] if budget else 1
+        penalty = by_budget[budget] if budget else 1
         if budget and definition.kind in case.settings.fail_on:
             penalty = _penalty_when_asked(case, column)
         planned[definition.stage].append(PlannedCheck(definition, column, penalty))

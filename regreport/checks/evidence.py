@@ -36,8 +36,8 @@ class Evidence:
     bound: float = np.inf
     share: float = 0.0
     real: bool = False
-    harmless: bool = False  # a fact of life: at most a caution
-    expected: bool = False  # the model itself declares it: at most minor
+    harmless: bool = False  # the status is then at most "caution"
+    expected: bool = False  # the model itself declares it, so the status is at most "minor"
     at_stake: bool = False  # its size already says that it matters, whatever a correction would gain
     suspected: bool = False  # large and significant by an interval that the report prints, but not by the test
     regions: list[Region] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What a model's checks add up to."""
+"""Decides from a model's checks whether it has problems, is unproven or is clear."""
 
 import math
 from collections.abc import Collection
@@ -36,7 +36,7 @@ def doubts(
 
 
 def rows_to_settle(results: list[CheckResult], needed: Collection[tuple[Kind, str | None]], rows: int) -> int | None:
-    """With which a sound model usually passes these checks; None unless each open one can tell."""
+    """How many rows a sound model usually needs to pass these checks. None if an open check cannot tell."""
     multiples = []
     for result in results:
         if (result.kind, result.ref.on) not in needed:

@@ -1,4 +1,4 @@
-"""Where a pattern lies, in figures that a reader can recompute from the rows."""
+"""Measures the groups of rows in which a pattern lies, in figures that a reader can recompute."""
 
 from dataclasses import replace
 from itertools import pairwise

@@ -173,7 +173,7 @@ def _for_patterns(design: Design, examined: Examined, scaled: Floats, everyone: 
 
 
 def _beyond_columns(errors: Floats, weight: Floats, examined: Examined, data: Predictions) -> Floats:
-    """Blocks of space are sized on this, or a missed column would enlarge them until it was hidden."""
+    """The errors less their means along each column. Spatial blocks sized on raw errors would hide such patterns."""
     bands = (bins.band_of_bin(bins.bands(BANDS))[bins.codes] for bins in examined.features)
     for codes in (*bands, *(labels.codes for labels in data.segments.values())):
         errors = errors - (sum_by(codes, weight * errors) / (sum_by(codes, weight) + MIN_LEVEL_ROWS))[codes]
@@ -206,7 +206,7 @@ def _series(design: Design, settings: Settings, kept: Groups) -> list[Grouped]:
 
 
 def _clusters(design: Design, settings: Settings, kept: Groups) -> Grouped | None:
-    """Not where forecasts of several steps make a series' errors alike by design."""
+    """The clusters as levels to check. None where overlapping forecasts make a series' errors alike by design."""
     data = design.data
     if data.clusters is None or design.overlaps:
         return None

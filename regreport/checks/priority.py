@@ -1,4 +1,4 @@
-"""Echoes between kinds of check, and the order of importance. Each kind's own rules are in its definition."""
+"""Marks findings that follow from a finding of another kind, and sorts all results by importance."""
 
 from dataclasses import replace
 

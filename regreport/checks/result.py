@@ -1,4 +1,4 @@
-"""One check run on one column."""
+"""Runs one check on one column, and turns its evidence into a status."""
 
 from dataclasses import dataclass, replace
 
@@ -43,6 +43,7 @@ class CheckResult:
 
     @property
     def is_real(self) -> bool:
+        """Whether the fault is statistically significant, or its rule is broken."""
         return self.status in ("problem", "caution", "minor")
 
     @property

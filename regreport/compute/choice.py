@@ -1,4 +1,4 @@
-"""What the comparisons add up to: who leads, whom to choose, and why MAE and RMSE may disagree."""
+"""Ranks several models: which leads on each metric, which to choose, and why MAE and RMSE may disagree."""
 
 from collections import Counter
 from dataclasses import replace

@@ -26,7 +26,7 @@ class ReviewPlan:
 def plan_for(
     settings: Settings, data: Predictions | None = None, functions: dict[str, MetricFunction] | None = None
 ) -> ReviewPlan:
-    """Without the data, it knows every metric and check that the settings allow, and can compute nothing."""
+    """A plan made without data lists every metric and check that the settings allow, but cannot compute them."""
     domains = [domain(settings, data) for domain in DOMAINS]
     usual = usual_metrics(settings, [] if data is None else data.forecasts)
     criteria = Criteria(settings, Metrics.of([*usual, *(metric for domain in domains for metric in domain.metrics())]))
@@ -39,7 +39,7 @@ def plan_for(
 
 
 def known_kinds() -> list[Kind]:
-    """Of every check, whichever domain it belongs to."""
+    """The names of all checks, including those of every domain."""
     checks = {check.kind: check for check in CATALOGUE}
     for domain in DOMAINS:
         checks = domain(Settings(), None).checks(checks)
@@ -57,5 +57,5 @@ def describe_metrics(result: Result, metrics: Metrics | None = None) -> Result:
 
 
 def private_metrics(settings: Settings) -> list[str]:
-    """Those that --aggregate-only rounds or may withhold."""
+    """The names of the metrics that --aggregate-only rounds or may withhold."""
     return [m.name for m in plan_for(settings).criteria.metrics.values() if m.privacy != "shown" or m.rests_on]

@@ -14,7 +14,7 @@ MOST_GAP_NOTES = 10
 
 
 def row_noun(data: Predictions) -> str:
-    """For a count of these rows, so that a sample's is never taken for the whole's."""
+    """The noun for counting these rows, so that a count in a sample is not taken for a count of all rows."""
     return "sampled row" if data.full_data else "row"
 
 

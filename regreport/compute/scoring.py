@@ -22,7 +22,7 @@ from regreport.wording.context import sentences
 
 
 def rows_of_all(compared: ComparedRows, forecast: Forecast, groups: Groups | None = None) -> ModelRows:
-    """Where the data is only a sample, the sums are still those of all rows."""
+    """One model's rows. Where the data is only a sample, their sums are still those of all rows."""
     rows = compared.rows(forecast, groups)
     rows.answers.take_from(compared.data.full_data, (forecast.name, None))
     return rows
@@ -37,7 +37,7 @@ def compared_rows(
 
 
 def score(rows: ModelRows, metrics: Iterable[MetricDefinition]) -> list[dict[str, Metric]]:
-    """For each group of the rows."""
+    """The metrics by name, for each group of the rows."""
     settings, metrics = rows.settings, [metric for metric in metrics if not metric.only_if or metric.only_if(rows)]
     groups: list[dict[str, Metric]] = [{} for _ in range(rows.groups.count)]
     for metric in metrics:
@@ -59,12 +59,12 @@ def score(rows: ModelRows, metrics: Iterable[MetricDefinition]) -> list[dict[str
 
 
 def as_sampled(metric: Metric) -> Metric:
-    """With a note that it is not of all rows, by which a rule too knows that."""
+    """Adds the note that the metric comes from a sample. Rules look for this note too."""
     return metric if SAMPLED in (metric.note or "") else replace(metric, note=sentences(SAMPLED, metric.note))
 
 
 def per_level(metrics: list[MetricDefinition], asked_for: set[str]) -> list[MetricDefinition]:
-    """Those that each level of a segment gets. Of many intervals, only the usual ones count."""
+    """The metrics that each level of a segment gets. Of many intervals, only the usual ones count."""
     usual = [None, *usual_levels([metric.level for metric in metrics if metric.level is not None])]
     usual += STATED_LEVELS if any(metric.needs == "distribution" for metric in metrics) else ()
     return [metric for metric in metrics if metric.name in asked_for or (metric.by_level and metric.level in usual)]
@@ -92,7 +92,7 @@ def levels(
 
 
 def segment_levels(rows: ModelRows, column: str, metrics: list[MetricDefinition], criteria: Criteria) -> list[Level]:
-    """Of a segment or the folds."""
+    """The metrics in each level of a segment, or in each fold."""
     labels = rows.data.segments.get(column, rows.data.folds)
     assert labels is not None
     return levels(rows, labels, metrics, with_totals=criteria.with_totals, segment=column)
@@ -107,7 +107,7 @@ def by_period(rows: ModelRows, periods: Labels, metrics: list[MetricDefinition])
 
 
 def transformed(rows: ModelRows, transform: Transform, criteria: Criteria) -> dict[str, Metric]:
-    """Of all rows, on another scale."""
+    """The metrics of all rows on another scale, such as the logarithm."""
     rows = rows.transformed(transform)
     rows.answers.take_from(rows.data.full_data, (rows.forecast.name, transform))
     return score(rows, [criteria.metrics[name] for name in transform.metrics])[0]

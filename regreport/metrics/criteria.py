@@ -53,7 +53,7 @@ def usual_metrics(settings: Settings, forecasts: Iterable[Forecast]) -> list[Met
 
 @dataclass(frozen=True)
 class CheckedLoss:
-    """The loss that the checks ask whether a model could lower. `unfit` says why that is not the declared one."""
+    """The checks ask whether a model could lower this loss. If it is not the declared loss, `unfit` says why."""
 
     metric: MetricDefinition | None = None  # without one, it is RMSE for a mean and MAE for a median
     shape: Shape = field(default_factory=Shape)
@@ -61,7 +61,7 @@ class CheckedLoss:
 
     @property
     def by_slope(self) -> bool:
-        """For a loss that is least at the mean, the residuals themselves serve."""
+        """Whether the checks test the loss's slopes. If it is least at the mean, they test the residuals."""
         return self.metric is not None and self.metric.best_constant != "mean"
 
 

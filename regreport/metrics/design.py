@@ -1,4 +1,4 @@
-"""How the rows depend on one another because of how they came about."""
+"""How the rows depend on one another by the design of the study, as overlapping forecasts do."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

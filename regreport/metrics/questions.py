@@ -1,4 +1,4 @@
-"""What a metric may ask of its rows. Each question is answered at once in memory, or from sums that add across parts.
+"""The sums that metrics are built from. Each is a "question", answered in memory or by adding across parts.
 
 A term gives a value for each row. Across parts, values are summed about a `guess`, the answer that a sample gave, so
 that nothing cancels when the true mean is taken off at the end. Below, w is a row's weight.

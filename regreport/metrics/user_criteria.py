@@ -1,4 +1,4 @@
-"""What --metric and --loss change in a review's criteria."""
+"""Adds the metrics of --metric and the loss of --loss to a review's criteria."""
 
 import re
 from collections.abc import Sequence

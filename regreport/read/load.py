@@ -1,4 +1,4 @@
-"""The one way in: from a file, a frame or a fitted model, of any size, to the rows that are scored."""
+"""Reads a file, a frame or a fitted model, of any size, into the rows that are scored."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -71,7 +71,7 @@ def _open(data: Any, options: dict[str, Any], review: Review, progress: Callable
 
 
 def _open_as_recorded(data: Any, report: Result) -> Source:
-    """In parts if the report was made so, whatever holds the rows now."""
+    """Opens the data as the report read it, in memory or in parts, whatever holds the rows now."""
     settings, in_parts = checked(report.provenance.settings), report.scope.sampled_rows is not None
     source = None
     if isinstance(data, str | os.PathLike):
@@ -102,7 +102,7 @@ def _names_in(settings: Settings) -> list[str]:
 
 
 def _settings_by_name(options: Mapping[str, Any], review: Review, what: str) -> Settings:
-    """For data whose columns can only be named."""
+    """The settings for a file or a Dask frame, whose columns must be given by name and not as arrays."""
     if models.holds_model(options.get("predicted")):
         raise InputError(models.NEEDS_INPUTS)
     for role in (*ARRAY_ROLES, "sd", "draws"):

@@ -1,4 +1,4 @@
-"""A case that has several rows, as repeated cross-validation or a second export leaves it, is no more evidence."""
+"""Finds cases that have several rows, as after repeated cross-validation. Repeats add no evidence."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Mistaken calls, as habits from other libraries lead to. Each error shows the call to write."""
+"""Refuses calls to evaluate() that follow the habits of other libraries. Each error shows the call to write."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""How much of what should have been scored was not, so that no rule is met on a remnant."""
+"""Measures the share of rows that could not be scored, so that a rule is not met on the few that are left."""
 
 from dataclasses import dataclass, field
 from typing import Literal

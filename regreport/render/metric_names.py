@@ -1,4 +1,4 @@
-"""Questions about which metrics a result has."""
+"""Looks up which metrics a result has, and which of them a page should show."""
 
 from regreport.metrics.intervals import name_at as name_at
 from regreport.schema.metrics import BEST_SHIFT

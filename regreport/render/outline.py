@@ -1,4 +1,4 @@
-"""Which section each check belongs to, and which checks are "told": described there in sentences."""
+"""Which section each check belongs to, and which checks that section describes in sentences."""
 
 from dataclasses import dataclass
 from functools import cached_property

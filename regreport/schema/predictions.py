@@ -165,7 +165,7 @@ class FullData:
     evenly_drawn: Bools  # the sampled rows that had the common chance, and so need no weights to stand for the whole
     stands_for: Floats  # for each sampled row, how many rows of the whole
     checksum: int
-    # By question. They are the sample's own until all rows are `added_up`.
+    # The sums that metrics need (metrics/questions.py). They are the sample's own until all rows are `added_up`.
     answers: dict[Subject, dict[Any, Any]] = field(default_factory=dict)
     added_up: bool = False
     over_time: dict[str, PeriodErrors] = field(default_factory=dict)  # by model

@@ -1,7 +1,4 @@
-"""A pattern is a problem only if something is at stake.
-
-Patterns are tested on the error scale, where rows that hold almost none of the loss or the total count as much as any.
-"""
+"""Demotes a pattern in the mean to minor where correcting it would gain too little."""
 
 from dataclasses import replace
 

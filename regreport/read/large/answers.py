@@ -1,4 +1,4 @@
-"""The pass that adds up. The sample is scored first, to learn what the metrics ask; all rows then give the answers."""
+"""The pass that computes the metrics. It scores the sample to learn which sums they need, then sums all rows."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""The passes in their order, from parts to a sample that carries the answers of the whole."""
+"""Runs the passes over large data. It returns a sample of the rows, which carries the sums of all rows."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Blocks of time for the whole. A sample cannot size them: what a period's rows share may show only in all of them."""
+"""Sizes the blocks of time from all rows, since a sample may hide what the rows of one period share."""
 
 from dataclasses import dataclass
 
