@@ -173,7 +173,7 @@ def _for_patterns(design: Design, examined: Examined, scaled: Floats, everyone: 
 
 
 def _beyond_columns(errors: Floats, weight: Floats, examined: Examined, data: Predictions) -> Floats:
-    """The errors less their means along each column. Spatial blocks sized on raw errors would hide such patterns."""
+    """The errors less their means along each column. Blocks of space sized on raw errors would hide such patterns."""
     bands = (bins.band_of_bin(bins.bands(BANDS))[bins.codes] for bins in examined.features)
     for codes in (*bands, *(labels.codes for labels in data.segments.values())):
         errors = errors - (sum_by(codes, weight * errors) / (sum_by(codes, weight) + MIN_LEVEL_ROWS))[codes]

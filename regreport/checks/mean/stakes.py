@@ -1,4 +1,4 @@
-"""Demotes a pattern in the mean to minor where correcting it would gain too little."""
+"""Demotes a pattern in the mean to minor where it matters too little to the loss and to the total."""
 
 from dataclasses import replace
 
