@@ -110,10 +110,7 @@ def _finding_changes(
             if not any(check and check.stands_alone for check in (old, new)):
                 continue
             change = "undecided" if old is None and _lacks_findings(old_model) else _change(old, new, loosened)
-            if (
-                change == "continuing"
-                and _direction(old_checks[ref], old_model) * _direction(new_checks[ref], model) < 0
-            ):
+            if change == "continuing" and _sign_of(old_checks[ref], old_model) * _sign_of(new_checks[ref], model) < 0:
                 change = "reversed"
             latest = new if new and new.shows_a_fault else old
             title = words.shorten(latest.title, 300) if latest and latest.title else None
@@ -121,7 +118,7 @@ def _finding_changes(
             yield FindingChange(name, ref.kind, ref.on, change, *statuses, title)
 
 
-def _direction(check: Check, model: Model) -> float:
+def _sign_of(check: Check, model: Model) -> float:
     """A number with the sign of a bias, and 0 for any other check. Format 1 has that sign only in the metric."""
     if check.kind != "bias":
         return 0

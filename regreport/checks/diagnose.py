@@ -68,7 +68,7 @@ def diagnose(case: Case, definitions: Checks) -> list[CheckResult]:
     results = [result for result in first if result.definition.family is None]
     results += coverage.attribute_coverage(case, [result for result in first if result.definition.family == "coverage"])
     if mean := [result for result in first if result.definition.family == "mean"]:
-        patterns, unexplained = _settle_the_mean(case, mean, planned["remainder"])
+        patterns, unexplained = _mean_patterns(case, mean, planned["remainder"])
         results += _run(planned["unexplained"], unexplained)
         sizes = funnel.with_sizes(causes.residuals_left(of_residuals, patterns) if case.slopes else unexplained)
         funnels = _run(planned["sizes"], sizes)
@@ -77,9 +77,7 @@ def diagnose(case: Case, definitions: Checks) -> list[CheckResult]:
     return ranked(case, results, definitions)
 
 
-def _settle_the_mean(
-    case: Case, mean: list[CheckResult], pockets: list[PlannedCheck]
-) -> tuple[list[CheckResult], Case]:
+def _mean_patterns(case: Case, mean: list[CheckResult], pockets: list[PlannedCheck]) -> tuple[list[CheckResult], Case]:
     """The patterns in the mean, and the case with the errors that they leave."""
     attributed = causes.attribute_columns(case, mean)
     for pocket in _run(pockets, attributed.remainder):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.audit import privacy
-from regreport.read import repeats, trimming, unnamed, unscored
+from regreport.read import repeats, unnamed, unscored
 from regreport.read.backtest import build
 from regreport.read.columns import finite, parse_columns
 from regreport.read.conversions import convert
@@ -17,7 +17,7 @@ from regreport.read.parsed import Columns
 from regreport.read.reshape.gaps import actuals_without_a_row
 from regreport.read.reshape.selection import searchable
 from regreport.read.reshape.shape import Shaped, shape
-from regreport.read.rows import find_faults, usable_rows
+from regreport.read.rows import extreme_ratios, find_faults, usable_rows
 from regreport.read.samples import NOT_HELD_OUT, Samples
 from regreport.read.source import Source
 from regreport.read.table import Table
@@ -54,7 +54,7 @@ def load_in_memory(source: Source) -> Loaded:
         columns.settings = replace(columns.settings, segments=[*columns.settings.segments, HORIZON])
 
     usable, excluded = usable_rows(table, faults, cases)
-    extreme = trimming.extreme_ratios(columns, shaped.models, usable, samples.labels if samples else None)
+    extreme = extreme_ratios(columns, shaped.models, usable, samples.labels if samples else None)
     used = usable & in_scope & ~extreme
     split = _split(shaped, columns, samples, usable & ~extreme) if samples else None
     left_out = {

@@ -71,9 +71,8 @@ def score_test(sums: Sums, null: Floats, extra: Floats) -> ScoreTest:
     if min(units, rows) <= df + SPARE_UNITS:
         return ScoreTest(1.0, explained, np.inf, df, testable=False)
     design_effect = max(1.0, float(np.trace(sandwich) / np.trace(pooled)))
-    return ScoreTest(
-        p, explained, upper, df, design_effect=design_effect, noise=design_effect * float(np.trace(pooled))
-    )
+    noise = design_effect * float(np.trace(pooled))
+    return ScoreTest(p, explained, upper, df, design_effect=design_effect, noise=noise)
 
 
 def either(simple: ScoreTest, flexible: ScoreTest) -> ScoreTest:

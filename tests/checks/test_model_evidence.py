@@ -15,7 +15,7 @@ from regreport.checks.model import baseline, conversion, impossible, leakage, ov
 from regreport.checks.skips import FEW_RARE_ACTUALS
 from regreport.checks.spread.uneven_levels import Uneven
 from regreport.checks.time import autocorrelation, cycles, drift
-from regreport.checks.time.period_sums import period_sums
+from regreport.checks.time.autocorrelation import period_sums
 from regreport.metrics.baseline import Baseline
 from regreport.schema.findings import Skip
 from regreport.schema.predictions import Forecast, Labels, Unnamed

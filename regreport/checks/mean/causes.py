@@ -20,10 +20,8 @@ def attribute_columns(case: Case, results: list[CheckResult], pocket: CheckResul
     """A bias is corrected first, since predictions that are all 10% too low also show as a slope."""
     bias, others = _bias_and_others(results)
     first = [result for result in (bias, pocket) if result and result.is_large]
-    attributed = attribute(
-        case, others, _correct, first, {result.ref for result in others if result.definition.is_pattern}
-    )
-    return Attributed([bias, *attributed.results], attributed.remainder)
+    found = attribute(case, others, _correct, first, {result.ref for result in others if result.definition.is_pattern})
+    return Attributed([bias, *found.results], found.remainder)
 
 
 def _bias_and_others(results: list[CheckResult]) -> tuple[CheckResult, list[CheckResult]]:
@@ -31,22 +29,22 @@ def _bias_and_others(results: list[CheckResult]) -> tuple[CheckResult, list[Chec
     return bias, [result for result in results if result is not bias]
 
 
-def add_pocket(case: Case, results: list[CheckResult], attributed: Attributed, pocket: CheckResult) -> Attributed:
+def add_pocket(case: Case, results: list[CheckResult], found: Attributed, pocket: CheckResult) -> Attributed:
     """A pocket comes first if it explains more than any single column, whose patterns may then be its echoes."""
     if not pocket.is_large:
-        return Attributed([*attributed.results, pocket], attributed.remainder)
+        return Attributed([*found.results, pocket], found.remainder)
     fitted = _pattern(case, pocket)
     share = float((case.kept.weight * fitted) @ fitted) / case.signal.reference
-    _, others = _bias_and_others(attributed.results)
+    _, others = _bias_and_others(found.results)
     if all(share > result.share for result in others if result.is_primary and result.definition.is_pattern):
         pocket = replace(pocket, share=max(share, pocket.share))
-        attributed = attribute_columns(case, results, pocket)
+        found = attribute_columns(case, results, pocket)
     else:  # it gains only what the single columns leave
-        pocket = replace(pocket, gain=gain_of(attributed.remainder, pocket, with_bias=False), remaining=0.0)
+        pocket = replace(pocket, gain=gain_of(found.remainder, pocket, with_bias=False), remaining=0.0)
     # A pocket is often the end of a smooth interaction, so its whole grid is taken out.
-    left, grid = attributed.remainder, pocket.measured.regions[0].codes
+    left, grid = found.remainder, pocket.measured.regions[0].codes
     assert grid is not None
-    return Attributed([*attributed.results, pocket], left.corrected(corrections.by_codes(left, grid), []))
+    return Attributed([*found.results, pocket], left.corrected(corrections.by_codes(left, grid), []))
 
 
 def settle(case: Case, results: list[CheckResult]) -> list[CheckResult]:

@@ -125,13 +125,11 @@ def nothing_found(name: str, finding: Finding, study: RatioStudy, context: Conte
 
 def on_trimming(result: Result) -> str:
     """For a ratio study: whether it trimmed, and the figures of one model if it had not."""
-    multiple, trimmed = result.provenance.settings.trim, result.rows.excluded.get(TRIMMED, 0)
-    if not multiple:
+    trim, trimmed = result.provenance.settings.trim, result.rows.excluded.get(TRIMMED, 0)
+    if not trim:
         return "No ratios were trimmed."
     share = words.percent(trimmed / (trimmed + result.rows.used))
-    text = (
-        f"Trimmed: {words.count(trimmed, 'ratio')} ({share}), over {multiple:g} interquartile ranges beyond a quartile."
-    )
+    text = f"Trimmed: {words.count(trimmed, 'ratio')} ({share}), over {trim:g} interquartile ranges beyond a quartile."
     for name, model in list(result.models.items())[:MOST_UNTRIMMED]:
         values = [(BY_NAME[key], metric.value) for key, metric in model.untrimmed.items()]
         figures = [f"{in_a_sentence(metric)} {show(metric, value)}" for metric, value in values]
