@@ -16,6 +16,7 @@ from regreport.schema.predictions import Floats
 from regreport.schema.results import Model
 from regreport.settings.declared import LOG_BASES
 from regreport.stats.arrays import divide
+from regreport.wording import words
 from regreport.wording.context import Context, Message, leans_under
 
 ON_LOGS = ("mae", "rmse", "r2", "bias")
@@ -62,5 +63,8 @@ def _with_smearing(message: Message, finding: Finding, context: Context) -> Mess
         f"{message.text} Undoing a logarithm gives a typical value, which falls short of the mean. The smearing "
         f"factor is {context.figure('smearing', factor)}."
     )
-    advice = "If totals or means matter, multiply the predictions by that factor, estimated on the training rows."
+    advice = (
+        "If totals or means matter, multiply the predictions by the smearing factor of the training rows. "
+        f"On these rows it is {words.number(factor.value or 0)}."
+    )
     return replace(message, text=text, advice=advice)

@@ -354,3 +354,15 @@ def test_a_pocket_promises_no_more_than_its_own_rows_hold(rng):
     if_made_perfect = 1 - np.sqrt(1 - squares[(x > 0.5) & (z > 0.5)].sum() / squares.sum())
     promised = float(found["summary"].rpartition("by about ")[2].partition("%")[0]) / 100
     assert 0 < promised <= if_made_perfect
+
+
+def test_a_slope_is_taken_out_as_a_line_and_leaves_a_segment_its_own_fault(rng):
+    # Each value of the feature belongs to one site, and the sites alternate, so a fine spline could follow them.
+    dose = rng.integers(0, 12, 1200)
+    site = np.where(dose % 2, "odd", "even")
+    predicted = rng.normal(100, 20, 1200)
+    actual = predicted + 0.4 * (dose - 5.5) + 0.4 * (dose % 2 - 0.5) + rng.normal(0, 1, 1200)
+    table = pd.DataFrame({"actual": actual, "predicted": predicted, "dose": dose, "site": site})
+    model = model_of(table, features="dose", segments="site", thresholds={"segment_gap": 0.15})
+    assert check(model, "slope", "dose")["status"] == check(model, "segment", "site")["status"] == "problem"
+    assert check(model, "segment", "site")["echo_of"] is None

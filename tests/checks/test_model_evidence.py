@@ -435,7 +435,7 @@ class TestTime:
         assert found.effect < -0.9 and found.detail == autocorrelation.Lag(False, False, 2)
 
     @pytest.mark.parametrize(("lag", "detail"), [(0, cycles.Cycle), (0.9, autocorrelation.Lag)])
-    def test_a_cycle_is_named_only_if_no_correlation_matters(self, rng, lag, detail):
+    def test_a_cycle_is_named_only_if_it_explains_clearly_more_than_the_last_error(self, rng, lag, detail):
         errors = np.tile([2, 0, -2, 0], 50) + autoregression(rng.normal(0, 2, 200), lag)
         case = case_of(errors, columns={"day": np.arange(200)}, time="day")
         assert isinstance(autocorrelation.measure(case, case.time, 0.01).detail, detail)

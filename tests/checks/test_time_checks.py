@@ -108,3 +108,12 @@ def test_heavy_rows_that_differ_from_light_ones_are_no_correlation_and_no_cycle(
     heavy = rng.random(280) < 0.3
     table = series(rng, lambda i: 2.0 * heavy, dates("D", 280))
     assert check(model_of(table, time="t", weight=1 + 9 * heavy), "autocorrelation", "t")["title"] is None
+
+
+def test_a_smooth_season_is_named_though_it_makes_each_error_like_the_last(rng):
+    step = np.arange(240)
+    errors = 3 * np.sin(2 * np.pi * step / 12) + rng.normal(0, 2, 240)
+    predicted = rng.normal(100, 20, 240)
+    model = model_of(pd.DataFrame({"actual": predicted + errors, "predicted": predicted, "step": step}), time="step")
+    found = check(model, "autocorrelation", "step")
+    assert "cycle" in found["title"] and found["effect"] == pytest.approx(4.5 / 8.5, abs=0.1)

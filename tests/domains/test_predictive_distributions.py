@@ -297,3 +297,14 @@ def test_a_model_that_could_state_its_uncertainty_is_not_scored_without_a_word()
     assert says_so(OLS(y, add_constant(x)).fit())
     assert not says_so(x, actual=y, predicted=bayesian, sd=bayesian.predict(x, return_std=True)[1])
     assert not says_so(x, actual=y, predicted=LinearRegression().fit(x, y))
+
+
+@pytest.mark.parametrize(
+    ("shift", "spread", "said"), [(2, 1, "lies too low"), (-2, 1, "too high"), (0.3, 2, "too sure")]
+)
+def test_a_shifted_distribution_is_not_called_too_sure(rng, shift, spread, said):
+    predicted = rng.normal(100, 20, 1000)
+    report = regreport.evaluate(
+        actual=predicted + rng.normal(shift, spread, 1000), predicted=predicted, sd=np.ones(1000)
+    )
+    assert said in report.checks.query("kind == 'coverage' and on.isna()").title.iloc[0]

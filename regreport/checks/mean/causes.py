@@ -85,6 +85,9 @@ def _with_correction(case: Case, bias: CheckResult) -> CheckResult:
 def _correct(case: Case, primary: CheckResult, columns: list[Column]) -> Case:
     if primary.is_overall:
         return corrections.without_bias(case, columns)
+    if primary.column and primary.definition.correction == "line" and primary.column not in columns:
+        # No curve is real here, and a spline's freedom could take in what another column explains.
+        return case.corrected(corrections.along(case, primary.column, straight=True), columns)
     return case.corrected(_pattern(case, primary), columns)
 
 

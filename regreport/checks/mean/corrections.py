@@ -31,11 +31,14 @@ class Correction:
     digits: int
 
 
-def along(case: Case, column: Column) -> Floats:
+def along(case: Case, column: Column, *, straight: bool = False) -> Floats:
     """The signal's pattern along a column, in each row."""
     totals, weights = case.signal.sums[column].total, column.groups.total
     if isinstance(column, Grouped):
         return (totals / (weights + PRIOR_ROWS))[column.codes]
+    if straight:
+        line = polynomial(column.bins, 1)
+        return np.asarray(line @ (solver(line, weights) @ totals))[column.codes]
     spline = Spline.over(column.bins, FINER * knot_count(column.bins.known), even=column.role == "time")
     return spline.per_row(solver(spline.basis(), weights) @ totals)
 

@@ -37,7 +37,9 @@ def try_remedies(case: Case) -> Remedies:
         left = values - _least_squares(design, values, np.ones(len(rows)))
         return float(left @ left / (len(rows) - design.shape[1]) / values.var())
 
-    has_a_log_link = predicted.min() > 0 and misfit(np.log(predicted), bends) < misfit(predicted, bends) / CLEARLY
+    has_a_log_link = predicted.min() > 0 and (
+        case.settings.log_target is not None or misfit(np.log(predicted), bends) < misfit(predicted, bends) / CLEARLY
+    )
     values = np.log(predicted) if has_a_log_link else predicted
     straight, curved = misfit(values, []), misfit(values, bends)
     is_bent = straight > STRAIGHT and curved < (1 - BENT) * straight

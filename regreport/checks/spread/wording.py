@@ -24,7 +24,12 @@ def funnel(finding: Finding, detail: Widths, context: Context) -> Message:
         title = f"Errors are {'wider' if detail.first > detail.second else 'narrower'} where {context.where(first)}"
         elsewhere, advice = "in the other rows", f"Quote a separate margin for each level of {subject}."
     times = f"{ratio:,.{2 if ratio < NEAR_THRESHOLD else 1}f}" if ratio < LARGEST_RATIO else OVER_LARGEST_RATIO
-    errors = "With their usual growth over the horizon taken out, errors" if context.grows else "Errors"
+    corrections = {
+        "the patterns in the mean": context.has_patterns,
+        "their usual growth over the horizon": context.grows,
+    }
+    removed = [name for name, is_made in corrections.items() if is_made]
+    errors = f"With {words.listing(removed)} taken out, errors" if removed else "Errors"
     text = (
         f"{errors} typically scatter by about {context.amount(detail.first)} where {context.where(first)}, and by "
         f"{context.amount(detail.second)} {elsewhere}: the wider is {times} times the narrower."

@@ -22,6 +22,7 @@ from regreport.stats.persistence import winsorised
 _LEAST_SHARE = 1e-12
 _STRETCHES = 120
 
+CYCLE_MARGIN = 1.25  # a near tie goes to the lag, which is the simpler account
 _FEW_PERIODS = "There are too few distinct times for any correlation to be significant; it takes over {needs}."
 _FEW_CUTOFFS = "Errors whose windows overlap are correlated by design, and too few others are left to judge."
 
@@ -61,9 +62,10 @@ def measure(case: Case, column: Numeric, alpha: float) -> Evidence | Skip:
     weighed = [_weigh(case, lag, detail, len(lags)) for lag, detail in lags]
     best = max(weighed, key=lambda evidence: (is_real(evidence, alpha), evidence.size))
     best = replace(best, bound=max(evidence.bound for evidence in weighed))
-    if not matters(best, alpha):
-        cycle = find_cycle(by_period, column.bins.dates, case.settings.thresholds.pattern_share)
-        best = cycle if cycle and matters(cycle, alpha) else best
+    # A smooth season also makes each error like the last, so it is named if it explains clearly more.
+    cycle = find_cycle(by_period, column.bins.dates, case.settings.thresholds.pattern_share)
+    if cycle and matters(cycle, alpha) and (not matters(best, alpha) or cycle.share > CYCLE_MARGIN * best.share):
+        best = cycle
     # Runs of ties, such as days without a sale, may persist although no other prediction would do better.
     return replace(best, harmless=bool(case.slopes and case.slopes.has_many_ties))
 

@@ -67,11 +67,13 @@ def measure(case: Case, column: Column | None, alpha: float, stated: Stated, on_
         detail = replace(detail, factor=factor, gain=gain_of(predictive, factor.value, groups))
     claims = claims_of(predictive.pit, stated.levels) if column else stated.claims
     gaps = [_gap(claim, groups) for claim in claims if claim.is_interval]
-    tilt = next(_gap(claim, groups) for claim in claims if not claim.is_interval and claim.level == 0.5)
-    detail = replace(detail, fault=_fault(detail, gaps, tilt), below_median=0.5 + tilt)
-    return replace(
-        evidence, detail=replace(detail, rescaled_coverage=_rescaled_coverage(case, predictive, detail.factor, groups))
-    )
+    quantiles = [claim for claim in claims if not claim.is_interval]
+    tilt = next(_gap(claim, groups) for claim in quantiles if claim.level == 0.5)
+    # Too narrow or too wide a spread moves its two tails opposite ways.
+    is_shifted = all(tilt * (groups.mean(claim.held()[1].astype(float))[0] - claim.level) > 0 for claim in quantiles)
+    detail = replace(detail, rescaled_coverage=_rescaled_coverage(case, predictive, detail.factor, groups))
+    fault = _fault(detail, gaps, tilt, is_shifted=is_shifted)
+    return replace(evidence, detail=replace(detail, fault=fault, below_median=0.5 + tilt))
 
 
 def _breach(evidence: Evidence) -> Breach:
@@ -85,7 +87,7 @@ def _gap(claim: Claim, groups: Groups) -> float:
     return 0.0 if share.low[0] <= claim.level <= share.high[0] else float(share.value[0]) - claim.level
 
 
-def _fault(detail: WrongSpread, gaps: list[float], tilt: float) -> Fault | None:
+def _fault(detail: WrongSpread, gaps: list[float], tilt: float, *, is_shifted: bool = False) -> Fault | None:
     """From the gaps of the intervals, narrowest first, and of the median. A spread is off if none says otherwise."""
     if not detail.is_interval:
         return None
@@ -94,6 +96,10 @@ def _fault(detail: WrongSpread, gaps: list[float], tilt: float) -> Fault | None:
     leans = np.sign(gaps).tolist()
     if 1 in leans and -1 in leans:
         return "long tails" if leans.index(1) < leans.index(-1) else "short tails"
+    if is_shifted:
+        return "off centre"
+    if detail.rescaled_coverage is not None and not gaps[-1]:  # rescaling would spoil the widest interval
+        return None
     if detail.factor.value is None and any(leans):  # beyond the range of factors
         return "sure" if -1 in leans else "cautious"
     if (detail.factor.low or 0) > 1 and -1 in leans:

@@ -26,7 +26,7 @@ def spatial(finding: Finding, detail: CorrelationRange, context: Context) -> Mes
         text,
         "Give the model what differs from place to place: the location itself, or the outcomes of its neighbours.",
         would_gain("Among places like those reviewed, a correction from the neighbours' errors", finding, context),
-        brief=worst_in_brief(finding.places, context, f"{within}; in the worst area") or f"{within}.",
+        brief=worst_in_brief(finding.places, context, f"{within}; in one area") or f"{within}.",
         on_places=areas or None,
     )
 
