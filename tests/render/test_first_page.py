@@ -121,7 +121,7 @@ def test_a_caution_that_models_share_is_told_once_and_not_counted_again():
         name: [found("outliers", status="caution"), found("funnel", name, "caution", title="Uneven")] for name in "ab"
     }
     for text in first_pages(result_with(checks, outcome="clear")):
-        assert text.count("Brief of") == text.count("Likewise b.") == 2 and "The report has" not in text
+        assert text.count("Brief of") == text.count("Also cautioned: b.") == 2 and "The report has" not in text
 
 
 def test_the_four_questions_come_in_order():

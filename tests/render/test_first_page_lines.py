@@ -166,7 +166,7 @@ class TestWhatIsWrong:
     @pytest.mark.parametrize(
         ("on", "title", "told"),
         [
-            ("x", "Wider", ["[caution] a: Brief. Likewise b and c."]),
+            ("x", "Wider", ["[caution] a: Brief. Also cautioned: b and c."]),
             ("x", "Narrower", ["[caution] a: Brief.", "The report has 2 more cautions."]),
             ("y", "Wider", ["[caution] a: Brief.", "The report has 2 more cautions."]),
         ],

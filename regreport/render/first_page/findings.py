@@ -141,7 +141,7 @@ def _cautions(result: Result) -> list[Found]:
 
 
 def _likewise(found: Found) -> str:
-    return f" Likewise {words.listing(found.models[1:], 2)}." if found.models[1:] else ""
+    return f" Also cautioned: {words.listing(found.models[1:], 2)}." if found.models[1:] else ""
 
 
 def _reviewers_line(entry: Entry) -> Line:
