@@ -105,3 +105,12 @@ def test_a_gain_is_not_undone_by_predictions_near_zero_on_a_relative_scale():
     assert check(model, "curvature", "predicted")["gain"] == approx(
         fall(actual - predicted, truth - predicted), abs=0.1
     )
+
+
+def test_a_step_in_the_last_period_promises_most_of_what_removing_it_brings(rng):
+    month, predicted = np.arange(2400) % 12, rng.normal(100, 20, 2400)
+    step = 2.0 * (month == 11)
+    errors = step + rng.normal(size=2400)
+    model = model_of(pd.DataFrame({"actual": predicted + errors, "predicted": predicted, "month": month}), time="month")
+    found = check(model, "drift", "month")
+    assert found["status"] == "problem" and fall(errors, step) / 2 < found["gain"] <= fall(errors, step)

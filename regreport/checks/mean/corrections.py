@@ -133,7 +133,10 @@ def gain_along(case: Case, column: Column, *, straight: bool, with_bias: bool) -
     bases: list[Floats | None] = [None]
     if isinstance(column, Numeric):
         bases = [polynomial(column.bins, 1)] if straight else [polynomial(column.bins, 2), spline_for(column).basis()]
-    return gain_in(case, column.groups, bases, with_bias=with_bias)
+    groups = column.groups
+    if column.role == "time":  # blocks of time would count the drift itself as noise
+        groups = groups.under(groups.dependence.without_time())
+    return gain_in(case, groups, bases, with_bias=with_bias)
 
 
 def gain_in(case: Case, groups: Groups, bases: list[Floats | None], *, with_bias: bool) -> float:
